@@ -14,7 +14,7 @@ from sklearn.metrics import mutual_info_score
 
 import infosift
 from infosift import InputError, rank
-from infosift.columns import survey
+from infosift.table import survey
 
 METHODS = ["auto", "plugin", "knn", "mdl"]
 
@@ -330,7 +330,7 @@ def test_very_many_labels_against_a_number_never_hold_a_cell_for_each_row(monkey
     spent = rng.normal(size=50_000)[customer] + rng.normal(size=len(customer))
     table = {"customer": customer, "spent": spent}
     expected = infosift.pairwise(table, categorical="customer").matrix[0, 1]
-    monkeypatch.setattr("infosift.counts.tables.MOST_OCCUPIED_CELLS", 100_000)
+    monkeypatch.setattr("infosift.table.counts.MOST_OCCUPIED_CELLS", 100_000)
     (column,) = infosift.rank(table, "spent", categorical="customer").columns
     assert column.score == pytest.approx(expected, abs=0.005)
     assert column.score > 0.1

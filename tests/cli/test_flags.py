@@ -3,9 +3,9 @@ import inspect
 import pytest
 
 import infosift
-from infosift.analyses.options import Options
 from infosift.cli.commands import command
 from infosift.cli.messages import as_flags
+from infosift.pipeline.options import Options
 
 ANALYSES = ["fit", "rank", "select", "pairwise", "compare"]
 

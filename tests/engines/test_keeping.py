@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import infosift
-from infosift.columns.batch import Batch
 from infosift.engines import running, spill
+from infosift.table.batch import Batch
 
 
 class Maker:

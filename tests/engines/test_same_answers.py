@@ -12,9 +12,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import infosift
-from infosift.analyses.coded import code_table
-from infosift.analyses.opening import opened
-from infosift.analyses.weighing import weigh
+from infosift.pipeline.coding import code_table
+from infosift.pipeline.dataset import opened
+from infosift.pipeline.rows import weigh
 
 dd = pytest.importorskip("dask.dataframe")
 

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 import pytest
 
-from infosift.columns.batch import Labels, Worded, is_missing
-from infosift.columns.rows import column_of, joined
 from infosift.engines import running
 from infosift.sources import Request, limits, open_source
+from infosift.table.batch import Labels, Worded, is_missing
+from infosift.table.rows import column_of, joined
 
 
 @dataclass

@@ -11,7 +11,7 @@ from infosift import InputError
 from infosift.sources.buffers import strings
 from infosift.sources.overrides import Missing
 from infosift.sources.text.census import census_of
-from infosift.sources.text.stack import parse
+from infosift.sources.text.parsing import parse
 
 JANUARY_31 = datetime(2024, 1, 31)
 

@@ -6,14 +6,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from infosift.columns.batch import Labels, Worded, is_missing
-from infosift.columns.rows import column_of, joined
 from infosift.engines import running
 from infosift.errors import InputError
 from infosift.kernels.measures import SLACK
 from infosift.measures import cross_entropy, entropy, js_divergence, kl_divergence
 from infosift.results.measurement import Measurement
-from infosift.sources.table import Request, Source, Table
+from infosift.sources.source import Request, Source, Table
+from infosift.table.batch import Labels, Worded, is_missing
+from infosift.table.rows import column_of, joined
 from infosift.units import unit_of
 
 Distribution: TypeAlias = Sequence[float] | Mapping[str, float]

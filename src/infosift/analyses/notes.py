@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from infosift.analyses.relevance import ALPHA, Findings
-from infosift.columns.survey import MOST_LEVELS
+from infosift.dispatch.relevance import ALPHA, Findings
+from infosift.table.survey import MOST_LEVELS
 
 _NEARLY_DETERMINED = 0.95
 _NEARLY_A_FUNCTION = 0.8

@@ -4,19 +4,19 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from infosift.analyses.coded import Coded, code_table
-from infosift.analyses.opening import opened
-from infosift.analyses.options import Options
-from infosift.analyses.weighing import weigh
-from infosift.columns.blocks import from_both_ends, starts_of
-from infosift.columns.codebook import Layout
 from infosift.errors import InputError, check_choice
 from infosift.estimators import binned
 from infosift.estimators.methods import BINNED_METHODS
 from infosift.kernels.binning import merge_columns
 from infosift.kernels.scoring import finest_grid
 from infosift.kernels.threads import for_each
+from infosift.pipeline.coding import Coded, code_table
+from infosift.pipeline.dataset import open_dataset
+from infosift.pipeline.options import Options
+from infosift.pipeline.rows import rows_that_count
 from infosift.results.pairs import Pairs
+from infosift.table.blocks import from_both_ends, starts_of
+from infosift.table.codebook import CodeLayout
 from infosift.units import unit_of
 
 MOST_COLUMNS = 10_000
@@ -43,19 +43,19 @@ def pairwise(
     unit = unit_of(base)
     check_choice("method", method, BINNED_METHODS)
     auto = method == "auto"
-    with opened(data, options) as opening:
-        size = len(opening.table.names)
+    with open_dataset(data, options) as dataset:
+        size = len(dataset.table.names)
         if size > MOST_COLUMNS:
             raise InputError(
                 f"The table has {size:,} columns, and the limit for all pairs is {MOST_COLUMNS:,}. "
                 "Choose some with columns=."
             )
-        coded, _ = code_table(weigh(opening.table), bins=bins, adaptive=auto)
+        coded, _ = code_table(rows_that_count(dataset.table), bins=bins, adaptive=auto)
         matrix = _matrix(coded.kept(), auto=auto)
     matrix /= unit.nats
-    names = tuple(opening.table.names)
+    names = tuple(dataset.table.names)
     return Pairs(
-        unit=unit.name, rows=coded.rows, method=method, names=names, matrix=matrix, **opening.provenance
+        unit=unit.name, rows=coded.rows, method=method, names=names, matrix=matrix, **dataset.provenance
     )
 
 
@@ -98,7 +98,7 @@ def _on_the_first_grid(coded: Coded, margins: np.ndarray) -> Coded:
         margins, starts, layout.mergeable, np.full(len(layout.levels), finest_grid(coded.rows)), lookups
     )
     lost = layout.levels - 1 - lookups[starts[1:] - 1]
-    merged = Layout(
+    merged = CodeLayout(
         layout.levels - lost, layout.missing - lost, layout.ordered - lost, layout.mergeable - lost
     )
     coarse = coded.recoded(lookups, merged)

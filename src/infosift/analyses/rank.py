@@ -9,14 +9,14 @@ from typing import Any, Unpack
 import numpy as np
 
 from infosift.analyses.notes import notes_of
-from infosift.analyses.opening import opened
-from infosift.analyses.options import Options
-from infosift.analyses.relevance import Findings, assess
-from infosift.columns.batch import Kind
+from infosift.dispatch.relevance import Findings, assess
 from infosift.errors import check_choice
 from infosift.estimators.binned import best_first, holm
 from infosift.estimators.methods import BINNED_METHODS, RANK_METHODS, check_takes_bins
+from infosift.pipeline.dataset import open_dataset
+from infosift.pipeline.options import Options
 from infosift.results.ranking import RankedColumn, Ranking
+from infosift.table.batch import Kind
 from infosift.units import Unit, unit_of
 
 
@@ -49,17 +49,17 @@ def rank(
     unit = unit_of(base)
     check_choice("method", method, RANK_METHODS)
     check_takes_bins(method, bins)
-    with opened(data, options, roles={"target": target, "counts": counts}) as opening:
-        relevance = assess(opening, method=method, bins=bins)
+    with open_dataset(data, options, roles={"target": target, "counts": counts}) as dataset:
+        relevance = assess(dataset, method=method, bins=bins)
         found = relevance.findings
         if method in BINNED_METHODS:
             score = found.excess if method == "auto" else found.gain
             scores = np.array([found.bins, found.gain, found.chance, score, found.p_value])
         else:
-            from infosift.analyses.unbinned import unbinned_scores
+            from infosift.dispatch.unbinned import unbinned_scores
 
             scores = unbinned_scores(relevance, method, options)
-    table = opening.table
+    table = dataset.table
     listing = _Listing(
         table.names, table.kinds, relevance.features, found, scores, relevance.target_entropy, unit
     )

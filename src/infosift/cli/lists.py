@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from infosift.analyses.options import FILE_OPTIONS
 from infosift.errors import InputError
+from infosift.pipeline.options import FILE_OPTIONS
 
 _NAME_LISTS = ("columns", "ignore", "categorical", "numeric")
 

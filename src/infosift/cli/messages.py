@@ -2,7 +2,7 @@
 
 import re
 
-from infosift.analyses.options import Options
+from infosift.pipeline.options import Options
 
 _OWN_KEYWORDS = "alpha base bins column counts criterion families k method min_effect normalize order_by"
 _KEYWORDS = "|".join([*Options.__annotations__, *_OWN_KEYWORDS.split(), "resolution", "target", "trials"])

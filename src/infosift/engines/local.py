@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import cache, partial, reduce
 from typing import Any, NamedTuple, TypeVar
 
-from infosift.columns.batch import Batch
 from infosift.engines.parts import Parts
 from infosift.engines.progress import Progress
 from infosift.engines.sizes import DEFAULT_LIMIT, WORTH_HOLDING
 from infosift.engines.store import Store
 from infosift.kernels.threads import in_order
+from infosift.table.batch import Batch
 
 T = TypeVar("T")
 U = TypeVar("U")

@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from infosift.analyses.frequencies import refuse_value_counts
-from infosift.columns.cells import is_frequency_table
 from infosift.errors import InputError, check_choice
 from infosift.estimate.interrupting import interruptible
 from infosift.estimate.observations import are_probabilities, is_continuous, is_rounded, joint_counts
@@ -17,6 +15,8 @@ from infosift.estimate.samples import Samples
 from infosift.estimators import divergence, neighbours
 from infosift.estimators.entropy import ENTROPY_METHODS
 from infosift.estimators.methods import check_takes_bins
+from infosift.pipeline.value_counts import refuse_value_counts
+from infosift.table.cells import is_frequency_table
 from infosift.units import unit_of
 
 METHODS = ("auto", "plugin", "knn")

@@ -7,12 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from infosift.analyses.coded import Coded, code_table
-from infosift.analyses.weighing import weigh
-from infosift.columns.batch import Batch, Kind
-from infosift.columns.codes import Codes
-from infosift.counts.joint import count, plan
-from infosift.counts.key import Key
 from infosift.engines import running
 from infosift.errors import InputError, check_choice
 from infosift.estimate.interrupting import interruptible
@@ -30,7 +24,13 @@ from infosift.estimate.observations import (
 from infosift.estimators import binned
 from infosift.estimators.entropy import ENTROPY_METHODS
 from infosift.estimators.methods import RANK_METHODS, check_takes_bins
+from infosift.pipeline.coding import Coded, code_table
+from infosift.pipeline.rows import rows_that_count
 from infosift.sources import Table
+from infosift.table.batch import Batch, Kind
+from infosift.table.codes import Codes
+from infosift.table.counting import count, plan
+from infosift.table.key import Key
 from infosift.units import unit_of
 
 
@@ -133,7 +133,7 @@ def _coded(columns: Sequence[Column], bins: int | None, *, adaptive: bool) -> It
     rows = columns[0].rows
     with running() as engine:
         table = Table(names, kinds, engine.spread([Batch(rows, blocks)]), [rows])
-        yield code_table(weigh(table), bins=bins, adaptive=adaptive)[0]
+        yield code_table(rows_that_count(table), bins=bins, adaptive=adaptive)[0]
 
 
 def _discretised(columns: list[Column], bins: int | None) -> list[Column]:

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from infosift.analyses.distinct import row_codes, row_frequencies
-from infosift.columns.batch import Kind, Labels, is_missing
-from infosift.columns.cells import Cells, floats, length, stored_numbers
-from infosift.columns.codebook import few_values
-from infosift.columns.rows import columns_of, joined
 from infosift.engines import running
 from infosift.errors import InputError
 from infosift.estimate.interrupting import rows_in
 from infosift.kernels.threads import for_each
+from infosift.pipeline.distinct import row_codes, row_frequencies
 from infosift.sources import Request, open_source
+from infosift.table.batch import Kind, Labels, is_missing
+from infosift.table.cells import Cells, floats, length, stored_numbers
+from infosift.table.codebook import few_values
+from infosift.table.rows import columns_of, joined
 
 _FEW_FRACTIONS = 20
 _GLANCE = 1_000

@@ -3,18 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from infosift.analyses.coded import MOST_BINS
-from infosift.analyses.comparing.aligning import align
-from infosift.analyses.comparing.tallying import tally
-from infosift.columns.batch import Batch, Kind, Labels, Worded
-from infosift.columns.cells import missing_rows, stored_numbers
-from infosift.columns.codebook import Resolution
-from infosift.columns.rows import joined
 from infosift.engines import Engine, running
 from infosift.errors import InputError, check_whole
 from infosift.estimate.observations import (
@@ -28,8 +20,16 @@ from infosift.estimate.observations import (
 )
 from infosift.estimators.binned import groups_of
 from infosift.estimators.divergence import Counts, tested
+from infosift.lazy import lazy
+from infosift.pipeline.alignment import align
+from infosift.pipeline.coding import MOST_BINS
+from infosift.pipeline.two_samples import tally
 from infosift.sources import Table
 from infosift.sources.names import listed, numbered
+from infosift.table.batch import Batch, Kind, Labels, Worded
+from infosift.table.cells import missing_rows, stored_numbers
+from infosift.table.codebook import Resolution
+from infosift.table.rows import joined
 
 _ROWS_PER_CELL = 10
 _FEWEST_POINTS = 20
@@ -53,8 +53,8 @@ class Samples:
             blocks = [table.batches.collect(_blocks_of, "Reading")[0] for table in aligned.tables]
         first, second = (
             [
-                Column(like.name, mould.kind, block)
-                for like, mould, block in zip(first, aligned.moulds, own, strict=True)
+                Column(like.name, column_type.kind, block)
+                for like, column_type, block in zip(first, aligned.column_types, own, strict=True)
             ]
             for own in blocks
         )
@@ -64,7 +64,7 @@ class Samples:
     def rows(self) -> tuple[int, int]:
         return self.sides[0][0].rows, self.sides[1][0].rows
 
-    @cached_property
+    @lazy
     def pooled(self) -> list[Column]:
         return [x._replace(block=joined([x.block, y.block])) for x, y in zip(*self.sides, strict=True)]
 

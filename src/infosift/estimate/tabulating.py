@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from infosift.analyses.frequencies import is_surely_value_counts, refuse_value_counts
-from infosift.columns.cells import is_frequency_table
 from infosift.estimate.interrupting import rows_in
 from infosift.kernels.threads import in_slices
+from infosift.pipeline.value_counts import is_surely_value_counts, refuse_value_counts
 from infosift.sources.buffers import to_arrow
+from infosift.table.cells import is_frequency_table
 
 Tabulated: TypeAlias = tuple[Any, Any]
 """Values, which may repeat, and how many rows each stands for."""

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.columns.blocks import starts_of
-from infosift.counts.joint import PASS_CELLS
-from infosift.counts.tables import DenseTables, HashedTable, Tables
 from infosift.kernels import binning, chance, partition, scoring
 from infosift.kernels.threads import in_slices
+from infosift.table.blocks import starts_of
+from infosift.table.counting import PASS_CELLS
+from infosift.table.counts import DenseTables, HashedTable, Tables
 
 _STRONG = 0.03
 """Nats. Below this a uniform grid loses too little for an adaptive partition to be worth its noise."""

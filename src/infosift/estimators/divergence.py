@@ -8,17 +8,17 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.special import digamma, rel_entr
 
-from infosift.columns.blocks import ranges, starts_of
-from infosift.counts.tables import DenseTables, sum_by
 from infosift.estimators import binned
 from infosift.kernels import binning
 from infosift.kernels.threads import in_slices
+from infosift.lazy import lazy
+from infosift.table.blocks import ranges, starts_of
+from infosift.table.counts import DenseTables, sum_by
 
 Term: TypeAlias = Callable[[np.ndarray, np.ndarray, int, int], np.ndarray]
 """One level's part of a statistic, from its counts x of n and y of m."""
@@ -43,15 +43,15 @@ class Counts:
         """One column, whose levels are in no order."""
         return Counts(x, y, np.array([len(x)]), np.zeros(1, np.int64))
 
-    @cached_property
+    @lazy
     def starts(self) -> np.ndarray:
         return starts_of(self.levels)
 
-    @cached_property
+    @lazy
     def rows(self) -> tuple[int, int]:
         return int(self.x[: self.levels[0]].sum()), int(self.y[: self.levels[0]].sum())
 
-    @cached_property
+    @lazy
     def _pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The x and y to evaluate a term at, and each level's place among them. Thin levels repeat."""
         x, y, levels = self.x, self.y, np.arange(len(self.x))
@@ -61,7 +61,7 @@ class Counts:
         used = examples >= 0
         return x[examples[used]], y[examples[used]], (used.cumsum() - 1)[keys]
 
-    @cached_property
+    @lazy
     def _shuffles(self) -> tuple[_Deals, np.ndarray]:
         """For the distinct sizes of the levels, both samples together, and each level's place among them."""
         x, y, places = self._pairs

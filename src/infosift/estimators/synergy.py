@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.columns.blocks import from_both_ends, starts_of
 from infosift.kernels import synergy
 from infosift.kernels.threads import in_slices
+from infosift.table.blocks import from_both_ends, starts_of
 
 _STEPS_PER_PAIR = 8
 _STEPS_PER_CODE = 16

@@ -1,10 +1,11 @@
 """Weighted points: their moments, their quantiles, and a short list that stands for a long one."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
+
+from infosift.lazy import lazy
 
 
 @dataclass(frozen=True)
@@ -16,28 +17,28 @@ class Points:
     def average(self, terms: np.ndarray) -> float:
         return np.sum(self.weights * terms) / self.weights.sum()
 
-    @cached_property
+    @lazy
     def mean(self) -> float:
         return self.median + self.average(self.x - self.median)
 
-    @cached_property
+    @lazy
     def median(self) -> float:
         return self.quantile(0.5)
 
-    @cached_property
+    @lazy
     def deviation(self) -> float:
         """The mean distance from the median."""
         return self.average(np.abs(self.x - self.median))
 
-    @cached_property
+    @lazy
     def sd(self) -> float:
         return self.deviation * np.sqrt(self.average(((self.x - self.mean) / self.deviation) ** 2))
 
-    @cached_property
+    @lazy
     def logs(self) -> "Points":
         return Points(np.log(self.x), self.weights)
 
-    @cached_property
+    @lazy
     def ranks(self) -> np.ndarray:
         """The weight up to and including each point."""
         return np.cumsum(self.weights)

@@ -1,12 +1,12 @@
 """The data as every family sees it: values and intervals, each with a count."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from infosift.families.points import Points
+from infosift.lazy import lazy
 
 # With this many runs, the summary's optimum is within 1e-8 nats a row of the whole sample's.
 _SUMMARY_RUNS = 160
@@ -38,19 +38,19 @@ class Sample:
     averaged: bool = False
     """Whether there were too many distinct values to hold, so that each here is a mean of neighbours."""
 
-    @cached_property
+    @lazy
     def weights(self) -> np.ndarray:
         return np.concatenate([self.counts, self.intervals.counts])
 
-    @cached_property
+    @lazy
     def rows(self) -> float:
         return float(self.weights.sum())
 
-    @cached_property
+    @lazy
     def lower(self) -> np.ndarray:
         return np.concatenate([self.values - self.step / 2, self.intervals.lower])
 
-    @cached_property
+    @lazy
     def upper(self) -> np.ndarray:
         return np.concatenate([self.values + self.step / 2, self.intervals.upper])
 
@@ -62,23 +62,23 @@ class Sample:
     def has_densities(self) -> bool:
         return self.step == 0 and len(self.values) > 0
 
-    @cached_property
+    @lazy
     def zeros(self) -> float:
         return float(self.counts[self.values == 0].sum())
 
-    @cached_property
+    @lazy
     def without_zeros(self) -> "Sample":
         kept = self.values != 0
         return replace(self, values=self.values[kept], counts=self.counts[kept])
 
-    @cached_property
+    @lazy
     def zeros_stand_out(self) -> bool:
         """Whether 0 is far commoner than the values beside it."""
         place, others = int(np.searchsorted(self.values, 0)), self.without_zeros.counts
         only_tie = self.step == 0 and self.zeros > 1 and others.max(initial=0) == 1
         return bool(only_tie or self.zeros > 3 * others[max(place - 1, 0) : place + 1].max(initial=0) + 3)
 
-    @cached_property
+    @lazy
     def overlaps(self) -> bool:
         """Whether some interval holds a value or a part of another interval."""
         if not self.has_intervals:
@@ -86,7 +86,7 @@ class Sample:
         order = np.lexsort((self.upper, self.lower))
         return bool((self.lower[order][1:] < self.upper[order][:-1] - self.step / 4).any())
 
-    @cached_property
+    @lazy
     def span(self) -> tuple[float, float]:
         """From the lowest finite bound to the highest."""
         bounds = np.concatenate([self.lower, self.upper])
@@ -105,11 +105,11 @@ class Sample:
         order = np.argsort(x, kind="stable")
         return Points(x[order], self.weights[order])
 
-    @cached_property
+    @lazy
     def _values(self) -> Points:
         return Points(self.values, self.counts)
 
-    @cached_property
+    @lazy
     def summary(self) -> "Sample":
         """A few hundred values on which any smooth function has almost the same sum."""
         x, size = self.values, len(self.values)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from scipy.special import betaln, digamma, gammaln
 
-from infosift.measures.frozen import Model
+from infosift.measures.frozen import KnownDistribution
 
 Parameters = dict[str, float]
 
@@ -17,13 +17,13 @@ _ENTROPY_KNOWN = {
 }
 
 
-def known_entropy(p: Model) -> float | None:
+def known_entropy(p: KnownDistribution) -> float | None:
     if p.low == p.high or (p.family == "geom" and p.parameters["p"] == 1):
         return 0.0
     return float(p.frozen.entropy()) if p.family in _ENTROPY_KNOWN else None
 
 
-def known_divergence(p: Model, q: Model) -> float | None:
+def known_divergence(p: KnownDistribution, q: KnownDistribution) -> float | None:
     if q.family == "uniform" != p.family and (entropy := known_entropy(p)) is not None:
         divergence = math.log(q.parameters["scale"]) - entropy
         return divergence if divergence > 1e-3 * max(abs(entropy), 1) else None
@@ -37,7 +37,7 @@ def known_divergence(p: Model, q: Model) -> float | None:
     return _DIVERGENCES[family](a, b) if family in _DIVERGENCES else None
 
 
-def _canonical(model: Model) -> tuple[str | None, Parameters]:
+def _canonical(model: KnownDistribution) -> tuple[str | None, Parameters]:
     """Special cases as members of their wider family."""
     if model.family not in _DIVERGENCES and model.family not in ("expon", "chi2", "bernoulli"):
         return None, {}

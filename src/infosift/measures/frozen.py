@@ -10,7 +10,7 @@ from infosift.errors import InputError
 
 
 @dataclass(frozen=True)
-class Model:
+class KnownDistribution:
     frozen: Any
     discrete: bool
     low: float
@@ -36,7 +36,7 @@ class Model:
         return np.where(logs < np.inf, logs, -np.inf)
 
 
-def model_of(name: str, frozen: Any) -> Model:
+def model_of(name: str, frozen: Any) -> KnownDistribution:
     if isinstance(frozen, stats.rv_continuous | stats.rv_discrete):
         if frozen.numargs:
             raise InputError(
@@ -62,9 +62,9 @@ def model_of(name: str, frozen: Any) -> Model:
         raise InputError(f"{name} has parameters that its family does not allow: {given}.")
 
     if generator is None or type(getattr(stats, str(family), None)) is not type(generator):
-        return Model(frozen, discrete, float(ends[0]), float(ends[1]), None, {})
+        return KnownDistribution(frozen, discrete, float(ends[0]), float(ends[1]), None, {})
     names = [*(frozen.dist.shapes or "").replace(",", " ").split(), "loc", "scale"]
     parameters = {"loc": 0.0, "scale": 1.0, **dict(zip(names, frozen.args, strict=False)), **frozen.kwds}
     if family not in ("t", "truncnorm") and not all(np.isfinite(value).all() for value in given):
         raise InputError(f"{name} has an infinite parameter: {given}. Give finite ones.")
-    return Model(frozen, discrete, float(ends[0]), float(ends[1]), family, parameters)
+    return KnownDistribution(frozen, discrete, float(ends[0]), float(ends[1]), family, parameters)

@@ -11,7 +11,7 @@ from infosift.errors import InputError
 from infosift.kernels.measures import CROSS_ENTROPY, JS, KL, SHORTFALL
 from infosift.measures.arrays import along_axis, check_axis
 from infosift.measures.closed_forms import known_divergence, known_entropy
-from infosift.measures.frozen import Model, model_of
+from infosift.measures.frozen import KnownDistribution, model_of
 from infosift.measures.labels import Listed, listed
 from infosift.measures.multivariate import between_normals, is_multivariate_normal
 from infosift.measures.quadrature import total_over_outcomes
@@ -50,7 +50,7 @@ def measure_models(
     return along_axis(lambda rows, _: on_rows(rows), table.weights, table.weights, axis), table
 
 
-def _between(measure: int, p: Model, q: Model) -> float:
+def _between(measure: int, p: KnownDistribution, q: KnownDistribution) -> float:
     if p.discrete and (_an_outcome(p) - _an_outcome(q)) % 1:
         return math.log(2) if measure == JS else math.inf
     if measure == JS:
@@ -62,7 +62,7 @@ def _between(measure: int, p: Model, q: Model) -> float:
     return divergence + (total_over_outcomes(CROSS_ENTROPY, p, p) if entropy is None else entropy)
 
 
-def _divergence(p: Model, q: Model) -> float:
+def _divergence(p: KnownDistribution, q: KnownDistribution) -> float:
     # A discrete support can be wider than the mass: that of Poisson(0) has no end.
     certain = p.discrete and p.log_probability(np.array([p.low, p.high])).max() == 0
     # An end is loc + scale, so two that are meant to be equal can differ by rounding.
@@ -77,11 +77,11 @@ def _divergence(p: Model, q: Model) -> float:
     return max(total_over_outcomes(KL, p, q) if known is None else known, 0.0)
 
 
-def _an_outcome(model: Model) -> float:
+def _an_outcome(model: KnownDistribution) -> float:
     return model.low if math.isfinite(model.low) else float(model.frozen.ppf(0.5))
 
 
-def _terms_between(measure: int, p: Model, q: Model) -> tuple[np.ndarray, Listed]:
+def _terms_between(measure: int, p: KnownDistribution, q: KnownDistribution) -> tuple[np.ndarray, Listed]:
     models = (p, q) if measure == JS else (p,)
     if not p.discrete or any(model.high - model.low > _MOST_TERMS for model in models):
         raise InputError(

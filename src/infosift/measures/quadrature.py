@@ -12,7 +12,7 @@ import numpy as np
 
 from infosift.errors import InputError
 from infosift.kernels.measures import JS, KL
-from infosift.measures.frozen import Model, model_of
+from infosift.measures.frozen import KnownDistribution, model_of
 from infosift.measures.terms import terms_of_logs
 
 Rule = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -26,7 +26,7 @@ _MOST_PANELS = 2048
 _SUMMED = 64  # a discrete panel this narrow is added up outcome by outcome
 
 
-def total_over_outcomes(measure: int, p: Model, q: Model) -> float:
+def total_over_outcomes(measure: int, p: KnownDistribution, q: KnownDistribution) -> float:
     at = partial(_values, measure, p, q)
     origin = _centres(p)[0] % 1
     rule = partial(_lattice_rule, at, origin) if p.discrete else partial(_gauss_rule, at)
@@ -67,7 +67,7 @@ def _unsettled(reason: str) -> InputError:
     )
 
 
-def _values(measure: int, p: Model, q: Model, x: np.ndarray) -> np.ndarray:
+def _values(measure: int, p: KnownDistribution, q: KnownDistribution, x: np.ndarray) -> np.ndarray:
     log_p = p.log_probability(x)
     log_q = log_p if q is p else q.log_probability(x)
     terms = terms_of_logs(measure, log_p, log_q)
@@ -82,7 +82,7 @@ def _values(measure: int, p: Model, q: Model, x: np.ndarray) -> np.ndarray:
         return np.array([terms, np.exp(log_p), np.exp(log_q)])
 
 
-def _centres(model: Model) -> np.ndarray:
+def _centres(model: KnownDistribution) -> np.ndarray:
     """Points where the mass is. scipy finds the quantiles of some discrete families by a sum without end."""
     with np.errstate(all="ignore"):
         if not model.discrete:
@@ -94,7 +94,7 @@ def _centres(model: Model) -> np.ndarray:
     return anchor + np.array([np.rint(mean - anchor) if np.isfinite(mean) else 0.0])
 
 
-def _edges(landmarks: list[tuple[Model, np.ndarray]], reach: int, origin: float) -> np.ndarray:
+def _edges(landmarks: list[tuple[KnownDistribution, np.ndarray]], reach: int, origin: float) -> np.ndarray:
     """Discrete panels run from one edge up to, but not including, the next, and are counted from `origin`."""
     discrete = landmarks[0][0].discrete
     ends = np.array([(model.low, model.high + discrete) for model, _ in landmarks])

@@ -9,7 +9,7 @@ import jinja2
 
 from infosift import __version__
 from infosift.present.files import check_output, write
-from infosift.present.summaries import FEW_ROWS, Field, Summary, Table, cells, summarize
+from infosift.present.summaries import FEW_ROWS, Field, ResultTable, Summary, cells, summarize
 from infosift.present.wording import printable
 from infosift.results.result import Result
 
@@ -65,7 +65,7 @@ def _templates() -> jinja2.Environment:
     )
 
 
-def _shown(table: Table, limit: int) -> ShownTable:
+def _shown(table: ResultTable, limit: int) -> ShownTable:
     fields, items = table.head(limit)
     length = next((field.bar for field in fields if field.bar), lambda item: 0)
     longest = max(map(length, items)) or 1

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 
-from infosift.present.summaries import FEW_ROWS, Field, Summary, Table, cells, summarize
+from infosift.present.summaries import FEW_ROWS, Field, ResultTable, Summary, cells, summarize
 from infosift.present.wording import clipped, printable, width
 from infosift.results.result import Result
 
@@ -56,7 +56,7 @@ def _wrapped(text: str, most: int, indent: str = "") -> list[str]:
     )
 
 
-def _table_lines(table: Table, limit: int | None, rest: str, paint: Paint) -> Iterator[str]:
+def _table_lines(table: ResultTable, limit: int | None, rest: str, paint: Paint) -> Iterator[str]:
     fields, items = table.head(limit)
     headings = [field.heading for field in fields]
     rows = [cells(fields, item) for item in items]

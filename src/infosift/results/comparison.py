@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Protocol
 
+from infosift.lazy import lazy
 from infosift.results.result import Result
 
 
@@ -76,7 +76,7 @@ class Comparison(Result):
         """Whether any column did. A difference of format is not a change."""
         return self.changed_count > 0
 
-    @cached_property
+    @lazy
     def columns(self) -> tuple[ComparedColumn, ...]:
         """The most changed first."""
         return tuple(self.listing[:])

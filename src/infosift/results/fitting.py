@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
+from infosift.lazy import lazy
 from infosift.results.result import Result
 
 
@@ -77,7 +77,7 @@ class FittedFamily:
     def standard_errors(self) -> dict[str, float | None]:
         return {parameter.name: parameter.standard_error for parameter in self.parameters}
 
-    @cached_property
+    @lazy
     def code(self) -> str:
         """A Python expression that rebuilds the model, given `import scipy.stats, infosift.families`."""
         return self.write()
@@ -157,7 +157,7 @@ class Fitting(Result):
     def verdict(self) -> str:
         return self.best.verdict
 
-    @cached_property
+    @lazy
     def picture(self) -> Picture:
         return self.draw()
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
+from infosift.lazy import lazy
 from infosift.results.result import Result
 
 
@@ -52,7 +53,7 @@ class Ranking(TargetResult):
     list_columns: Callable[[], Sequence[RankedColumn]] = field(repr=False)
     """Called on first use: on a wide table, an object for each column costs more than scoring it."""
 
-    @cached_property
+    @lazy
     def columns(self) -> tuple[RankedColumn, ...]:
         """Best first."""
         return tuple(self.list_columns())

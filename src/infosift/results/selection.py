@@ -1,9 +1,9 @@
 """The result of `select`."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
+from infosift.lazy import lazy
 from infosift.results.ranking import TargetResult
 
 
@@ -33,7 +33,7 @@ class Selection(TargetResult):
     dropped_reasons: tuple[str, ...]
     stop_reason: str
 
-    @cached_property
+    @lazy
     def dropped(self) -> tuple[Dropped, ...]:
         """The most informative first. Made on first use, which on a wide table is a fifth of the time."""
         return tuple(map(Dropped, self.dropped_names, self.dropped_reasons))

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from infosift.sources.files.opened import FileOptions
+from infosift.sources.files.contents import FileOptions
 from infosift.sources.files.paths import names_files
-from infosift.sources.table import Request, Source, Table
+from infosift.sources.source import Request, Source, Table
 
 __all__ = ["Request", "Source", "Table", "open_source"]
 
@@ -19,11 +19,11 @@ def open_source(data: Any, **options: Any) -> Source:
 
         return FileSource(data, about_files)
     if type(data).__module__.startswith("dask.dataframe."):
-        from infosift.sources.dask import DaskSource
+        from infosift.sources.frames.dask import DaskSource
 
         return DaskSource(data)
 
-    from infosift.sources.frames import frame_of
-    from infosift.sources.memory import MemorySource
+    from infosift.sources.frames.containers import frame_of
+    from infosift.sources.frames.source import MemorySource
 
     return MemorySource(frame_of(data))

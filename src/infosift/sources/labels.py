@@ -5,8 +5,8 @@ from collections.abc import Collection
 import numpy as np
 import pyarrow as pa
 
-from infosift.columns.batch import Labels, is_missing
 from infosift.sources.buffers import filled, strings, to_arrow, whole
+from infosift.table.batch import Labels, is_missing
 
 BOOLEANS = ("False", "True")
 

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from infosift.columns.batch import Kind, Labels, Worded, is_missing
 from infosift.sources import labels
-from infosift.sources.objects import spelled
+from infosift.sources.frames.objects import spelled
 from infosift.sources.typed import Typed, with_gaps
+from infosift.table.batch import Kind, Labels, Worded, is_missing
 
 
 class Missing(NamedTuple):

@@ -1,7 +1,7 @@
 """Partitions that each give a typed table, such as a pandas frame or an Arrow table, as batches that match.
 
 Each partition is typed on its own, so they may disagree: integers turn into floats where one is missing,
-and a column of labels has no type where it is empty. A mould is the one form that all of them take.
+and a column of labels has no type where it is empty. A column type is the one form that all of them take.
 """
 
 from __future__ import annotations
@@ -14,28 +14,28 @@ from typing import Any
 
 import numpy as np
 
-from infosift.columns.batch import MISSING_INTEGER, Batch, Block, Kind, Labels, Worded, is_missing
 from infosift.engines import Parts
 from infosift.sources.buffers import strings
 from infosift.sources.extremes import Extremes
-from infosift.sources.frames import frame_of
-from infosift.sources.memory import take_column
+from infosift.sources.frames.containers import frame_of
+from infosift.sources.frames.source import take_column
 from infosift.sources.overrides import Missing, as_categorical
-from infosift.sources.table import Request, Table
+from infosift.sources.source import Request, Table
 from infosift.sources.typed import Typed
+from infosift.table.batch import MISSING_INTEGER, Batch, Block, Kind, Labels, Worded, is_missing
 
 
 @dataclass(frozen=True)
-class Mould:
+class ColumnType:
     kind: Kind
     dtype: np.dtype | None
     """None for labels."""
     worded: bool = False
     empty: bool = False
-    """No value has been seen, so any other mould will do."""
+    """No value has been seen, so any other type will do."""
 
     @classmethod
-    def of(cls, column: Typed) -> Mould:
+    def of(cls, column: Typed) -> ColumnType:
         block: Any = column.block
         if isinstance(block, Labels):
             return cls(column.kind, None, empty=bool((block.indexes < 0).all()))
@@ -45,7 +45,7 @@ class Mould:
             column.kind, block.dtype, empty=bool(is_missing(block[:1]).all() and is_missing(block).all())
         )
 
-    def __add__(self, other: Mould) -> Mould:
+    def __add__(self, other: ColumnType) -> ColumnType:
         if self.empty or other.empty:
             known = other if self.empty else self
             integers = known.dtype is not None and known.dtype.kind in "iu"
@@ -53,11 +53,11 @@ class Mould:
         if self.kind == other.kind and self.dtype is None:
             return self
         if self.kind != other.kind or self.dtype is None or other.dtype is None:
-            return Mould(Kind.CATEGORICAL, None)
-        return Mould(self.kind, np.promote_types(self.dtype, other.dtype), self.worded or other.worded)
+            return ColumnType(Kind.CATEGORICAL, None)
+        return ColumnType(self.kind, np.promote_types(self.dtype, other.dtype), self.worded or other.worded)
 
     def cast(self, column: Typed, rows: int) -> Block:
-        own, block = Mould.of(column), column.block
+        own, block = ColumnType.of(column), column.block
         if self.dtype is None:
             if own.dtype is None:
                 return block
@@ -102,23 +102,23 @@ class Overview:
     """What a pass over the partitions finds."""
 
     sizes: list[int]
-    moulds: list[Mould]
+    column_types: list[ColumnType]
     extremes: Extremes
 
     @classmethod
     def of(cls, part: Columns) -> Overview:
         extremes = [Extremes.of(_as_floats(column)) for column in part.columns]
-        return cls([part.rows], list(map(Mould.of, part.columns)), Extremes.side_by_side(extremes))
+        return cls([part.rows], list(map(ColumnType.of, part.columns)), Extremes.side_by_side(extremes))
 
     def __add__(self, other: Overview) -> Overview:
         return Overview(
             self.sizes + other.sizes,
-            list(map(add, self.moulds, other.moulds)),
+            list(map(add, self.column_types, other.column_types)),
             self.extremes + other.extremes,
         )
 
     def notices(self, names: Sequence[str]) -> tuple[str, ...]:
-        numeric = np.array([mould.kind == Kind.NUMERIC for mould in self.moulds])
+        numeric = np.array([column_type.kind == Kind.NUMERIC for column_type in self.column_types])
         return tuple(self.extremes.notices(names, numeric, sum(self.sizes)))
 
 
@@ -139,10 +139,13 @@ def typed_columns(table: Any, names: Sequence[str], request: Request) -> Columns
     return Columns(frame.rows, columns)
 
 
-def moulded(part: Columns, moulds: Sequence[Mould]) -> Batch:
+def converted(part: Columns, column_types: Sequence[ColumnType]) -> Batch:
     return Batch(
         part.rows,
-        tuple(mould.cast(column, part.rows) for mould, column in zip(moulds, part.columns, strict=True)),
+        tuple(
+            column_type.cast(column, part.rows)
+            for column_type, column in zip(column_types, part.columns, strict=True)
+        ),
     )
 
 
@@ -151,6 +154,6 @@ def load_partitions(tables: Parts[Any], names: Sequence[str], request: Request) 
     typed = tables.map(partial(typed_columns, names=names, request=request)).keep()
     overview = typed.fold(Overview.of, add, "Reading")
     chosen = [names[position] for position in request.columns]
-    batches = typed.map(partial(moulded, moulds=overview.moulds))
-    kinds = [mould.kind for mould in overview.moulds]
+    batches = typed.map(partial(converted, column_types=overview.column_types))
+    kinds = [column_type.kind for column_type in overview.column_types]
     return Table(chosen, kinds, batches, overview.sizes, notices=overview.notices(chosen))

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from infosift.columns.batch import MISSING_INTEGER, Block, Kind, Labels
 from infosift.errors import InputError
 from infosift.sources import labels
 from infosift.sources.buffers import filled, flags, present, strings, to_arrow, values, whole
+from infosift.table.batch import MISSING_INTEGER, Block, Kind, Labels
 
 
 class Typed(NamedTuple):

@@ -28,7 +28,7 @@ _LOOKS = ((BLUE, "-", "o"), (VERMILION, "--", "s"), (GREEN, "-.", "^"), (ORANGE,
 _LEADERS = 3
 
 
-class Model(NamedTuple):
+class DrawnFit(NamedTuple):
     fit: FittedFamily
     overlay: Overlay
     colour: str
@@ -51,14 +51,14 @@ def panels(result: Fitting) -> list[Panel]:
     return shown
 
 
-def _models(result: Fitting) -> list[Model]:
+def _models(result: Fitting) -> list[DrawnFit]:
     return [
-        Model(result.fits[at], result.picture.overlays[at], *looks, 3 - order / 10)
+        DrawnFit(result.fits[at], result.picture.overlays[at], *looks, 3 - order / 10)
         for order, (at, looks) in enumerate(zip(leading(result, _LEADERS), _LOOKS, strict=False))
     ]
 
 
-def _data(result: Fitting, models: list[Model], ax: Axes) -> None:
+def _data(result: Fitting, models: list[DrawnFit], ax: Axes) -> None:
     picture = result.picture
     lefts, widths = _bars(picture)
     ax.bar(lefts, picture.observed, widths, align="edge", color=PALE, ec="white", lw=0.5, label="observed")
@@ -90,7 +90,7 @@ def _data(result: Fitting, models: list[Model], ax: Axes) -> None:
     legend(ax)
 
 
-def _contributions(result: Fitting, models: list[Model], ax: Axes) -> None:
+def _contributions(result: Fitting, models: list[DrawnFit], ax: Axes) -> None:
     lefts, widths = _bars(result.picture)
     shown = models if len(lefts) <= 20 and not result.picture.edges else models[:1]
     for place, model in enumerate(shown):
@@ -112,7 +112,7 @@ def _contributions(result: Fitting, models: list[Model], ax: Axes) -> None:
     legend(ax)
 
 
-def _quantiles(result: Fitting, models: list[Model], ax: Axes) -> None:
+def _quantiles(result: Fitting, models: list[DrawnFit], ax: Axes) -> None:
     observed = result.picture.quantiles
     ends = (observed[0], observed[-1])
     ax.plot(ends, ends, color=GREY, linewidth=0.9)

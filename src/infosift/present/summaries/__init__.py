@@ -27,7 +27,7 @@ class Field(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     """Items are worded only when shown, so a table of 20,000 costs no more than its first rows."""
 
     fields: Sequence[Field]
@@ -58,7 +58,7 @@ class Summary:
     """What was looked at."""
     answer: str
     tone: Tone
-    tables: Sequence[Table]
+    tables: Sequence[ResultTable]
     remarks: Sequence[str] = ()
     """Sentences, in which users' text is always quoted."""
     details: Sequence[str] = ()

@@ -1,7 +1,7 @@
 """What a comparison says."""
 
 from infosift.phrases import counted, listing
-from infosift.present.summaries import Field, Summary, Table
+from infosift.present.summaries import Field, ResultTable, Summary
 from infosift.present.wording import information, p_value, percent
 from infosift.results.comparison import ComparedColumn, Comparison
 
@@ -53,9 +53,9 @@ def summarize(result: Comparison) -> Summary:
         answer,
         "bad" if changed else "wary" if result.format_differences or not count else "good",
         [
-            Table(fields, result.listing, faint=lambda column: result.changed and not column.changed),
-            Table(_MOVES, result.listing, length=changed),
-            Table(_FORMATS, result.format_differences),
+            ResultTable(fields, result.listing, faint=lambda column: result.changed and not column.changed),
+            ResultTable(_MOVES, result.listing, length=changed),
+            ResultTable(_FORMATS, result.format_differences),
         ],
         key=f"A change needs p below {result.alpha:g} and JS of at least {result.min_effect:.3g} "
         f"{result.unit}. KL: of current from reference. PSI: population stability index. "

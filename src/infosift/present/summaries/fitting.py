@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from infosift.phrases import counted, listing
-from infosift.present.summaries import Field, Summary, Table, Tone
+from infosift.present.summaries import Field, ResultTable, Summary, Tone
 from infosift.present.wording import information, number
 from infosift.results.fitting import FittedFamily, Fitting
 
@@ -40,7 +40,7 @@ def summarize(result: Fitting) -> Summary:
         Field("BIC", lambda fit: f"{fit.bic:.1f}" if result.order_by == "bic" else "", True),
         Field("verdict", lambda fit: fit.verdict + (", tied" if fit.tied and fit is not result.best else "")),
     )
-    table = Table(
+    table = ResultTable(
         fields,
         result.fits,
         faint=lambda fit: fit.verdict == "poor" and fit is not result.best,

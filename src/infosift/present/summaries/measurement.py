@@ -1,7 +1,7 @@
 """What the measures of one or two distributions say."""
 
 from infosift.phrases import counted
-from infosift.present.summaries import Field, Summary, Table
+from infosift.present.summaries import Field, ResultTable, Summary
 from infosift.results.measurement import Measurement
 
 FORMULAS = {
@@ -26,9 +26,9 @@ def summarize(result: Measurement) -> Summary:
         Field("formula", FORMULAS.__getitem__),
         Field(result.unit, lambda measure: _exact(result.totals[measure]), True),
     )
-    tables = [Table(totals, list(result.totals))]
+    tables = [ResultTable(totals, list(result.totals))]
     if result.pointwise:
         terms = [Field("outcome", lambda row: row["outcome"]), *map(_term, result.totals)]
-        tables.append(Table(terms, result.records()))
+        tables.append(ResultTable(terms, result.records()))
     answer = f"{FORMULAS[result.main]} = {_exact(result.totals[result.main])} {result.unit}"
     return Summary(counted(len(result.outcomes), "outcome"), answer, "good", tables)

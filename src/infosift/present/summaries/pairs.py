@@ -3,7 +3,7 @@
 import numpy as np
 
 from infosift.phrases import counted
-from infosift.present.summaries import Field, Summary, Table
+from infosift.present.summaries import Field, ResultTable, Summary
 from infosift.present.wording import information, percent
 from infosift.results.pairs import Pairs
 
@@ -31,7 +31,7 @@ def summarize(result: Pairs) -> Summary:
         f"{counted(len(names), 'column')}, {counted(len(pairs), 'pair')}, {counted(result.rows, 'row')}",
         answer,
         "good" if related else "wary",
-        [Table(fields, pairs, faint=lambda pair: matrix[*pair] <= 0)],
+        [ResultTable(fields, pairs, faint=lambda pair: matrix[*pair] <= 0)],
         key=f"information: mutual information{corrected}, in {result.unit}. "
         "shared: the same over the mean of the two entropies, so 100% is one variable twice.",
     )

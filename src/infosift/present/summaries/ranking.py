@@ -1,7 +1,7 @@
 """What a ranking says."""
 
 from infosift.phrases import counted
-from infosift.present.summaries import Field, Summary, Table, Tone
+from infosift.present.summaries import Field, ResultTable, Summary, Tone
 from infosift.present.wording import information, p_value, percent
 from infosift.results.ranking import RankedColumn, Ranking, TargetResult
 
@@ -21,7 +21,7 @@ _FIELDS = (
 
 def summarize(result: Ranking) -> Summary:
     answer, tone = _answer(result)
-    table = Table(_FIELDS, result.columns, faint=lambda column: not stands_out(column))
+    table = ResultTable(_FIELDS, result.columns, faint=lambda column: not stands_out(column))
     return Summary(describe_target(result), answer, tone, [table], key=_key(result))
 
 

@@ -1,7 +1,7 @@
 """What a selection says."""
 
 from infosift.phrases import counted, listing
-from infosift.present.summaries import Field, Summary, Table
+from infosift.present.summaries import Field, ResultTable, Summary
 from infosift.present.summaries.ranking import describe_target
 from infosift.present.wording import information
 from infosift.results.selection import Selection
@@ -29,8 +29,8 @@ def summarize(result: Selection) -> Summary:
         kept if result.selected else f"Keep none of {total}",
         "good" if result.selected else "wary",
         [
-            Table(_SELECTED, result.selected, brief=result.selected[:_SELECTED_LISTED]),
-            Table(_DROPPED, result.dropped, brief=result.dropped[:_DROPPED_LISTED]),
+            ResultTable(_SELECTED, result.selected, brief=result.selected[:_SELECTED_LISTED]),
+            ResultTable(_DROPPED, result.dropped, brief=result.dropped[:_DROPPED_LISTED]),
         ],
         remarks=[f"Stopped: {result.stop_reason}"],
         key=key if result.selected else "",

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infosift.columns.batch import Kind
 from infosift.errors import InputError
 from infosift.sources.buffers import strings
+from infosift.sources.files.contents import Contents
 from infosift.sources.files.dialect import Dialect
 from infosift.sources.files.layout import Layout, composed
 from infosift.sources.files.lines import cut, decoded, first_lines, line_error
-from infosift.sources.files.opened import Opened
 from infosift.sources.files.splitting import DelimitedPartition
 from infosift.sources.files.storage import Span
 from infosift.sources.names import distinct
+from infosift.table.batch import Kind
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)")
@@ -31,7 +31,7 @@ def is_arff(start: bytes) -> bool:
     return re.match(rb"(?i)(?:\s*%[^\r\n]*[\r\n])*+\s*@relation\s", start) is not None
 
 
-def open_arff(text: Span) -> Opened:
+def open_arff(text: Span) -> Contents:
     raw, marker = _through_data_line(text)
     header = text[: sum(map(len, raw[: marker + 1]))]
     attributes = [found.groups() for found in map(_ATTRIBUTE.match, decoded(header).splitlines()) if found]
@@ -57,7 +57,7 @@ def open_arff(text: Span) -> Opened:
     partitions = [
         _Sparse(piece, layout, tuple(zeros)) if sparse else _Dense(piece, dialect, layout) for piece in pieces
     ]
-    return Opened(names, partitions, ("ARFF",), notices, decimal=".", declared=declared)
+    return Contents(names, partitions, ("ARFF",), notices, decimal=".", declared=declared)
 
 
 def _through_data_line(text: Span) -> tuple[list[bytes], int]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from infosift.errors import InputError
 from infosift.sources import limits
-from infosift.sources.files.opened import Opened
+from infosift.sources.files.contents import Contents
 from infosift.sources.files.storage import DiskFile, Span
 
 _USUAL_COMPRESSION = 3
@@ -43,7 +43,7 @@ class _Batches:
             )
 
 
-def open_arrow(content: Span) -> Opened:
+def open_arrow(content: Span) -> Contents:
     with reading(content, "Arrow") as file:
         if content[:6].read() != b"ARROW1":
             return opened_whole(pa.ipc.open_stream(file).read_all(), content.label, "Arrow")
@@ -55,11 +55,11 @@ def open_arrow(content: Span) -> Opened:
     partitions = [
         _Batches(content, fields, range(count)[start : start + step]) for start in range(0, count or 1, step)
     ]
-    return Opened(names_of(reader.schema, content.label), partitions, ("Arrow",), typed=True)
+    return Contents(names_of(reader.schema, content.label), partitions, ("Arrow",), typed=True)
 
 
-def opened_whole(table: pa.Table, label: str, kind: str) -> Opened:
-    return Opened(names_of(table.schema, label), [Held(table)], (kind,), typed=True)
+def opened_whole(table: pa.Table, label: str, kind: str) -> Contents:
+    return Contents(names_of(table.schema, label), [Held(table)], (kind,), typed=True)
 
 
 def names_of(schema: pa.Schema, label: str) -> list[str]:

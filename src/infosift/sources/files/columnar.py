@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from infosift.columns.batch import Batch
 from infosift.engines import Engine, Parts
-from infosift.sources.files.opened import cut_for
-from infosift.sources.partitioned import Mould, Overview, load_partitions, moulded, typed_columns
-from infosift.sources.table import Request, Table
+from infosift.sources.files.contents import cut_for
+from infosift.sources.partitioned import ColumnType, Overview, converted, load_partitions, typed_columns
+from infosift.sources.source import Request, Table
+from infosift.table.batch import Batch
 
 
 def load_typed(files: Sequence[Any], names: Sequence[str], request: Request, engine: Engine) -> Table:
@@ -32,8 +32,8 @@ def load_typed(files: Sequence[Any], names: Sequence[str], request: Request, eng
         return load_partitions(tables(chosen), names, request)
 
     # The metadata settles most columns, so that a pass is spent only on the rest, if there are any.
-    types = dict(zip(chosen, schemas.pop(), strict=True))
-    moulds, doubtful = _stated_moulds(described, types, names, request)
+    stored = dict(zip(chosen, schemas.pop(), strict=True))
+    column_types, doubtful = _stated_types(described, stored, names, request)
     notices: tuple[str, ...] = ()
     if doubtful:
         few = replace(request, columns=[request.columns[index] for index in doubtful])
@@ -41,40 +41,44 @@ def load_typed(files: Sequence[Any], names: Sequence[str], request: Request, eng
         typed = tables(few_names).map(partial(typed_columns, names=names, request=few))
         overview = typed.fold(Overview.of, add, "Reading")
         notices = overview.notices(few_names)
-        for index, mould in zip(doubtful, overview.moulds, strict=True):
-            moulds[index] = mould
-    batches = tables(chosen).map(partial(_batch, names=names, request=request, moulds=moulds)).keep()
-    kinds = [mould.kind for mould in moulds]
+        for index, column_type in zip(doubtful, overview.column_types, strict=True):
+            column_types[index] = column_type
+    batches = (
+        tables(chosen).map(partial(_batch, names=names, request=request, column_types=column_types)).keep()
+    )
+    kinds = [column_type.kind for column_type in column_types]
     return Table(chosen, kinds, batches, [part.rows for part in partitions], notices=notices)
 
 
-def _stated_moulds(
-    files: Sequence[Any], types: dict[str, pa.DataType], names: Sequence[str], request: Request
-) -> tuple[list[Mould], list[int]]:
-    """Each requested column's mould, and which of them only the values can confirm."""
+def _stated_types(
+    files: Sequence[Any], stored: dict[str, pa.DataType], names: Sequence[str], request: Request
+) -> tuple[list[ColumnType], list[int]]:
+    """Each requested column's type, and which of them only the values can confirm."""
     numeric = [
         name
-        for name, kind in types.items()
+        for name, kind in stored.items()
         if pa.types.is_integer(kind) or kind in (pa.float32(), pa.float64()) or pa.types.is_decimal(kind)
     ]
     gaps, coded = (
         set().union(*found) for found in zip(*(file.statistics(numeric) for file in files), strict=True)
     )
-    known: dict[tuple[Any, ...], Mould] = {}
-    moulds, doubtful = [], []
-    for index, (name, position) in enumerate(zip(types, request.columns, strict=True)):
-        alike = types[name], position in request.categorical, position in request.numeric
+    known: dict[tuple[Any, ...], ColumnType] = {}
+    column_types, doubtful = [], []
+    for index, (name, position) in enumerate(zip(stored, request.columns, strict=True)):
+        alike = stored[name], position in request.categorical, position in request.numeric
         if alike not in known:
-            empty = pa.table([pa.nulls(0, types[name])], names=[name])
+            empty = pa.table([pa.nulls(0, stored[name])], names=[name])
             (column,) = typed_columns(empty, names, replace(request, columns=[position])).columns
-            known[alike] = replace(Mould.of(column), empty=False)
-        mould = known[alike]
-        widened = name in gaps and mould.dtype is not None and mould.dtype.kind in "iu"
-        moulds.append(replace(mould, dtype=np.dtype(np.int64)) if widened else mould)
-        if name in coded or types[name] == pa.uint64() or position in request.numeric:
+            known[alike] = replace(ColumnType.of(column), empty=False)
+        column_type = known[alike]
+        widened = name in gaps and column_type.dtype is not None and column_type.dtype.kind in "iu"
+        column_types.append(replace(column_type, dtype=np.dtype(np.int64)) if widened else column_type)
+        if name in coded or stored[name] == pa.uint64() or position in request.numeric:
             doubtful.append(index)
-    return moulds, doubtful
+    return column_types, doubtful
 
 
-def _batch(table: pa.Table, names: Sequence[str], request: Request, moulds: Sequence[Mould]) -> Batch:
-    return moulded(typed_columns(table, names, request), moulds)
+def _batch(
+    table: pa.Table, names: Sequence[str], request: Request, column_types: Sequence[ColumnType]
+) -> Batch:
+    return converted(typed_columns(table, names, request), column_types)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, islice
 
+from infosift.sources.files.contents import Contents, FileOptions
 from infosift.sources.files.dialect import Dialect, detect
+from infosift.sources.files.footers import Columns, Margins, find_margins
 from infosift.sources.files.layout import find_layout
 from infosift.sources.files.lines import cut, decoded, first_lines
-from infosift.sources.files.margins import Columns, Margins, find_margins
-from infosift.sources.files.opened import FileOptions, Opened
-from infosift.sources.files.sample import SAMPLE_ROWS, trimmed
+from infosift.sources.files.preview import SAMPLE_ROWS, trimmed
 from infosift.sources.files.splitting import DelimitedPartition
 from infosift.sources.files.storage import Span
 
@@ -18,7 +18,7 @@ _TAIL = 2**16
 _PROSE = re.compile(r'(?:"[^"]*+"|[^"])*?, ')  # a comma and a space, outside quotes
 
 
-def open_delimited(text: Span, options: FileOptions) -> Opened:
+def open_delimited(text: Span, options: FileOptions) -> Contents:
     skipped = options.skip_rows or 0
     raw = first_lines(text, skipped + 30)
     if hint := re.fullmatch(rb'"?sep=([!-~\t])"?[,;\s]*', raw[0] if raw else b""):  # Excel's own
@@ -51,7 +51,7 @@ def open_delimited(text: Span, options: FileOptions) -> Opened:
     if options.skip_rows is None:
         tail = [trimmed(next(dialect.reader([line.decode(errors="replace")]), [])) for line in last]
         margins = find_margins(rows[layout.first_row :], tail, read, text.label)
-    return Opened(
+    return Contents(
         list(layout.fields),
         list(partitions(margins.top, margins.bottom)),
         (str(dialect), *layout.remarks),

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from infosift.sources import limits
-from infosift.sources.files.sample import usual_width
+from infosift.sources.files.preview import usual_width
 from infosift.sources.text.forms import DATES, NUMBERS, WITH_UNIT, Form, among
 from infosift.sources.text.spellings import read_rows
 

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from infosift.sources.files.sample import COLUMNS_EXAMINED, MOMENT, NOTHING, NUMBER, WORD, Sample
+from infosift.sources.files.preview import COLUMNS_EXAMINED, MOMENT, NOTHING, NUMBER, WORD, Preview
 from infosift.sources.text.forms import NUMBERS, WITH_UNIT, Form, among
 
 
-def names_columns(sample: Sample, row: int) -> tuple[bool, bool]:
+def names_columns(sample: Preview, row: int) -> tuple[bool, bool]:
     """Whether the row is a header, and whether that is beyond doubt."""
     top, families, typed = sample.rows[row], sample.families[row], sample.typed_below(row)
     if row + 1 == len(sample.rows):
@@ -43,7 +43,7 @@ def names_columns(sample: Sample, row: int) -> tuple[bool, bool]:
     return not recurring or 2 * len(recurring) < len(repeating), bool(repeating) or len(top) > 1
 
 
-def chance_as_data(sample: Sample, row: int) -> float:
+def chance_as_data(sample: Preview, row: int) -> float:
     """If no cell of the row occurs below, how likely that is for a row of data, and otherwise 1.
 
     A column's next value is new about as often as its values occur just once (Good 1953).
@@ -58,7 +58,7 @@ def chance_as_data(sample: Sample, row: int) -> float:
     return chance
 
 
-def _is_series(sample: Sample, row: int, columns: list[int]) -> bool:
+def _is_series(sample: Preview, row: int, columns: list[int]) -> bool:
     """Numbers as names: the 0, 1, 2 that pandas writes, years, or wavelengths."""
 
     def numbers(at: int) -> list[float]:
@@ -88,7 +88,7 @@ def _is_series(sample: Sample, row: int, columns: list[int]) -> bool:
     return len(top) >= 10 and bool(following) and not rising(following)
 
 
-def holds_units(sample: Sample, row: int) -> bool:
+def holds_units(sample: Preview, row: int) -> bool:
     """Whether the row has words, such as kg, above all the numbers."""
     if row + 2 >= len(sample.rows):
         return False

@@ -12,9 +12,9 @@ import numpy as np
 from infosift.errors import InputError
 from infosift.phrases import counted
 from infosift.sources import limits
+from infosift.sources.files.contents import FileOptions
 from infosift.sources.files.header import chance_as_data, holds_units, names_columns
-from infosift.sources.files.opened import FileOptions
-from infosift.sources.files.sample import NUMBER, WORD, Sample, extent, quoted
+from infosift.sources.files.preview import NUMBER, WORD, Preview, extent, quoted
 from infosift.sources.files.titles import count_titles
 from infosift.sources.names import distinct, numbered
 from infosift.sources.text.forms import FORMS
@@ -53,7 +53,7 @@ def find_layout(
     if not places:
         raise InputError(f"{label} is empty{' after the skipped rows' if options.skip_rows else ''}.")
     sentences = frozenset(row for row, place in enumerate(places) if place in prose)
-    sample, notices = Sample([rows[place] for place in places], places, sentences), []
+    sample, notices = Preview([rows[place] for place in places], places, sentences), []
     limits.check_columns(sample.usual, label)
 
     start = count_titles(sample) if tidying else 0
@@ -104,7 +104,7 @@ def _left_out(rows: str, looks_like: str, titles: int) -> str:
     return f"{rows} looks like {looks_like} and was left out. To read every row, pass skip_rows={titles}."
 
 
-def _may_be_the_header(sample: Sample, row: int) -> bool:
+def _may_be_the_header(sample: Preview, row: int) -> bool:
     """Of the first row of data. Above nothing but labels, a title that has a comma passes for names."""
     if row + 1 >= len(sample.rows) or sample.usual == 1 or (sample.typed_below(row) != WORD).any():
         return False
@@ -112,7 +112,7 @@ def _may_be_the_header(sample: Sample, row: int) -> bool:
     return names_columns(sample, row)[0] and (below_a_sentence or chance_as_data(sample, row) < _UNLIKELY)
 
 
-def _names(sample: Sample, row: int, label: str, stated: bool | None) -> tuple[list[str] | None, str | None]:
+def _names(sample: Preview, row: int, label: str, stated: bool | None) -> tuple[list[str] | None, str | None]:
     """A name for each field, if the row is a header, and a notice if that is in doubt."""
     top = sample.rows[row]
     below = [cells for cells in sample.rows[row + 1 :] if len(cells) > 1 or len(top) == 1]  # no notes

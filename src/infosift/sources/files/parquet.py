@@ -14,20 +14,22 @@ from pyarrow.parquet import FileMetaData, ParquetFile
 from infosift.sources import limits
 from infosift.sources.extremes import look_like_codes
 from infosift.sources.files.arrow import names_of, opened_whole, reading
+from infosift.sources.files.contents import Contents
 from infosift.sources.files.cursor import Cursor
-from infosift.sources.files.opened import Opened
 from infosift.sources.files.storage import DiskFile, Span
 
 _BUFFER = 2**16
 _LANES = 8
 
 
-def open_parquet(content: Span) -> Opened:
+def open_parquet(content: Span) -> Contents:
     if not isinstance(content.store, DiskFile):
         with reading(content, "Parquet") as file:
             return opened_whole(ParquetFile(file).read(use_threads=False), content.label, "Parquet")
     schema = _metadata(content).schema.to_arrow_schema()
-    return Opened(names_of(schema, content.label), [ParquetTable(content, schema)], ("Parquet",), typed=True)
+    return Contents(
+        names_of(schema, content.label), [ParquetTable(content, schema)], ("Parquet",), typed=True
+    )
 
 
 @lru_cache(maxsize=4)

@@ -14,8 +14,8 @@ import pyarrow as pa
 from infosift.errors import InputError
 from infosift.sources import limits
 from infosift.sources.buffers import strings
+from infosift.sources.files.contents import Contents
 from infosift.sources.files.lines import cut, decoded, line_error
-from infosift.sources.files.opened import Opened
 from infosift.sources.files.storage import Span
 
 # Numbers stay text, to be typed like any other column: Arrow's reader would round long IDs.
@@ -30,7 +30,7 @@ def is_json(start: bytes) -> bool:
     return re.match(_PREAMBLE + rb'(\[\s*)?\{\s*("|\})', start) is not None
 
 
-def open_records(text: Span) -> Opened:
+def open_records(text: Span) -> Contents:
     document = _DOCUMENT.match(text[: limits.LONGEST_ROW].read()) is not None
     if document and len(text) > limits.LARGEST_DOCUMENT:
         raise InputError(
@@ -40,7 +40,7 @@ def open_records(text: Span) -> Opened:
     partitions = [_Records(piece, document) for piece in pieces]
     # Any record may bring a new key.
     names = dict.fromkeys(chain.from_iterable(chain.from_iterable(part.records()) for part in partitions))
-    return Opened(list(names), partitions, ("JSON" if document else "JSON Lines",), decimal=".")
+    return Contents(list(names), partitions, ("JSON" if document else "JSON Lines",), decimal=".")
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,18 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from infosift.columns.batch import Kind
 from infosift.engines import Engine
 from infosift.errors import InputError
 from infosift.phrases import counted
 from infosift.sources import limits
+from infosift.sources.files.contents import Contents, FileOptions, cut_for
 from infosift.sources.files.keys import Keyed, keys_of
-from infosift.sources.files.opened import FileOptions, Opened, cut_for
 from infosift.sources.files.paths import content_of, expand
 from infosift.sources.files.storage import Span, Spool
 from infosift.sources.files.unpacking import as_utf8, encoding_of, unpacked
 from infosift.sources.names import listed
-from infosift.sources.table import Request, Table
+from infosift.sources.source import Request, Table
+from infosift.table.batch import Kind
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MOST_FILES_NOTED = 3
@@ -106,7 +106,7 @@ class FileSource:
         return load_text(engine.spread(partitions), self.names, request, conventions)
 
 
-def _open(content: Span, options: FileOptions, spool: Spool) -> Opened:
+def _open(content: Span, options: FileOptions, spool: Spool) -> Contents:
     """By its first bytes, whatever its name. Each format's module is imported only if it is needed."""
     content, compression = unpacked(content, spool)
     start, encoding = content[:8].read(), None
@@ -117,28 +117,28 @@ def _open(content: Span, options: FileOptions, spool: Spool) -> Opened:
     if re.match(rb"PAR1[\0-\x1f]", start) or start == b"PAR1":
         from infosift.sources.files.parquet import open_parquet
 
-        opened = open_parquet(content)
+        contents = open_parquet(content)
     elif start.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
         from infosift.sources.files.arrow import open_arrow
 
-        opened = open_arrow(content)
+        contents = open_arrow(content)
     elif start.startswith(_WORKBOOKS):
         from infosift.sources.files.workbook import open_workbook
 
-        opened = open_workbook(content, options)
+        contents = open_workbook(content, options)
     else:
         content, encoding = as_utf8(content, options.encoding or encoding_of(content), spool)
-        opened = _open_text(content, options)
+        contents = _open_text(content, options)
         if encoding and not (options.encoding or encoding.startswith("utf")):
             guess = (
                 f"{content.label} is not UTF-8, and was read as {encoding}. "
                 "If letters look wrong, name its encoding=."
             )
-            opened = replace(opened, notices=(*opened.notices, guess))
-    return replace(opened, remarks=tuple(filter(None, (compression, encoding, *opened.remarks))))
+            contents = replace(contents, notices=(*contents.notices, guess))
+    return replace(contents, remarks=tuple(filter(None, (compression, encoding, *contents.remarks))))
 
 
-def _open_text(text: Span, options: FileOptions) -> Opened:
+def _open_text(text: Span, options: FileOptions) -> Contents:
     from infosift.sources.files.arff import is_arff, open_arff
     from infosift.sources.files.delimited import open_delimited
     from infosift.sources.files.records import is_json, open_records
@@ -155,7 +155,7 @@ def _open_text(text: Span, options: FileOptions) -> Opened:
     return open_records(text) if is_json(start) and not options.separator else open_delimited(text, options)
 
 
-def _check_alike(first: Opened, first_label: str, other: Opened, label: str) -> None:
+def _check_alike(first: Contents, first_label: str, other: Contents, label: str) -> None:
     if first.typed != other.typed:
         raise InputError(f"{first_label} and {label} are of different formats. Choose one kind with a glob.")
     lacking, extra = sorted(set(first.names) - set(other.names)), sorted(set(other.names) - set(first.names))

@@ -16,7 +16,7 @@ from infosift.sources.buffers import from_text_buffers, strings, text_buffers, w
 from infosift.sources.files.dialect import Dialect
 from infosift.sources.files.layout import Layout
 from infosift.sources.files.lines import decoded, line_error
-from infosift.sources.files.sample import extent, trimmed
+from infosift.sources.files.preview import extent, trimmed
 from infosift.sources.files.storage import Span
 from infosift.sources.names import listed
 from infosift.sources.text.forms import only

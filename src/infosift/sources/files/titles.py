@@ -2,16 +2,16 @@
 
 import re
 
+from infosift.sources.files.footers import FENCE, TOTAL
 from infosift.sources.files.header import chance_as_data, names_columns
-from infosift.sources.files.margins import FENCE, TOTAL
-from infosift.sources.files.sample import NUMBER, WORD, Sample
+from infosift.sources.files.preview import NUMBER, WORD, Preview
 
 _MOST_TITLES = 100
 _MOST_LIKE_DATA = 10
 _MOST_HEADINGS = 3
 
 
-def count_titles(sample: Sample) -> int:
+def count_titles(sample: Preview) -> int:
     rows, usual, valued = sample.rows[:_MOST_TITLES], sample.usual, (sample.families == NUMBER).any(axis=1)
     # A title that spans merged cells may be repeated in each.
     filled = [sum(map(bool, row)) if valued[at] else len(set(row) - {""}) for at, row in enumerate(rows)]

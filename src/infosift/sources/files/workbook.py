@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 
 from infosift.errors import InputError, suggestion
 from infosift.sources.buffers import filled, present, to_arrow
+from infosift.sources.files.contents import Contents, FileOptions
+from infosift.sources.files.footers import Columns, Margins, find_margins
 from infosift.sources.files.layout import find_layout
-from infosift.sources.files.margins import Columns, Margins, find_margins
-from infosift.sources.files.opened import FileOptions, Opened
-from infosift.sources.files.sample import SAMPLE_ROWS, trimmed
+from infosift.sources.files.preview import SAMPLE_ROWS, trimmed
 from infosift.sources.files.storage import Span
 from infosift.sources.files.xlsx import check_size, uncomputed
 from infosift.sources.names import listed
@@ -41,14 +41,16 @@ class _Sheet:
         return self.table.select(names)
 
 
-def open_workbook(content: Span, options: FileOptions) -> Opened:
+def open_workbook(content: Span, options: FileOptions) -> Contents:
     try:
         archive = zipfile.ZipFile(content.open()) if content[:2].read() == b"PK" else None
         if archive:
             check_size(archive, content.label)
         book = fastexcel.read_excel(content.read())
         name = _chosen_sheet(book, options.sheet, content.label)
-        opened = _open_sheet(book, name, uncomputed(archive, name) if archive else {}, content.label, options)
+        contents = _open_sheet(
+            book, name, uncomputed(archive, name) if archive else {}, content.label, options
+        )
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(
@@ -56,13 +58,13 @@ def open_workbook(content: Span, options: FileOptions) -> Opened:
         ) from None
     others = [other for other in book.sheet_names if other != name and options.sheet is None]
     notice = f'Sheet "{name}" of {content.label} was read. To read {listed(others)} instead, pass sheet=.'
-    notices = (*opened.notices, notice) if others else opened.notices
-    return replace(opened, remarks=(f'sheet "{name}"', *opened.remarks), notices=notices)
+    notices = (*contents.notices, notice) if others else contents.notices
+    return replace(contents, remarks=(f'sheet "{name}"', *contents.remarks), notices=notices)
 
 
 def _open_sheet(
     book: Any, sheet: str, formulas: dict[tuple[int, int], str], label: str, options: FileOptions
-) -> Opened:
+) -> Contents:
     def loaded(dtype: str, start: int) -> list[pa.Array]:
         cells = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=dtype)
         return [column[start:] for column in pa.record_batch(cells).columns]
@@ -101,7 +103,7 @@ def _open_sheet(
         for (row, column), address in reversed(formulas.items())
         if column in names and 0 <= row - skipped < len(kept) and kept[row - skipped]
     }
-    return Opened(
+    return Contents(
         list(fields),
         [_Sheet(table, label, lacking)],
         layout.remarks,

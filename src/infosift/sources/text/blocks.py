@@ -7,18 +7,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infosift.columns.batch import MISSING_INTEGER, Block, Kind, Labels, Worded
 from infosift.sources import labels
 from infosift.sources.buffers import strings, values
 from infosift.sources.text.forms import Form, only
 from infosift.sources.text.numbers import in_plain_type
+from infosift.sources.text.parsing import ParsedColumns
 from infosift.sources.text.plans import Plan
-from infosift.sources.text.stack import Stack
+from infosift.table.batch import MISSING_INTEGER, Block, Kind, Labels, Worded
 
 _BOUND_WITH_COMMA = r"^(?:([<>=≤≥ ]+-?0),(\d+)|([<>=≤≥ ]+-?\d+),(\d\d?|\d{4,}))$"
 
 
-def blocks_of(stack: Stack, plans: Sequence[Plan], *, fold_case: bool = False) -> Iterator[Block]:
+def blocks_of(stack: ParsedColumns, plans: Sequence[Plan], *, fold_case: bool = False) -> Iterator[Block]:
     """Neighbouring columns of numbers stay one block."""
     start = 0
     for plan, run in groupby(plans):
@@ -30,7 +30,7 @@ def blocks_of(stack: Stack, plans: Sequence[Plan], *, fold_case: bool = False) -
         start = stop
 
 
-def _column(stack: Stack, column: int, plan: Plan, fold_case: bool) -> Block:
+def _column(stack: ParsedColumns, column: int, plan: Plan, fold_case: bool) -> Block:
     if plan.kind == Kind.CATEGORICAL:
         found = _labels(stack, column, [Form.BLANK])
         return labels.respelled(found.indexes, pc.utf8_lower(found.levels)) if fold_case else found
@@ -45,7 +45,7 @@ def _column(stack: Stack, column: int, plan: Plan, fold_case: bool) -> Block:
     return Worded(numbers, labels.respelled(words.indexes, pointed))
 
 
-def _labels(stack: Stack, column: int, left_out: Sequence[int]) -> Labels:
+def _labels(stack: ParsedColumns, column: int, left_out: Sequence[int]) -> Labels:
     if stack.spellings is None or stack.indexes is None:
         return Labels(np.full(stack.shape[1], -1, np.int32), strings([]))
     indexes, kept = stack.indexes[column], ~np.isin(stack.spellings.readings.forms, left_out)
@@ -57,7 +57,7 @@ def _labels(stack: Stack, column: int, left_out: Sequence[int]) -> Labels:
     return Labels(labels.looked_up(renumbered, indexes, -1), only(stack.spellings.texts, kept))
 
 
-def _values(stack: Stack, columns: slice, plan: Plan) -> np.ndarray:
+def _values(stack: ParsedColumns, columns: slice, plan: Plan) -> np.ndarray:
     """Rows x columns."""
     dtype = np.dtype(plan.dtype or "f8")
     storage = np.dtype(np.float64 if dtype.kind == "f" else np.int64)

@@ -12,7 +12,7 @@ from infosift.sources.extremes import Extremes
 from infosift.sources.labels import looked_up
 from infosift.sources.text.forms import FORMS, NUMBERS, WITH_UNIT, Form, among
 from infosift.sources.text.numbers import units_of
-from infosift.sources.text.stack import Stack
+from infosift.sources.text.parsing import ParsedColumns
 
 MOST_EXAMPLES = 200
 _UNITS = FORMS  # stands in for a form in the keys of `examples`
@@ -22,7 +22,7 @@ _UNITS = FORMS  # stands in for a form in the keys of `examples`
 class Census:
     sizes: tuple[int, ...]
     """The rows in each partition."""
-    tally: np.ndarray
+    form_counts: np.ndarray
     """Columns x forms. Blank cells are not counted."""
     unspelled: np.ndarray
     """For each column, whether some numbers were parsed without keeping their spelling."""
@@ -36,7 +36,7 @@ class Census:
             examples[key] = tuple(dict.fromkeys(examples.get(key, ()) + texts))[:MOST_EXAMPLES]
         return Census(
             self.sizes + other.sizes,
-            self.tally + other.tally,
+            self.form_counts + other.form_counts,
             self.unspelled | other.unspelled,
             self.extremes + other.extremes,
             examples,
@@ -49,49 +49,51 @@ class Census:
         return self.texts(column, [_UNITS])
 
 
-def census_of(stacks: Sequence[Stack]) -> Census:
-    tallies, extremes, first = [], [], 0
+def census_of(stacks: Sequence[ParsedColumns]) -> Census:
+    all_counts, extremes, first = [], [], 0
     examples: dict[tuple[int, int], tuple[str, ...]] = {}
     for stack in stacks:
-        tally, numbers = stack.tally, stack.numbers
+        form_counts, numbers = stack.form_counts, stack.numbers
         if stack.spellings is not None and stack.indexes is not None:
             readings = stack.spellings.readings
-            tally = tally + _tally(readings.forms, stack.indexes)
+            form_counts = form_counts + _count_forms(readings.forms, stack.indexes)
             numeric = among(readings.forms % WITH_UNIT, NUMBERS)
             if numeric.any():
                 spelled = looked_up(np.where(numeric, readings.values, np.nan), stack.indexes, np.nan)
                 numbers = spelled if numbers is None else np.fmin(numbers, spelled)
-            examples |= _examples(stack, tally, first)
-        tallies.append(tally)
-        extremes.append(Extremes.of(np.empty((len(tally), 0)) if numbers is None else numbers))
-        first += len(tally)
-    unspelled = np.concatenate([stack.tally.any(axis=1) for stack in stacks])
+            examples |= _examples(stack, form_counts, first)
+        all_counts.append(form_counts)
+        extremes.append(Extremes.of(np.empty((len(form_counts), 0)) if numbers is None else numbers))
+        first += len(form_counts)
+    unspelled = np.concatenate([stack.form_counts.any(axis=1) for stack in stacks])
     return Census(
-        (stacks[0].shape[1],), np.vstack(tallies), unspelled, Extremes.side_by_side(extremes), examples
+        (stacks[0].shape[1],), np.vstack(all_counts), unspelled, Extremes.side_by_side(extremes), examples
     )
 
 
-def _tally(forms: np.ndarray, indexes: np.ndarray) -> np.ndarray:
-    tally = np.zeros((len(indexes), FORMS), np.int64)
+def _count_forms(forms: np.ndarray, indexes: np.ndarray) -> np.ndarray:
+    form_counts = np.zeros((len(indexes), FORMS), np.int64)
     if len(indexes) == 1 and len(forms) and (forms == forms[0]).all():
-        tally[0, forms[0]] = np.count_nonzero(indexes >= 0)
+        form_counts[0, forms[0]] = np.count_nonzero(indexes >= 0)
     else:
         keys = looked_up(forms, indexes, Form.BLANK) + np.arange(len(indexes))[:, None] * FORMS
-        tally += np.bincount(keys.ravel(), minlength=tally.size).reshape(tally.shape)
-    tally[:, Form.BLANK] = 0
-    return tally
+        form_counts += np.bincount(keys.ravel(), minlength=form_counts.size).reshape(form_counts.shape)
+    form_counts[:, Form.BLANK] = 0
+    return form_counts
 
 
-def _examples(stack: Stack, tally: np.ndarray, first: int) -> dict[tuple[int, int], tuple[str, ...]]:
+def _examples(
+    stack: ParsedColumns, form_counts: np.ndarray, first: int
+) -> dict[tuple[int, int], tuple[str, ...]]:
     assert stack.spellings is not None and stack.indexes is not None
     texts, forms = stack.spellings.texts, stack.spellings.readings.forms
-    shown = tally > 0
+    shown = form_counts > 0
     shown[:, : Form.POINT_OR_THOUSANDS] = False
     examples = {}
     for column in np.flatnonzero(shown.any(axis=1)).tolist():
         used = (
             np.arange(len(texts))
-            if len(tally) == 1
+            if len(form_counts) == 1
             else values(to_arrow(stack.indexes[column]).unique(), "i4")
         )
         used = used[used >= 0]

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infosift.columns.batch import Labels
 from infosift.sources import labels
 from infosift.sources.buffers import from_text_buffers, strings, text_buffers, values
 from infosift.sources.text.forms import matching, only
+from infosift.table.batch import Labels
 
 _ZEROED = np.frombuffer(bytes.maketrans(b"123456789", b"0" * 9), np.uint8)
 

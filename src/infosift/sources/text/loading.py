@@ -11,23 +11,23 @@ from typing import Protocol
 import numpy as np
 import pyarrow as pa
 
-from infosift.columns.batch import Batch, Kind, Labels, width
 from infosift.engines import Parts
 from infosift.errors import InputError
 from infosift.kernels.threads import for_each
 from infosift.sources.buffers import whole
 from infosift.sources.names import listed
 from infosift.sources.overrides import Missing, as_numeric
-from infosift.sources.table import Request, Table
+from infosift.sources.source import Request, Table
 from infosift.sources.text.blocks import blocks_of
 from infosift.sources.text.census import Census, census_of
-from infosift.sources.text.doubts import MOST_OF_A_KIND, doubts
 from infosift.sources.text.forms import FORMS, Form
+from infosift.sources.text.notices import MOST_OF_A_KIND, notices_of
+from infosift.sources.text.parsing import ParsedColumns, parse
 from infosift.sources.text.plans import LABELS, ONLY_WORDS, Conventions, Plan, decide
 from infosift.sources.text.spellings import spell
-from infosift.sources.text.stack import Stack, parse
 from infosift.sources.text.versions import find_versions
 from infosift.sources.typed import Typed
+from infosift.table.batch import Batch, Kind, Labels, width
 
 _STACKS = 48
 """A table of more columns than this has several in each stack."""
@@ -41,7 +41,7 @@ class TextPartition(Protocol):
 
 @dataclass(frozen=True)
 class _Parsed:
-    stacks: list[Stack]
+    stacks: list[ParsedColumns]
 
     @property
     def nbytes(self) -> int:
@@ -57,7 +57,7 @@ class _Parser:
     def __call__(self, partition: TextPartition) -> _Parsed:
         columns, spans = partition.read(self.names).columns, _spans(len(self.names))
 
-        def stack(span: range) -> Stack:
+        def stack(span: range) -> ParsedColumns:
             chunks = [chunk for column in span for chunk in columns[column].chunks]
             cells = whole(pa.chunked_array(chunks, pa.large_string()) if chunks else columns[span[0]])
             return parse(cells, len(span), self.missing, verbatim=not self.verbatim.isdisjoint(span))
@@ -80,7 +80,7 @@ def load_text(
     for column in numeric:
         check_numeric(plans[column], census, column, names[column])
 
-    padded = census.tally[:, [Form.TENTHS, Form.PADDED_TENTHS]].all(axis=1)
+    padded = census.form_counts[:, [Form.TENTHS, Form.PADDED_TENTHS]].all(axis=1)
     uneven = [at for at in np.flatnonzero(padded).tolist() if plans[at] != LABELS and at not in numeric]
     versions, about_versions = find_versions(partitions, [names[column] for column in uneven])
     for column in (column for column in uneven if names[column] in versions):
@@ -99,9 +99,9 @@ def load_text(
     recast = {column for column in numeric if plans[column].kind != Kind.NUMERIC}
     kinds = [Kind.NUMERIC if column in recast else plan.kind for column, plan in enumerate(plans)]
     batches = parsed.map(partial(_batch, plans=plans, recast=recast, fold_case=conventions.fold_case))
-    notices = doubts(census, plans, names, declared=categorical, case_folded=conventions.fold_case)
+    notices = notices_of(census, plans, names, declared=categorical, case_folded=conventions.fold_case)
     notices += about_versions[:MOST_OF_A_KIND]
-    commas = census.tally[[kind == Kind.NUMERIC for kind in kinds], Form.COMMA].any()
+    commas = census.form_counts[[kind == Kind.NUMERIC for kind in kinds], Form.COMMA].any()
     return Table(names, kinds, batches, census.sizes, "decimal commas" if commas else None, tuple(notices))
 
 
@@ -135,7 +135,7 @@ def _batch(parsed: _Parsed, plans: list[Plan], recast: set[int], fold_case: bool
 def typed_labels(column: Labels, name: str, missing: Missing, *, insist: bool, strict: bool) -> Typed:
     """Labels from memory or a typed file, read as the cells of a text file with decimal points would be."""
     indexes, spellings = spell(column, missing)
-    stack = Stack((1, len(indexes)), None, np.zeros((1, FORMS), np.int64), indexes[None], spellings)
+    stack = ParsedColumns((1, len(indexes)), None, np.zeros((1, FORMS), np.int64), indexes[None], spellings)
     census = census_of([stack])
     (plan,) = decide(census, Conventions(decimal_seen="."), set(), {0} if insist else set())
     if insist and strict:

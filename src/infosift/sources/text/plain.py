@@ -19,7 +19,7 @@ _ENDING = 4
 
 class Plain(NamedTuple):
     numbers: np.ndarray
-    tally: np.ndarray
+    form_counts: np.ndarray
     others: pa.Array | None
     """The cells that are not plain numbers, if there are any, with null for the rest."""
 
@@ -80,7 +80,7 @@ def plain_numbers(cells: pa.Array, shape: tuple[int, int], missing: Missing) -> 
 
     narrowed = _narrowed(numbers, plain, size if np.array_equal(plain, whole) else np.inf)
     rest = from_text_buffers(edges, text, others) if others.any() else None
-    return Plain(narrowed.reshape(shape), _tally(forms, plain, shape), rest)
+    return Plain(narrowed.reshape(shape), _count_forms(forms, plain, shape), rest)
 
 
 def _cast(cells: pa.Array, chosen: np.ndarray, dtype: str) -> np.ndarray:
@@ -93,12 +93,14 @@ def _is_digit(characters: np.ndarray) -> np.ndarray:
     return characters - np.uint8(_ZERO) < 10
 
 
-def _tally(forms: dict[Form, np.ndarray], untold: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    tally = np.zeros((shape[0], FORMS), np.int64)
+def _count_forms(forms: dict[Form, np.ndarray], untold: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    form_counts = np.zeros((shape[0], FORMS), np.int64)
     for form, fits in forms.items():
-        tally[:, form] = np.count_nonzero((untold & fits).reshape(shape), axis=1 if shape[0] > 1 else None)
+        form_counts[:, form] = np.count_nonzero(
+            (untold & fits).reshape(shape), axis=1 if shape[0] > 1 else None
+        )
         untold = untold & ~fits
-    return tally
+    return form_counts
 
 
 def _narrowed(numbers: np.ndarray, plain: np.ndarray, size: float) -> np.ndarray:

@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infosift.columns.batch import Labels
 from infosift.sources import labels
 from infosift.sources.buffers import filled, flags, strings, text_buffers, to_arrow
 from infosift.sources.overrides import Missing
 from infosift.sources.text import dates, numbers
 from infosift.sources.text.forms import DATES, Form, Readings, among, matching, only
+from infosift.table.batch import Labels
 
 PADDING = " \t\r\n\x00\x1a\u00a0\u200b\u202f\u3000\ufeff"
 

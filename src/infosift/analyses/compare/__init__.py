@@ -1,0 +1,119 @@
+"""Which columns changed between two tables?"""
+
+from __future__ import annotations
+
+import math
+from numbers import Real
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from infosift.analyses.compare.findings import Listing
+from infosift.analyses.compare.formats import Reconciled, reconcile
+from infosift.analyses.compare.matching import matched
+from infosift.analyses.compare.rounding import find_roundings, rounded_alike
+from infosift.errors import InputError
+from infosift.estimators.binned import holm
+from infosift.estimators.divergence import Counts, divergences, tested
+from infosift.pipeline.alignment import Aligned, align
+from infosift.pipeline.options import Options
+from infosift.pipeline.two_samples import Tally, tally
+from infosift.results.comparison import Comparison, FormatDifference
+from infosift.units import Unit, unit_of
+
+MIN_EFFECT = 0.001
+"""In nats: about the JS divergence between two normal distributions a tenth of a standard deviation apart."""
+
+
+def compare(
+    reference: Any,
+    current: Any,
+    *,
+    alpha: float = 0.05,
+    min_effect: float | None = None,
+    bins: int | None = None,
+    base: float | None = None,
+    **options: Unpack[Options],
+) -> Comparison:
+    """Find the columns whose distribution differs between two tables.
+
+    Each table is a path, a frame, an array or a dict of columns, and columns match by name. A column has
+    changed if its adjusted p-value is at most `alpha`, and its Jensen-Shannon divergence is at least
+    `min_effect`. That is in the result's unit, and by default 0.001 nats whatever the unit.
+    `bins` fixes the number of equal-frequency bins for numbers and dates.
+
+    Differences of format, such as letter case or rounding, are listed apart and are no change. IDs and
+    timestamps are set aside.
+
+    >>> result = compare({"size": ["S"] * 80 + ["L"] * 20}, {"size": ["S"] * 50 + ["L"] * 50})
+    >>> result.changed, result.columns[0].moved[0]
+    (True, Level(label='L', reference=0.2, current=0.5))
+    """
+    unit = unit_of(base)
+    min_effect = MIN_EFFECT / unit.nats if min_effect is None else min_effect
+    _check_thresholds(alpha, min_effect, unit)
+    with matched(reference, current, options) as match:
+        aligned = align(match.reference.table, match.current.table, match.partners)
+        numeric = frozenset(match.reference.declared_numeric)
+        test = _test(aligned, bins, numeric)
+        suspects = (test.p_adjusted <= alpha) & ~test.found.by_presence
+        roundings = find_roundings(test.tally, aligned.column_types, suspects)
+        if mild := [each for each in roundings if each.is_mild]:
+            test = _test(rounded_alike(aligned, mild), bins, numeric)
+        *in_nats, unseen = divergences(test.coarse)
+    found, (old, new) = test.found, aligned.tables
+    for each in roundings:
+        (found.differences if each.is_mild else found.notes)[each.column].append(str(each))
+
+    js, kl, psi = np.divide(in_nats, unit.nats)
+    significant = test.p_adjusted <= alpha
+    changed = significant & (js >= min_effect)
+    numbers = np.array([js, kl, psi, test.p_value, test.p_adjusted, unseen])
+    differences = match.differences + tuple(
+        FormatDifference(old.names[column], difference)
+        for column, own in sorted(found.differences.items())
+        for difference in own
+    )
+    return Comparison(
+        **match.provenance,
+        unit=unit.name,
+        reference_rows=old.rows,
+        current_rows=new.rows,
+        alpha=float(alpha),
+        min_effect=float(min_effect),
+        compared_count=int(np.count_nonzero(~found.aside)),
+        changed_count=int(np.count_nonzero(changed)),
+        format_differences=differences,
+        listing=Listing(old.names, old.kinds, found, numbers, changed, significant),
+    )
+
+
+class _Test(NamedTuple):
+    tally: Tally
+    found: Reconciled
+    coarse: Counts
+    """At the resolution that the rows support."""
+    p_value: np.ndarray
+    p_adjusted: np.ndarray
+
+
+def _test(aligned: Aligned, bins: int | None, numeric: frozenset[int]) -> _Test:
+    old, new = aligned.tables
+    tallied = tally(new, old, bins=bins)
+    found = reconcile(tallied, aligned, numeric)
+    p_value, coarse = tested(found.counts)
+    at_stake = ~found.aside & (coarse.by_column(coarse.x + coarse.y > 0) > 1)
+    p_adjusted = np.ones(len(p_value))
+    p_adjusted[at_stake] = holm(p_value[at_stake])
+    return _Test(tallied, found, coarse, p_value, p_adjusted)
+
+
+def _check_thresholds(alpha: Any, min_effect: Any, unit: Unit) -> None:
+    if not isinstance(alpha, Real) or not 0 < float(alpha) < 1:
+        raise InputError(f"alpha is {alpha!r}, but must be a number between 0 and 1, such as 0.05.")
+    most = math.log(2) / unit.nats
+    if not isinstance(min_effect, Real) or not 0 <= float(min_effect) <= most:
+        raise InputError(
+            f"min_effect is {min_effect!r}, but must be a number from 0 to {most:.3g} {unit.name}, "
+            "the largest that a Jensen-Shannon divergence can be."
+        )

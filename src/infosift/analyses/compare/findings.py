@@ -1,0 +1,143 @@
+"""From the numbers to the rows of the result, with their notes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from infosift.analyses.compare.formats import Reconciled
+from infosift.analyses.compare.level_names import MISSING
+from infosift.analyses.compare.movement import Movement
+from infosift.estimators.binned import settled
+from infosift.lazy import lazy
+from infosift.results.comparison import ComparedColumn, Level
+from infosift.sources.names import listed
+from infosift.table.batch import Kind
+from infosift.table.blocks import starts_of
+from infosift.table.survey import MOST_LEVELS
+
+_NAMED = 3
+_MISSED = 5
+"""A vanished label earns a note if the current table should have held it this often."""
+_LONG_TAIL = 5
+_THIN = 0.01
+_LIGHT_BIN = 6
+"""A bin of several values holds at most about this many times its due."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    names: Sequence[str]
+    kinds: Sequence[Kind]
+    found: Reconciled
+    numbers: np.ndarray
+    """JS, KL, PSI, the p-value, the adjusted one and the unseen share, for each column."""
+    changed: np.ndarray
+    significant: np.ndarray
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Only 0.1.0 pickled a listing. It held some of what is now in `found`, and `unseen` apart."""
+        found = state["found"] = state.pop("reconciled")
+        found.codebook, found.column_types, found.bins = map(state.pop, ("codebook", "column_types", "bins"))
+        found.firsts = starts_of([len(coder.values) for coder in found.codebook.coders])
+        state["numbers"] = np.vstack([state["numbers"], state.pop("unseen")])
+        vars(self).update(state)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, places: slice) -> list[ComparedColumn]:
+        """Changed columns first, and those that were set aside last."""
+        found, counts = self.found, self.found.counts
+        columns = np.lexsort((-settled(self.numbers[0] * ~found.aside), ~self.changed, found.aside))[places]
+        absent, (n, m) = counts.starts[columns] + found.missing[columns], counts.rows
+        numbers = np.where(found.aside[columns], np.array(None), self.numbers[:, columns])
+        fields = columns, self.changed[columns], counts.y[absent] / m, counts.x[absent] / n, *numbers
+        rows = []
+        for column, changed, before, after, js, kl, psi, p, adjusted, unseen in zip(
+            *(each.tolist() for each in fields), strict=True
+        ):
+            missing = Level(MISSING, before, after)
+            details = self._details(column, changed, missing, unseen) if self._notable[column] else {}
+            name, kind = self.names[column], str(self.kinds[column])
+            rows.append(
+                ComparedColumn(
+                    name, kind, js, kl, psi, p, adjusted, changed, missing=missing, unseen=unseen, **details
+                )
+            )
+        return rows
+
+    @lazy
+    def _constant(self) -> np.ndarray:
+        counts = self.found.counts
+        return counts.by_column(counts.x + counts.y > 0) == 1
+
+    @lazy
+    def _notable(self) -> np.ndarray:
+        """The columns of which there may be something to say."""
+        found = self.found
+        nameable = found.codebook.few | found.with_texts()
+        notable = self.significant | self._constant | found.codebook.pooled | (found.one_sided() & nameable)
+        notable[[*found.notes, *found.differences]] = True
+        return notable
+
+    def _details(self, column: int, changed: bool, missing: Level, unseen: float) -> dict[str, Any]:
+        found = self.found
+        notes = (*found.differences.get(column, ()), *found.notes.get(column, ()))
+        if found.aside[column]:
+            return {"notes": notes}
+        remarks = tuple(self._remarks(column, changed, missing, unseen))
+        naming, (reference, current) = found.naming(column), found.sides(column)
+        movement = Movement(naming, np.array([reference, current]), _LIGHT_BIN / found.bins)
+        if found.by_presence[column]:
+            presence = movement.presence() if changed else ()
+            return {"notes": notes + remarks, "moved": presence[1:], "levels": presence}
+
+        gone, new = movement.lonely(values_too=naming.exact and bool(found.codebook.few[column]))
+        missed = gone[reference[gone] * (current.sum() / reference.sum()) >= _MISSED] if len(gone) else gone
+        for word, codes, side, other in (
+            ("new", new, current, reference),
+            ("vanished", missed, reference, current),
+        ):
+            if len(codes) and (changed or not _has_long_tail(other)):
+                more = f" and {len(codes) - _NAMED:,} more" if len(codes) > _NAMED else ""
+                names = ", ".join(listed([name]) for name in movement.commonest(codes, _NAMED))
+                notes += (f"{word}: {names}{more} ({_percent(side[codes].sum() / side.sum())} of rows)",)
+        return {
+            "notes": notes + remarks,
+            "new": movement.commonest(new),
+            "vanished": movement.commonest(gone),
+            "moved": movement.moved() if changed else (),
+            "levels": movement.distributions() if changed else (),
+        }
+
+    def _remarks(self, column: int, changed: bool, missing: Level, unseen: float) -> Iterator[str]:
+        before, after = missing.reference, missing.current
+        if self._constant[column]:
+            yield "all missing" if before == 1 else "constant"
+        if changed and _differ(after, before, *self.found.counts.rows):
+            yield f"missing went from {_percent(before)} to {_percent(after)}"
+        if changed and unseen >= _THIN:
+            yield f"KL reads low: {_percent(unseen)} of rows lie where the reference has none"
+        if self.significant[column] and not changed:
+            yield "detectable, but below min_effect"
+        if self.found.codebook.pooled[column] and not self.found.by_presence[column]:
+            yield f"over {MOST_LEVELS:,} labels, so the rare ones are pooled"
+
+
+def _has_long_tail(counts: np.ndarray) -> bool:
+    """Where many labels were seen only once, any other sample will have some that this one lacks."""
+    return int(np.count_nonzero(counts == 1)) >= _LONG_TAIL
+
+
+def _differ(p: float, q: float, n: int, m: int) -> bool:
+    """Shares of n and of m rows, by more than three standard errors."""
+    pooled = (p * n + q * m) / (n + m)
+    return (p - q) ** 2 > 9 * pooled * (1 - pooled) * (1 / n + 1 / m)
+
+
+def _percent(share: float) -> str:
+    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"

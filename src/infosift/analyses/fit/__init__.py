@@ -1,0 +1,136 @@
+"""Which distribution a column follows, and how well."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from numbers import Real
+from typing import Any, Unpack
+
+import numpy as np
+
+from infosift.analyses.fit.candidates import request
+from infosift.analyses.fit.cautions import cautions, check_sample, nothing_applies
+from infosift.analyses.fit.describing import Describer
+from infosift.analyses.fit.drawing import draw
+from infosift.analyses.fit.frequencies import Column
+from infosift.analyses.fit.ranking import ORDERS, fit_all, in_order, shares_zeros
+from infosift.analyses.fit.sampling import Reading, record
+from infosift.errors import InputError, check_choice, check_whole
+from infosift.families.entropy import entropy_of
+from infosift.families.strata import stratify
+from infosift.families.verdict import judge_all
+from infosift.phrases import listing
+from infosift.pipeline.dataset import Dataset, folded, listed, open_dataset
+from infosift.pipeline.options import Options
+from infosift.pipeline.value_counts import refuse_value_counts
+from infosift.results.fitting import Fitting
+from infosift.table.batch import Kind
+from infosift.table.cells import is_frequency_table
+from infosift.units import unit_of
+
+_NAMES_LISTED = 20
+
+
+@np.errstate(all="ignore")  # far from an optimum, overflow is expected
+def fit(
+    data: Any,
+    *,
+    column: str | int | None = None,
+    counts: Any = None,
+    families: Any = None,
+    trials: int | None = None,
+    resolution: float | None = None,
+    order_by: str = "aic",
+    base: float | None = None,
+    **options: Unpack[Options],
+) -> Fitting:
+    """Fit distributions to one column by minimum KL(data || model), rank them, and test each.
+
+    Args:
+        data: A sequence of values, a dict from each value to its count, a table, or its path. Labels such
+            as 0-5, 10+ and <0.01 are intervals.
+        column: The column to fit, if there are several.
+        counts: A column's name, or a sequence: how many rows each row stands for.
+        families: Names, scipy families, frozen distributions or tables of probabilities. By default, every
+            built-in family that can describe the data.
+        trials: The binomial's and the beta-binomial's n, if it is known.
+        resolution: The step that values were rounded to. By default it is detected; 0 fits densities.
+        order_by: "aic", "bic" or "kl".
+        base: 2 gives bits. Log-likelihood, AIC and BIC always use natural logs.
+
+    >>> kicks = fit([0, 1, 2, 3, 4], counts=[109, 65, 22, 3, 1])
+    >>> kicks.best.code, kicks.verdict
+    ('scipy.stats.poisson(mu=0.61)', 'consistent')
+    """
+    unit = unit_of(base)
+    check_choice("order_by", order_by, ORDERS)
+    check_whole("trials", trials, 1, 10**9)
+    _check_resolution(resolution)
+    wanted = request(families, None if trials is None else int(trials))
+    if column is not None and not isinstance(column, str | int | np.integer):
+        raise InputError(f"column is a {type(column).__name__}, but must be the name of one column.")
+    if counts is None and is_frequency_table(data):
+        data, counts = {"x0": list(data)}, list(data.values())
+    elif counts is None:
+        refuse_value_counts("data", data, "pass data.to_dict()")
+
+    with open_dataset(data, options, roles={"counts": counts}, only=column) as dataset:
+        chosen = _only_column(dataset)
+        as_labels = folded(chosen.name) in {folded(str(name)) for name in listed(options.get("categorical"))}
+        step = None if resolution is None else float(resolution)
+        recording = record(chosen, Reading(step, wanted.wants_counts, as_labels, options.get("decimal")))
+    sample, name = recording.sample, chosen.name
+
+    candidates = wanted.families(sample)
+    check_sample(recording, name, candidates, trials)
+    estimates, skipped = fit_all(candidates, sample)
+    if not estimates:
+        raise nothing_applies(name, skipped)
+    ranked, ties = in_order(estimates, sample, order_by)
+    entropy = entropy_of(sample, shares_zeros(candidates, sample))
+    # No cross-entropy is below the entropy, so an estimate that is above one is too high.
+    least = min(-each.log_likelihood / sample.rows for each in ranked)
+    entropy = replace(entropy, nats=float(min(entropy.nats, least)))
+    strata = stratify(sample)
+    verdicts = judge_all(in_order(estimates, sample, "aic")[0], sample, strata)
+    describe = Describer(sample, strata, entropy, unit)
+    fits = [describe(each, verdicts[each], tied) for each, tied in zip(ranked, ties, strict=True)]
+
+    notices = [*dataset.table.notices, *recording.notices, *cautions(recording, name, fits, order_by)]
+    return Fitting(
+        **{**dataset.provenance, "notices": tuple(notices)},
+        unit=unit.name,
+        column=name,
+        rows=round(sample.rows),
+        missing=recording.missing,
+        kind=recording.kind,
+        resolution=None if sample.labels else sample.step,
+        minimum=recording.extent[0],
+        maximum=recording.extent[1],
+        entropy=entropy.nats / unit.nats,
+        order_by=order_by,
+        fits=tuple(fits),
+        skipped=tuple(skipped),
+        draw=partial(draw, [each.model for each in ranked], sample, unit),
+    )
+
+
+def _check_resolution(resolution: Any) -> None:
+    number = isinstance(resolution, Real) and not isinstance(resolution, bool)
+    if resolution is not None and not (number and 0 <= resolution < math.inf):
+        raise InputError(f"resolution is {resolution!r}, but must be a step above 0, or 0 for densities.")
+
+
+def _only_column(dataset: Dataset) -> Column:
+    table, features = dataset.table, dataset.features
+    if len(features) == 0:
+        raise InputError(
+            "The only column is the counts. Name the values with column=, and their counts with counts=."
+        )
+    if len(features) > 1:
+        numbers_first = sorted(features, key=lambda position: table.kinds[position] is not Kind.NUMERIC)
+        names = listing([f'"{table.names[position]}"' for position in numbers_first], _NAMES_LISTED)
+        pair = len(features) == 2 and not dataset.roles
+        hint = " If one of them counts the rows, name it with counts=." if pair else ""
+        raise InputError(f"There are {len(features):,} columns. Choose one with column=: {names}.{hint}")
+    return Column(table, int(features[0]), dataset.roles.get("counts"))

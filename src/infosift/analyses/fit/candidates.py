@@ -1,0 +1,167 @@
+"""What `families=` asks for."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from infosift.errors import InputError, suggestion
+from infosift.families.counts import DiscreteUniform
+from infosift.families.family import Family
+from infosift.families.fixed import Table, UniformLabels, frozen
+from infosift.families.real import Uniform
+from infosift.families.registry import BY_NAME, FAMILIES, spelled
+from infosift.families.sample import Sample
+from infosift.families.trials import Successes
+from infosift.sources.text.ranges import parse_range
+
+
+@dataclass(frozen=True)
+class Request:
+    entries: tuple[Any, ...] | None
+    """Families, scipy's generators and dicts of probabilities; None for the defaults."""
+    trials: int | None
+
+    @property
+    def wants_counts(self) -> bool:
+        return self.trials is not None or any(map(_is_discrete, self.entries or ()))
+
+    def families(self, sample: Sample) -> list[Family]:
+        entries = self.entries
+        if entries is None:
+            entries = (
+                (Uniform,)
+                if sample.labels
+                else tuple(f for f in FAMILIES.values() if f is not DiscreteUniform)
+            )
+        families: dict[object, Family] = {}
+        tables = 0
+        for entry in entries:
+            family = self._family(entry, sample)
+            if isinstance(entry, dict) and (tables := tables + 1) > 1:
+                family.name += f" {tables}"
+            families.setdefault(family.key if family.parameters else id(entry), family)
+        return list(families.values())
+
+    def _family(self, entry: Any, sample: Sample) -> Family:
+        if isinstance(entry, Family):
+            return entry
+        if isinstance(entry, dict):
+            return _table(entry, sample)
+        if not isinstance(entry, type):
+            from infosift.families.borrowed import borrowed
+
+            return borrowed(entry, sample)
+        if sample.labels and entry in (Uniform, DiscreteUniform):
+            return UniformLabels(len(sample.labels))
+        if entry is Uniform and sample.uncountable is None:
+            return DiscreteUniform()
+        family: type[Family] = entry
+        return family(self.trials) if issubclass(family, Successes) else family()
+
+
+def request(families: Any, trials: int | None) -> Request:
+    if families is None:
+        return Request(None, trials)
+    single = isinstance(families, str) or hasattr(families, "items") or not isinstance(families, Iterable)
+    listed = [families] if single else list(families)
+    if not listed:
+        raise InputError("families is empty. Name at least one, or leave it out to try them all.")
+    if all(isinstance(entry, Real) for entry in listed):
+        listed = [listed]
+    return Request(tuple(map(_entry, listed)), trials)
+
+
+def _is_discrete(entry: Any) -> bool:
+    if isinstance(entry, dict):
+        return False
+    return entry.discrete if hasattr(entry, "discrete") else hasattr(entry, "pmf")
+
+
+def _entry(given: Any) -> Any:
+    if isinstance(given, str):
+        return BY_NAME.get(spelled(given)) or _from_scipy(given)
+    if hasattr(given, "icdf"):
+        from infosift.measures.variables import as_frozen
+
+        known = BY_NAME.get(spelled(given.__name__)) if isinstance(given, type) else None
+        return known or frozen(as_frozen("families", given), FAMILIES)
+    if callable(getattr(given, "cdf", None)) and hasattr(given, "sf"):
+        from scipy import stats
+
+        name = getattr(given, "name", None)
+        if name and isinstance(given, type(getattr(stats, name, None))):
+            return FAMILIES.get(name, given)
+        return given if getattr(given, "numargs", 0) else frozen(given, FAMILIES)
+    if hasattr(given, "items") or isinstance(given, list | tuple | np.ndarray):
+        return _probabilities(dict(given.items()) if hasattr(given, "items") else dict(enumerate(given)))
+    raise InputError(
+        f"families holds a {type(given).__name__}. Give names, scipy families such as scipy.stats.gamma, "
+        "frozen ones such as scipy.stats.gamma(2), or tables of probabilities."
+    )
+
+
+def _from_scipy(name: str) -> Any:
+    from scipy import stats
+
+    known = {
+        key: each
+        for key, each in vars(stats).items()
+        if isinstance(each, stats.rv_continuous | stats.rv_discrete)
+    }
+    if (generator := known.get(name.strip().lower())) is None:
+        plain = list(dict.fromkeys(family.name for family in FAMILIES.values()))
+        hint = (
+            suggestion(name, [*plain, *known])
+            or f" Choose from {', '.join(plain)}, or any name in scipy.stats."
+        )
+        raise InputError(f'families holds "{name}", which is no known family.{hint}')
+    return generator
+
+
+def _probabilities(table: dict[Any, Any]) -> dict[Any, float]:
+    """A table that falls short of 1 has the rest on unlisted outcomes, so it is not stretched."""
+    for outcome, mass in table.items():
+        if not isinstance(mass, Real) or not 0 <= float(mass) < np.inf:
+            raise InputError(f"A table in families gives {outcome!r} {mass!r}, not a number from 0 to 1.")
+    total = sum(table.values())
+    if abs(total - 1) > 0.01:
+        raise InputError(f"A table in families sums to {total:g}, not 1. Divide it by its sum.")
+    return {outcome: float(mass / max(total, 1)) for outcome, mass in table.items()}
+
+
+def _table(table: Mapping[Any, float], sample: Sample) -> Table:
+    if sample.labels:
+        known = {label.casefold(): place for place, label in enumerate(sample.labels)}
+        known |= {label: place for place, label in enumerate(sample.labels)}
+        texts = [
+            str(outcome).lower() if isinstance(outcome, bool | np.bool_) else str(outcome)
+            for outcome in table
+        ]
+        places: list[float] = [known.get(text, len(sample.labels) + rank) for rank, text in enumerate(texts)]
+        if min(places) >= len(sample.labels):
+            raise InputError(
+                f'A table in families lists "{texts[0]}", but none of the data\'s labels, such as '
+                f'"{sample.labels[0]}". Give a dict from label to probability.'
+            )
+    else:
+        places = [_place(outcome, sample.step) for outcome in table]
+    ascending, order = np.unique(np.array(places, dtype=float), return_inverse=True)
+    return Table(ascending, np.bincount(order, list(table.values())), sample.step)
+
+
+def _place(outcome: Any, step: float) -> float:
+    """Where an outcome's mass lies: for a range, at some point inside it."""
+    stated = parse_range(str(int(outcome) if isinstance(outcome, bool | np.bool_) else outcome))
+    if stated is None:
+        raise InputError(
+            f'A table in families lists "{outcome}", but the data is numbers. List numbers or ranges.'
+        )
+    if np.isfinite(stated[:2]).all():
+        return (stated.low + stated.high) / 2
+    end, inside, side = (
+        (stated.low, stated.has_low, 1) if stated.high == np.inf else (stated.high, stated.has_high, -1)
+    )
+    return end if step and inside else end + side * (step or 1e-9 * (abs(end) or 1))

@@ -1,0 +1,71 @@
+"""When `fit` refuses a sample, and what it tells the user about one that it takes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from infosift.analyses.fit.describing import stretch_label
+from infosift.analyses.fit.ranking import refusal
+from infosift.analyses.fit.sampling import Recording
+from infosift.errors import InputError
+from infosift.families.family import Family
+from infosift.phrases import counted
+from infosift.results.fitting import FittedFamily, Skipped
+
+FEWEST_ROWS = 5
+_FEW_ROWS = 30
+
+
+def check_sample(recording: Recording, name: str, families: list[Family], trials: int | None) -> None:
+    sample = recording.sample
+    reasons = [refusal(family, sample) for family in families]
+    if all(reasons):
+        skipped = [
+            Skipped(each.key, each.name, str(why)) for each, why in zip(families, reasons, strict=True)
+        ]
+        raise nothing_applies(name, skipped)
+    if sample.labels and sample.counts.max() == 1 and len(sample.counts) > 1:
+        raise InputError(
+            f'"{name}" is text, such as "{sample.labels[0][:40]}", and no label occurs twice. '
+            "Choose a column of numbers, or give each label's count with counts=."
+        )
+    if len(sample.weights) == 1 and len(sample.labels) < 2 and sample.rows > 1:
+        only = sample.labels[0] if sample.labels else f"{recording.extent[0]:.12g}"
+        if sample.has_intervals:
+            only = stretch_label(sample.lower[0], sample.upper[0], sample)
+        raise InputError(f'"{name}" is constant: every value is {only}. Give values that differ.')
+    if sample.rows < FEWEST_ROWS:
+        raise InputError(
+            f'"{name}" has only {counted(round(sample.rows), "value")}, which is too few: fit needs '
+            f"at least {FEWEST_ROWS}. If each row stands for several, name their counts with counts=."
+        )
+    if trials is not None and not sample.labels and sample.lower.max() > trials:
+        largest = sample.lower.max() + sample.step / 2
+        raise InputError(f'trials is {trials}, but "{name}" reaches {largest:g}. Give at least that many.')
+
+
+def nothing_applies(name: str, skipped: list[Skipped]) -> InputError:
+    names = defaultdict(list)
+    for family in skipped:
+        names[family.reason].append(family.name)
+    reasons = " ".join(f"{', '.join(each)}: {reason}." for reason, each in names.items())
+    return InputError(f'No family can be fitted to "{name}". {reasons} Try others with families=.')
+
+
+def cautions(recording: Recording, name: str, fits: list[FittedFamily], order_by: str) -> Iterator[str]:
+    sample, best = recording.sample, fits[0]
+    if recording.missing:
+        yield f'Left out {counted(recording.missing, "row")} where "{name}" is missing.'
+    if sample.labels:
+        yield (
+            f'"{name}" holds text or other labels, so only the uniform and tables of probabilities apply. '
+            "As distributions, they number the labels from 0, in sorted order."
+        )
+    if sample.rows < _FEW_ROWS:
+        yield f"With only {sample.rows:g} values, few families can be told apart or ruled out."
+    lowest = min(fits, key=lambda each: getattr(each, order_by))
+    if getattr(lowest, order_by) < getattr(best, order_by):
+        why = "is a family of counts" if sample.uncountable is None else "does not depend on the units"
+        yield (
+            f"{lowest.name} has a lower {order_by.upper()} than {best.name}, but the two are tied, "
+            f"and {best.name} {why}."
+        )

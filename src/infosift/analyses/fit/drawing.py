@@ -1,0 +1,175 @@
+"""The numbers behind the picture of the fits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import rel_entr
+
+from infosift.analyses.fit.describing import stretch_label
+from infosift.families.model import Model
+from infosift.families.sample import Intervals, Sample
+from infosift.families.strata import between_intervals
+from infosift.results.fitting import Overlay, Picture
+from infosift.units import Unit
+
+_MOST_BARS = 80
+_MOST_LABELS = 40
+_CURVE_POINTS = 300
+_QUANTILES = 200
+
+
+def draw(models: list[Model], sample: Sample, unit: Unit) -> Picture:
+    with np.errstate(all="ignore"):
+        if sample.labels:
+            return _labelled_bars(models, sample, unit)
+        first, last = sample.span
+        if sample.step and last - first <= _MOST_BARS * sample.step:
+            places = np.arange(round((last - first) / sample.step) + 1)
+            return _bars(models, sample, unit, first + places * sample.step)
+        if len(sample.without_zeros.values) < 2:
+            return _bars(models, sample, unit, np.append(sample.lower, sample.upper))
+        return _histogram(models, sample, unit)
+
+
+def _side_by_side(
+    labels: Sequence[str], observed: np.ndarray, expected: list[np.ndarray], unit: Unit
+) -> Picture:
+    overlays = (
+        Overlay(_floats(each), _floats(rel_entr(observed, each) / unit.nats), (), ()) for each in expected
+    )
+    return Picture(tuple(labels), (), False, _floats(observed), (), (), tuple(overlays), None)
+
+
+def _labelled_bars(models: list[Model], sample: Sample, unit: Unit) -> Picture:
+    """The commonest labels, and one bar for the rest."""
+    codes = np.arange(len(sample.labels))
+    observed = np.bincount(sample.values.astype(int), sample.counts, len(codes)) / sample.rows
+    order = np.argsort(-observed, kind="stable")
+    starts = codes[: _MOST_LABELS + 1]
+    labels = [sample.labels[code] for code in order[starts]]
+    if len(codes) > len(starts):
+        labels[-1] = f"{len(codes) - _MOST_LABELS:,} others"
+    shares = [observed, *(np.exp(model.family.log_density(codes)) for model in models)]
+    observed, *expected = (np.add.reduceat(each[order], starts) for each in shares)
+    return _side_by_side(labels, observed, expected, unit)
+
+
+def _bars(models: list[Model], sample: Sample, unit: Unit, edges: np.ndarray) -> Picture:
+    """One for each value or range."""
+    edges = np.unique(between_intervals(edges, sample))
+    low, high = sample.lower.min(), sample.upper.max()
+    inner = edges[(edges > low + sample.step / 4) & (edges < high - sample.step / 4)]
+    edges = np.array(
+        [low, *inner[:: 1 + len(inner) // _MOST_BARS], high if sample.step else np.nextafter(high, np.inf)]
+    )
+    expected = [np.exp(model.log_between(edges[:-1], edges[1:])) for model in models]
+    return _side_by_side(_labels(edges, sample), _shares(sample, edges), expected, unit)
+
+
+def _histogram(models: list[Model], sample: Sample, unit: Unit) -> Picture:
+    """Of the values, without the farthest tails, and without zeros if the best model gives them a mass."""
+    apart = models[0].p_zero is not None
+    ranked = sample.without_zeros if apart else sample
+    shown = replace(ranked, intervals=Intervals())
+    edges, logarithmic = _bar_edges(shown)
+    along = np.log10(edges) if logarithmic else edges
+    grid = (np.geomspace if logarithmic else np.linspace)(edges[0], edges[-1], _CURVE_POINTS)
+    observed = _shares(shown, edges) * shown.rows / sample.rows
+
+    size = int(min(ranked.rows, _QUANTILES))
+    levels = (np.arange(size) + 0.5) / size
+    levels = levels[np.isin(ranked.points().quantile(levels), shown.values) | (not sample.has_intervals)]
+
+    def overlay(model: Model) -> Overlay:
+        zeros = _share_of_zeros(model, sample.step) if apart else 0
+        holds_zero = (edges[:-1] <= 0) & (edges[1:] > 0)
+        expected = (np.exp(model.log_between(edges[:-1], edges[1:])) - zeros * holds_zero).clip(0)
+        curve = _density(model, grid) * (grid * np.log(10) if logarithmic else 1)
+        heights, contributions = expected / np.diff(along), rel_entr(observed, expected) / unit.nats
+        return Overlay(
+            *map(_floats, (heights, contributions, curve, _quantiles(model, levels, sample, zeros)))
+        )
+
+    left_out = {
+        "zeros": sample.rows - ranked.rows,
+        "rows that are ranges": ranked.rows - shown.rows,
+        "values far out in the tails": round(shown.rows - observed.sum() * sample.rows),
+    }
+    caption = ", ".join(f"{what} ({rows:,.0f})" for what, rows in left_out.items() if rows)
+    return Picture(
+        _labels(edges, sample),
+        _floats(edges),
+        logarithmic,
+        _floats(observed / np.diff(along)),
+        _floats(grid),
+        _floats(ranked.points().quantile(levels)),
+        tuple(map(overlay, models)),
+        f"Not shown: {caption}." if caption else None,
+    )
+
+
+def _bar_edges(sample: Sample) -> tuple[np.ndarray, bool]:
+    """And whether they are spaced by ratio, as a long tail of positive values calls for."""
+    points, step = sample.points(), sample.step
+    low, high = points.x[0], points.x[-1]
+    quartile, upper_quartile = points.quantile(np.array([0.25, 0.75]))
+    reach = 12 * (upper_quartile - quartile or points.deviation)
+    logarithmic = bool(low > step / 2 and high > upper_quartile + reach and high > 30 * low)
+    if not logarithmic:
+        low, high = max(low, quartile - reach), min(high, upper_quartile + reach)
+    bars = int(np.clip(2.5 * sample.rows ** (1 / 3), 6, 60))
+    edges = (np.geomspace if logarithmic else np.linspace)(low, np.nextafter(high, np.inf), bars + 1)
+    if step:
+        # Bars hold whole cells, and as many each, or the histogram would show a false comb.
+        places = np.floor((edges - points.x[0]) / step + 1e-6)
+        places[-1] += 1
+        if not logarithmic:
+            width = np.ceil((places[-1] - places[0]) / bars)
+            places = np.arange(places[0], places[-1] + width, width)
+        edges = points.x[0] + (places - 0.5) * step
+    return np.unique(edges), logarithmic
+
+
+def _density(model: Model, x: np.ndarray) -> np.ndarray:
+    """For a family of counts, a smooth line through its masses."""
+    family = model.family
+    density = np.exp(family.log_density(x, *model.params)) * (1 - (model.p_zero or 0))
+    return np.where(np.isfinite(density) & (x >= family.support[0] - 0.5 * family.discrete), density, 0)
+
+
+def _labels(edges: np.ndarray, sample: Sample) -> tuple[str, ...]:
+    return tuple(stretch_label(lower, upper, sample) for lower, upper in pairwise(edges))
+
+
+def _shares(sample: Sample, edges: np.ndarray) -> np.ndarray:
+    points = sample.points()
+    bars = np.searchsorted(edges, points.x, side="right")
+    return np.bincount(bars, points.weights, len(edges) + 1)[1:-1] / sample.rows
+
+
+def _share_of_zeros(model: Model, step: float) -> float:
+    return (
+        np.exp(model.log_between(np.array([-step / 2]), np.array([step / 2])))[0]
+        if step
+        else model.p_zero or 0
+    )
+
+
+def _quantiles(model: Model, levels: np.ndarray, sample: Sample, zeros: float) -> np.ndarray:
+    """Without this share of zeros. By bisection, on a scale that turns logarithmic far from the data."""
+    points, step = sample.points(), sample.step
+    targets = levels * (1 - zeros)
+    targets += zeros * (targets >= model.below(np.array([-step / 2])))
+    low, high = np.full(len(levels), -30.0), np.full(len(levels), 30.0)
+    for _ in range(56):
+        middle = (low + high) / 2
+        x = points.median + points.deviation * np.sinh(middle)
+        short = model.below(x) < targets
+        low, high = np.where(short, middle, low), np.where(short, high, middle)
+    return np.round(x) if model.family.discrete else x
+
+
+def _floats(numbers: np.ndarray) -> tuple[float, ...]:
+    return tuple(numbers.tolist())

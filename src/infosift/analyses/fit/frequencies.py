@@ -1,0 +1,187 @@
+"""A column of any length as distinct values with counts, in bounded memory.
+
+Everything that partitions hand over is a whole number or a choice by hash, so the result cannot depend on how
+the rows are split.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from operator import add
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from infosift.errors import InputError
+from infosift.kernels.threads import in_order
+from infosift.sources.source import Table
+from infosift.table.batch import Batch, Labels, Worded
+from infosift.table.cells import Cells, floats, length, row_counts, stored_numbers
+from infosift.table.rows import column_of, take_rows
+
+MOST_VALUES = 2**18
+MOST_LABELS = 100_000
+_KEPT_WHEN_THINNED = 2**16
+_RUNGS = 2**15
+# A value's place within its slot is summed in this many whole parts.
+_PARTS = 2**16
+_PIECE = 2**21
+
+T = TypeVar("T")
+Weights: TypeAlias = np.ndarray | None
+
+
+@dataclass(frozen=True)
+class Column:
+    table: Table
+    position: int
+    counts: int | None
+
+    @property
+    def name(self) -> str:
+        return self.table.names[self.position]
+
+    def fold(self, step: Callable[[Cells, Weights], T], merge: Callable[[T, T], T], doing: str) -> T:
+        counts = None if self.counts is None else (self.counts, self.table.names[self.counts])
+        in_pieces = partial(_in_pieces, position=self.position, counts=counts, step=step, merge=merge)
+        return self.table.batches.fold(in_pieces, merge, doing)
+
+
+@dataclass(frozen=True)
+class Frequencies:
+    values: np.ndarray
+    """Distinct and ascending."""
+    counts: np.ndarray
+    thinned: bool
+    """Whether these are only the two extremes and a pseudo-random choice of the rest."""
+    words: Counter[str]
+    """Labels whose rows all have a count of 0 are here too."""
+    missing: int
+
+
+def frequencies(column: Column, *, rounded_to: float = 0) -> Frequencies:
+    step = partial(_frequencies, name=column.name, rounded_to=rounded_to)
+    return column.fold(step, partial(_merge, name=column.name), "Counting")
+
+
+def averaged(column: Column, thinned: Frequencies, *, rounded_to: float = 0) -> Frequencies:
+    """A second pass, which puts every row in a narrow slot, and keeps each slot's count and mean."""
+    edges = _slot_edges(thinned.values)
+    counts, parts = column.fold(partial(_slot_sums, edges=edges, rounded_to=rounded_to), add, "Summarising")
+    used = counts > 0
+    means = edges[:-1][used] + np.diff(edges)[used] * (parts[used] / counts[used] / _PARTS)
+    values, counts = distinct(means, counts[used].astype(float))
+    return replace(thinned, values=values, counts=counts)
+
+
+def distinct(values: np.ndarray, counts: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    if counts is None:
+        values, counts = np.unique(values, return_counts=True)
+        return values, counts.astype(float)
+    order = np.argsort(values, kind="stable")
+    values = values[order]
+    starts = np.flatnonzero(np.append(len(values) > 0, values[1:] != values[:-1]))
+    return values[starts], np.add.reduceat(counts[order], starts)
+
+
+def to_multiples(values: np.ndarray, step: float) -> np.ndarray:
+    return np.floor(values / step + 0.5) * step + 0.0
+
+
+def _in_pieces(
+    batch: Batch,
+    position: int,
+    counts: tuple[int, str] | None,
+    step: Callable[[Any, Weights], T],
+    merge: Callable[[T, T], T],
+) -> T:
+    """A table in memory is one partition, however long, and sorting it whole would take several copies."""
+    block = column_of(batch, position)
+    weights = None if counts is None else row_counts(column_of(batch, counts[0]), counts[1])
+
+    def piece(start: int) -> T:
+        rows = slice(start, start + _PIECE)
+        return step(take_rows(block, rows), None if weights is None else weights[rows].astype(float))
+
+    return reduce(merge, in_order(piece, range(0, max(batch.rows, 1), _PIECE)))
+
+
+def _frequencies(block: Cells, weights: Weights, name: str, rounded_to: float) -> Frequencies:
+    if not isinstance(block, Labels) and stored_numbers(block).dtype.kind == "M":
+        raise InputError(f'"{name}" holds dates, which have no natural zero. Fit the time since some start.')
+    values, found = _numbers(block, weights, rounded_to)
+    for value in values[np.isinf(values)][:1]:
+        raise InputError(
+            f'"{name}" holds {value}, which no distribution gives. Leave it out with missing_values={value}.'
+        )
+    words: Counter[str] = Counter()
+    if isinstance(block, Labels | Worded):
+        labels = block if isinstance(block, Labels) else block.words
+        present = labels.indexes >= 0
+        levels, rows = distinct(labels.indexes[present], None if weights is None else weights[present])
+        _check_labels(len(levels), name)
+        words.update(dict(zip(labels.levels.take(levels).to_pylist(), map(int, rows.tolist()), strict=True)))
+    missing = (length(block) if weights is None else weights.sum()) - found.sum() - words.total()
+    return _bounded(Frequencies(values, found, False, words, int(missing)))
+
+
+def _numbers(block: Cells, weights: Weights, rounded_to: float) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(block, Labels):
+        return np.empty(0), np.empty(0)
+    values = floats(block)
+    kept = ~np.isnan(values) if weights is None else ~np.isnan(values) & (weights > 0)
+    values = values if kept.all() else values[kept]
+    values = to_multiples(values, rounded_to) if rounded_to else values
+    return distinct(values, None if weights is None else weights[kept])
+
+
+def _merge(first: Frequencies, second: Frequencies, name: str) -> Frequencies:
+    values, counts = distinct(np.append(first.values, second.values), np.append(first.counts, second.counts))
+    words = first.words.copy()
+    words.update(second.words)
+    _check_labels(len(words), name)
+    return _bounded(
+        Frequencies(values, counts, first.thinned or second.thinned, words, first.missing + second.missing)
+    )
+
+
+def _check_labels(labels: int, name: str) -> None:
+    if labels > MOST_LABELS:
+        raise InputError(
+            f'"{name}" has more than {MOST_LABELS:,} labels, which is the limit. Choose a column of numbers.'
+        )
+
+
+def _bounded(whole: Frequencies) -> Frequencies:
+    if len(whole.values) <= (_KEPT_WHEN_THINNED if whole.thinned else MOST_VALUES):
+        return whole
+    hashes = whole.values.view(np.uint64)
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's
+        hashes = (hashes ^ (hashes >> 31)) * np.uint64(multiplier)
+    kept = hashes < np.partition(hashes, _KEPT_WHEN_THINNED)[_KEPT_WHEN_THINNED]
+    kept[[0, -1]] = True
+    return replace(whole, values=whole.values[kept], counts=whole.counts[kept], thinned=True)
+
+
+def _slot_edges(chosen: np.ndarray) -> np.ndarray:
+    """The chosen values, and ladders towards where log densities bend most: 0, 1 and the far tails."""
+    low, high = chosen[[0, -1]]
+    edges = [chosen, np.nextafter([low, high, 0], np.inf), [0]]
+    for anchor in (0, 1, chosen[len(chosen) // 2]):
+        distances = np.abs(chosen[chosen != anchor] - anchor)
+        rungs = np.geomspace(max(distances.min() / 1e4, 1e-307), distances.max(), _RUNGS)
+        edges += [anchor - rungs, anchor + rungs]
+    every = np.unique(np.concatenate(edges))
+    return every[(every >= low) & (every <= np.nextafter(high, np.inf))]
+
+
+def _slot_sums(block: Cells, weights: Weights, edges: np.ndarray, rounded_to: float) -> np.ndarray:
+    values, rows = _numbers(block, weights, rounded_to)
+    bounds = np.searchsorted(values, edges)
+    if bounds[0] > 0 or bounds[-1] < len(values):
+        raise InputError("The data changed while it was being read. Run again once it is complete.")
+    slots = np.arange(len(edges) - 1).repeat(np.diff(bounds))
+    parts = np.rint((values - edges[slots]) / np.diff(edges)[slots] * _PARTS)
+    terms = np.stack([rows.astype(np.int64), rows.astype(np.int64) * parts.astype(np.int64)])
+    return np.diff(np.hstack([np.zeros((2, 1), np.int64), terms.cumsum(axis=1)])[:, bounds])

@@ -1,1 +1,0 @@
-"""The steps of `fit`, from a column of rows to ranked models."""

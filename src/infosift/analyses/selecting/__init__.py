@@ -1,1 +1,0 @@
-"""The parts of `select`. Columns are positions in the table throughout."""

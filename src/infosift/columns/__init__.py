@@ -1,1 +1,0 @@
-"""Columns: their kinds, and how their values become small integer codes."""

@@ -1,1 +1,0 @@
-"""Count tables. Integer counts add exactly, so partitions can be counted anywhere and merged."""

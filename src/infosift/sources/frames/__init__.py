@@ -1,0 +1,1 @@
+"""Tables and sequences in memory, and Dask's, as batches."""

@@ -1,0 +1,57 @@
+"""What a source offers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from infosift.engines import Engine, Parts
+from infosift.table.batch import Batch, Kind
+
+
+@dataclass(frozen=True)
+class Request:
+    """Which columns to load, and what the user said about them. Columns are positions in `Source.names`."""
+
+    columns: Sequence[int]
+    """Ascending."""
+    categorical: frozenset[int] = frozenset()
+    numeric: frozenset[int] = frozenset()
+    missing_values: tuple[object, ...] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    """Typed rows in partitions, ready for any number of passes."""
+
+    names: Sequence[str]
+    kinds: Sequence[Kind]
+    batches: Parts[Batch]
+    sizes: Sequence[int]
+    """The rows in each partition."""
+    reading: str | None = None
+    """For a file, one line on how it was read."""
+    notices: tuple[str, ...] = ()
+
+    @property
+    def rows(self) -> int:
+        return sum(self.sizes)
+
+
+class Source(Protocol):
+    """A table whose names are known, but whose rows need not have been read."""
+
+    @property
+    def label(self) -> str:
+        """What messages call it: the file's name, or "the table"."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        """Distinct; x0, x1... where the data has none."""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The absolute paths of the files that it reads, if any."""
+
+    def load(self, request: Request, engine: Engine) -> Table: ...

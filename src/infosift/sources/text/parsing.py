@@ -1,0 +1,57 @@
+"""The cells of a few neighbouring columns, parsed before anyone knows what the columns are.
+
+Columns are stacked end to end, so that a wide table costs no Python work per column.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from infosift.sources import labels
+from infosift.sources.overrides import Missing
+from infosift.sources.text.forms import FORMS
+from infosift.sources.text.plain import plain_numbers
+from infosift.sources.text.spellings import Spellings, spell
+
+_PROBED = 8
+_NUMBER_OR_NA = re.compile(r"\s*(?:[-+]?[\d.,]+(?:[eE][-+]?\d+)?|NA|NaN|NULL|\?)\s*")
+
+
+@dataclass(frozen=True)
+class ParsedColumns:
+    """Plain numbers, which are most cells of most files, are kept as numbers, and the rest as spellings."""
+
+    shape: tuple[int, int]
+    """Columns x rows, like the arrays."""
+    numbers: np.ndarray | None
+    """In the narrowest type that holds them, and NaN for other cells."""
+    form_counts: np.ndarray
+    """Columns x forms, of the plain numbers alone."""
+    indexes: np.ndarray | None = None
+    """Positions in `spellings`, and -1 for plain or empty cells."""
+    spellings: Spellings | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return sum(part.nbytes for part in (self.numbers, self.indexes, self.spellings) if part is not None)
+
+
+def parse(cells: pa.Array, columns: int, missing: Missing, *, verbatim: bool = False) -> ParsedColumns:
+    """`verbatim` keeps the spelling of numbers too, which labels need: 1.10 is not 1.1."""
+    shape = (columns, len(cells) // columns)
+    plain = None if verbatim or _looks_like_text(cells) else plain_numbers(cells, shape, missing)
+    numbers, form_counts, others = plain or (None, np.zeros((columns, FORMS), np.int64), cells)
+    if others is None:
+        return ParsedColumns(shape, numbers, form_counts)
+    indexes, spellings = spell(labels.encode(others), missing)
+    return ParsedColumns(shape, numbers, form_counts, indexes.reshape(shape), spellings)
+
+
+def _looks_like_text(cells: pa.Array) -> bool:
+    """From a few cells. Either answer leads to the same values, but the right one gets there sooner."""
+    few = [cells[at].as_py() for at in range(0, len(cells), len(cells) // _PROBED + 1)]
+    return sum(not _NUMBER_OR_NA.fullmatch(cell) for cell in filter(None, few)) > len(few) / 2

@@ -1,0 +1,70 @@
+"""Taking rows and columns out of batches."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from infosift.table.batch import Batch, Block, Labels, Worded, width
+
+
+def take_rows(block: Block, rows: slice | np.ndarray) -> Block:
+    if isinstance(block, Labels):
+        return Labels(block.indexes[rows], block.levels)
+    if isinstance(block, Worded):
+        return Worded(block.numbers[rows], Labels(block.words.indexes[rows], block.words.levels))
+    return block[rows] if isinstance(block, np.ndarray) else block[rows].sorted_indices()
+
+
+def columns_of(batch: Batch, positions: Iterable[int]) -> list[np.ndarray | Labels | Worded]:
+    """Each as a block of its own, dense."""
+    firsts, columns = [0, *accumulate(map(width, batch.blocks))], []
+    for position in positions:
+        at = bisect_right(firsts, position) - 1
+        block, own = batch.blocks[at], position - firsts[at]
+        if not isinstance(block, Labels | Worded):
+            block = block[:, own : own + 1]
+        columns.append(block if isinstance(block, np.ndarray | Labels | Worded) else block.toarray())
+    return columns
+
+
+def column_of(batch: Batch, position: int) -> np.ndarray | Labels | Worded:
+    return columns_of(batch, [position])[0]
+
+
+def with_block(batch: Batch, block: Block) -> Batch:
+    return Batch(batch.rows, (*batch.blocks, block))
+
+
+def spans(sizes: Sequence[int]) -> list[slice]:
+    """Where each of several consecutive pieces lies."""
+    ends = np.cumsum(sizes).tolist()
+    return [slice(end - size, end) for size, end in zip(sizes, ends, strict=True)]
+
+
+def joined(pieces: Sequence[Any]) -> np.ndarray | Labels | Worded:
+    """One column from its pieces in consecutive partitions."""
+    if len(pieces) == 1:
+        return pieces[0]
+    if isinstance(pieces[0], Worded):
+        return Worded(
+            np.concatenate([piece.numbers for piece in pieces]),
+            _joined_labels([piece.words for piece in pieces]),
+        )
+    return _joined_labels(pieces) if isinstance(pieces[0], Labels) else np.concatenate(pieces)
+
+
+def _joined_labels(pieces: Sequence[Labels]) -> Labels:
+    import pyarrow as pa
+
+    levels = pa.concat_arrays([piece.levels for piece in pieces]).dictionary_encode()
+    places = np.from_dlpack(levels.indices)
+    lookups = (
+        np.append(places[span], np.int32(-1)) for span in spans([len(piece.levels) for piece in pieces])
+    )
+    indexes = [lookup[piece.indexes] for lookup, piece in zip(lookups, pieces, strict=True)]
+    return Labels(np.concatenate(indexes), levels.dictionary)
