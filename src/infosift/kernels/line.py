@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from infosift.kernels.jit import kernel, subroutine
+from infosift.kernels.jit import kernel, lean_subroutine
 
 _ABREAST = 128
 
 
-@subroutine(_nrt=False)
+@lean_subroutine
 def _search(values: np.ndarray, centres: np.ndarray, reach: np.ndarray, spans: np.ndarray) -> None:
     """The start and stop of the values within reach of each centre.
 

@@ -6,12 +6,12 @@ its own strip, and then those beside it, until they are farther away than the k-
 
 import numpy as np
 
-from infosift.kernels.jit import kernel, subroutine
+from infosift.kernels.jit import inlined, kernel
 
 _PATIENCE = 500  # steps for each point, where evenly spread points take about 10
 
 
-@subroutine(forceinline=True, _nrt=False)
+@inlined
 def _scan(points: np.ndarray, x: float, y: float, row: int, end: int, step: int, nearest: tuple) -> tuple:
     """Merge one direction of a strip into the three least distances. Also returns the row it stopped at."""
     first, second, third = nearest

@@ -6,13 +6,13 @@ and the box around them. A box that lies wholly in a ball counts at once, so rep
 
 import numpy as np
 
-from infosift.kernels.jit import kernel, subroutine
+from infosift.kernels.jit import inlined, kernel, lean_kernel, lean_subroutine
 
 LEAF = 16
 _DEEPEST = 64
 
 
-@subroutine(_nrt=False)
+@lean_subroutine
 def _split(points: np.ndarray, axis: int, left: int, right: int, middle: int) -> None:
     """Hoare's selection. Pivots are scattered, so that no ordinary order of the rows makes it quadratic."""
     while left < right:
@@ -35,7 +35,7 @@ def _split(points: np.ndarray, axis: int, left: int, right: int, middle: int) ->
             right = j
 
 
-@kernel(_nrt=False)
+@lean_kernel
 def grow(points: np.ndarray, spans: np.ndarray, boxes: np.ndarray) -> None:
     """Reorder `points`, and fill `spans` (nodes x 2) and `boxes` (nodes x dimensions x 2)."""
     spans[1, 0], spans[1, 1] = 0, len(points)
@@ -56,7 +56,7 @@ def grow(points: np.ndarray, spans: np.ndarray, boxes: np.ndarray) -> None:
             spans[2 * node + 1, 0], spans[2 * node + 1, 1] = middle, stop
 
 
-@subroutine(forceinline=True, _nrt=False)
+@inlined
 def _distance(points: np.ndarray, row: int, centre: np.ndarray) -> float:
     distance = 0.0
     for axis in range(len(centre)):
@@ -64,7 +64,7 @@ def _distance(points: np.ndarray, row: int, centre: np.ndarray) -> float:
     return distance
 
 
-@subroutine(forceinline=True, _nrt=False)
+@inlined
 def _reach(boxes: np.ndarray, node: int, centre: np.ndarray) -> tuple[float, float]:
     """The distances to the nearest and the farthest point of a node's box."""
     nearest = farthest = 0.0
