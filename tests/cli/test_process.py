@@ -37,12 +37,43 @@ def test_a_pipe_in_and_a_plain_pipe_out_in_any_encoding():
     assert b"\x1b" not in done.stdout + done.stderr
 
 
-def test_a_closed_pipe_is_quiet():
+@pytest.fixture
+def closed_pipe():
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run([*COMMAND, "measure", "0.5,0.5"], stdout=writer, stderr=subprocess.PIPE)
+    yield writer
     os.close(writer)
+
+
+@pytest.mark.parametrize("arguments", ["measure 0.5,0.5", "--help", "rank --help", "--version"])
+def test_a_closed_pipe_is_quiet(closed_pipe, arguments):
+    done = subprocess.run([*COMMAND, *arguments.split()], stdout=closed_pipe, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize(("current", "status"), [("before.csv", 0), ("after.csv", 1), ("absent.csv", 2)])
+def test_closed_pipes_change_no_exit_status(closed_pipe, tmp_path, current, status):
+    (tmp_path / "before.csv").write_text("x\n" + "a\nb\n" * 100)
+    (tmp_path / "after.csv").write_text("x\n" + "a\n" * 190 + "b\n" * 10)
+    command = [*COMMAND, "compare", "before.csv", current, "--fail-on-change"]
+    assert subprocess.run(command, stdout=closed_pipe, stderr=closed_pipe, cwd=tmp_path).returncode == status
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_output_to_a_full_disk_is_one_message():
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([*COMMAND, "measure", "0.5,0.5"], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 2 and len(done.stderr.splitlines()) == 1
+
+
+def test_development_mode_shows_the_traceback(weather):
+    script = "import infosift.cli; infosift.rank = lambda *_, **__: 1 / 0; infosift.cli.main()"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "rank", weather, "--target", "play"],
+        capture_output=True,
+        env={**os.environ, "PYTHONDEVMODE": "1"},
+    )
+    assert done.returncode == 3 and b"Traceback" in done.stderr and b"in <lambda>" in done.stderr
 
 
 @pytest.mark.parametrize("no_color", ["", "1"])

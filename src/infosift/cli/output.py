@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -62,7 +61,7 @@ class Output:
             write(self.report, report(spoken, summarize(result).reworded(as_flags)).encode(), result.inputs)
         for reading in result.readings:
             click.echo(_paint(printable(reading), "faint"), err=True)
-        _print(self._text(result))
+        click.echo(self._text(result))
         for notice in spoken.notices:
             click.echo(_paint("\n".join(["", *notice_lines(notice)]), "wary"), err=True)
 
@@ -80,11 +79,3 @@ class Output:
 def _paint(line: str, role: str) -> str:
     """click drops the colour where the stream is not a terminal."""
     return line if os.environ.get("NO_COLOR") else click.style(line, **_STYLES[role])
-
-
-def _print(text: str) -> None:
-    try:
-        click.echo(text)
-    except BrokenPipeError:
-        # The reader has seen enough, as `head` does. Python flushes once more on exit, so give it a sink.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
