@@ -1,4 +1,4 @@
-"""A column of any length, in any partitions, gives one answer from a bounded tally."""
+"""A column of any length, in any partitions, gives one answer from a bounded frequencies."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,9 +6,9 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from infosift.analyses.fitting import tally
 
 from infosift import fit
+from infosift.analyses.fit import frequencies
 from infosift.engines import running
 from infosift.sources.source import Table
 from infosift.table.batch import Batch, Kind
@@ -25,11 +25,11 @@ def summarised(values, cuts):
     pieces = np.split(values, sorted(cuts))
     with running() as engine:
         batches = engine.spread([Batch(len(piece), (piece[:, None],)) for piece in pieces])
-        column = tally.Column(
+        column = frequencies.Column(
             Table(["x"], [Kind.NUMERIC], batches, [len(piece) for piece in pieces]), 0, None
         )
-        found = tally.tally(column)
-        return tally.averaged(column, found) if found.thinned else found
+        found = frequencies.frequencies(column)
+        return frequencies.averaged(column, found) if found.thinned else found
 
 
 @given(st.lists(st.integers(0, 3000), max_size=6), st.sampled_from([1, 2, 12]), st.integers(0, 99))
@@ -43,7 +43,7 @@ def test_the_tally_does_not_depend_on_partitions_or_row_order(cuts, decimals, se
             ("_RUNGS", 32),
             ("_PIECE", 900),
         ):
-            patch.setattr(tally, limit, small)
+            patch.setattr(frequencies, limit, small)
         whole, split = summarised(values, []), summarised(random.permutation(values), cuts)
     assert (split.values.tolist(), split.counts.tolist()) == (whole.values.tolist(), whole.counts.tolist())
     assert (split.missing, split.counts.sum()) == (np.isnan(values).sum(), np.isfinite(values).sum())
@@ -54,7 +54,7 @@ def test_the_tally_does_not_depend_on_partitions_or_row_order(cuts, decimals, se
 def test_a_summarised_column_is_scored_as_all_its_rows_would_be(family):
     x = LONG[family][LONG[family] != 1]
     result = fit(x, families=family)
-    assert len(np.unique(x)) > tally.MOST_VALUES
+    assert len(np.unique(x)) > frequencies.MOST_VALUES
     assert (result.rows, result.minimum, result.maximum) == (len(x), x.min(), x.max())
     assert result.best.cross_entropy == pytest.approx(-result.best.distribution.logpdf(x).mean(), abs=1e-7)
     assert result.verdict == "consistent"
