@@ -10,7 +10,7 @@ from infosift.results.fitting import FittedFamily, Fitting, Misfit, Overlay, Par
 from infosift.results.measurement import Measurement
 from infosift.results.pairs import Pairs
 from infosift.results.ranking import RankedColumn, Ranking
-from infosift.results.selection import Pick, Selection
+from infosift.results.selection import Dropped, Pick, Selection
 
 AWKWARD = ("<script>x=1</script>", "weight [kg]", "rate [/s]", "cost_$_per_$", "=1+1", "年龄", "{{ 7 * 7 }}")
 
@@ -25,15 +25,15 @@ def ranking(names, **more):
         RankedColumn(name, "numeric", 4, 0.5 / at + 0.01, 0.01, 0.5 / at, 0.7 / at, at / 1e3, at / 1e2, ())
         for at, name in enumerate(names, 1)
     ]
-    return Ranking(**target(names), list_columns=columns.copy, **more)
+    return Ranking(**target(names), columns=tuple(columns), **more)
 
 
 def selection(names, **more):
     half = len(names) // 2
     picks = tuple(Pick(name, 0.3, 0.3, 0.2 / at, ()) for at, name in enumerate(names[:half], 1))
-    dropped = {"dropped_names": tuple(names[half:]), "dropped_reasons": ("no signal",) * len(names[half:])}
+    dropped = tuple(Dropped(name, "no signal") for name in names[half:])
     return Selection(
-        **target(names), criterion="jmi", selected=picks, stop_reason="None adds.", **dropped, **more
+        **target(names), criterion="jmi", selected=picks, stop_reason="None adds.", dropped=dropped, **more
     )
 
 
@@ -59,7 +59,7 @@ def comparison(names, **more):
         min_effect=0.001,
         compared_count=len(columns),
         changed_count=min(len(columns), 2),
-        listing=[*columns, aside],
+        columns=(*columns, aside),
         format_differences=(FormatDifference(names[0], "only in the reference"),),
         **more,
     )
@@ -72,7 +72,7 @@ def fitting(names, **more):
     scores = (0.2, 0.01, 1.9, -190.0, 380.0, 380.0, True, "poor", 0.001, 0.19)
     misfits = tuple(Misfit(name, 30, 10) for name in names[:7])
     parameters = (Parameter("k", len(names), None, False),)
-    fit = FittedFamily("uniform", "uniform", parameters, 0, *scores, misfits, (), lambda: "uniform()", dict)
+    fit = FittedFamily("uniform", "uniform", parameters, 0, *scores, misfits, (), "uniform()", {})
     return Fitting(
         unit="nats",
         column=names[0],
@@ -86,7 +86,7 @@ def fitting(names, **more):
         order_by="aic",
         fits=(fit,),
         skipped=(Skipped("poisson", "Poisson", "needs counts"),),
-        draw=lambda: picture,
+        picture=picture,
         **more,
     )
 

@@ -35,7 +35,7 @@ def test_the_answer_comes_before_the_table(ranking_of):
 def test_a_leader_that_may_be_chance_is_called_so(ranking_of):
     result = ranking_of(["a"])
     doubtful = [dataclasses.replace(result.columns[0], p_adjusted=0.4)]
-    assert "no column is clearly above chance" in str(dataclasses.replace(result, list_columns=doubtful.copy))
+    assert "no column is clearly above chance" in str(dataclasses.replace(result, columns=tuple(doubtful)))
 
 
 def test_a_long_table_is_cut_with_a_way_to_the_rest(ranking_of):

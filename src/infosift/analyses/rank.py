@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
 
 from infosift.analyses.notes import notes_of
-from infosift.dispatch.relevance import Findings, assess
+from infosift.dispatch.relevance import Relevance, assess
 from infosift.errors import check_choice
 from infosift.estimators.binned import best_first, holm
 from infosift.estimators.methods import BINNED_METHODS, RANK_METHODS, check_takes_bins
 from infosift.pipeline.dataset import open_dataset
 from infosift.pipeline.options import Options
+from infosift.results.deferred import Rows
 from infosift.results.ranking import RankedColumn, Ranking
 from infosift.table.batch import Kind
 from infosift.units import Unit, unit_of
+
+_KIND_NAMES = {kind: str(kind) for kind in Kind}
 
 
 def rank(
@@ -59,47 +60,24 @@ def rank(
             from infosift.dispatch.unbinned import unbinned_scores
 
             scores = unbinned_scores(relevance, method, options)
-    table = dataset.table
-    listing = _Listing(
-        table.names, table.kinds, relevance.features, found, scores, relevance.target_entropy, unit
-    )
-    return Ranking(list_columns=listing, **relevance.result_fields(method, unit))
+    return Ranking(columns=_columns(relevance, scores, unit), **relevance.result_fields(method, unit))
 
 
-@dataclass(frozen=True)
-class _Listing:
-    """Turns the scores into rows of the result."""
-
-    names: Sequence[str]
-    kinds: Sequence[Kind]
-    features: np.ndarray
-    findings: Findings
-    scores: np.ndarray
-    """Bins, gain, chance, score and p-value, with NaN for what the method does not define."""
-    target_entropy: float
-    unit: Unit
-
-    def __call__(self) -> list[RankedColumn]:
-        bins, gain, chance, score, p_value = self.scores
-        p_adjusted = holm(self.findings.p_value)
-        notes = notes_of(self.findings, self.target_entropy, p_adjusted, ~np.isnan(chance))
-        order = best_first(score)
-        in_unit = (each / self.unit.nats for each in (gain, chance, score))
-        share = np.minimum(score / self.target_entropy, 1)
-        numbers = (*in_unit, share, p_value, np.where(np.isnan(p_value), np.nan, p_adjusted))
-        positions = self.features[order].tolist()
-        return list(
-            map(
-                RankedColumn,
-                map(self.names.__getitem__, positions),
-                map(str, map(self.kinds.__getitem__, positions)),
-                [None if count is None else int(count) for count in _or_none(bins[order])],
-                *(_or_none(each[order]) for each in numbers),
-                map(notes.__getitem__, order.tolist()),
-            )
-        )
-
-
-def _or_none(values: np.ndarray) -> list[Any]:
-    undefined = np.isnan(values)
-    return (np.where(undefined, np.array(None), values) if undefined.any() else values).tolist()
+def _columns(relevance: Relevance, scores: np.ndarray, unit: Unit) -> Rows[RankedColumn]:
+    """`scores` are bins, gain, chance, score and p-value, with NaN for what the method does not define."""
+    table, findings = relevance.dataset.table, relevance.findings
+    p_adjusted = holm(findings.p_value)
+    bins, gain, chance, score, p_value = scores
+    fields = {
+        "name": np.array(table.names, object)[relevance.features],
+        "kind": np.array(list(map(_KIND_NAMES.get, table.kinds)), object)[relevance.features],
+        "bins": np.where(np.isnan(bins), np.array(None), np.nan_to_num(bins).astype(int)),
+        "gain": gain / unit.nats,
+        "chance": chance / unit.nats,
+        "score": score / unit.nats,
+        "share": np.minimum(score / relevance.target_entropy, 1),
+        "p_value": p_value,
+        "p_adjusted": np.where(np.isnan(p_value), np.nan, p_adjusted),
+        "notes": notes_of(findings, relevance.target_entropy, p_adjusted, ~np.isnan(chance)),
+    }
+    return Rows(RankedColumn, fields, order=best_first(score))

@@ -15,10 +15,26 @@ from infosift.families.sample import Sample
 _ROWS_FOR_A_START = 1000
 # Beyond such a shape, scipy's differences of log-gammas are rounding error, which a search would exploit.
 _LARGEST_LOG = 14
+# scipy has no public way to ask, and lets some of these be fractions.
+_WHOLE_SHAPES = {
+    "betabinom": ("n",),
+    "betanbinom": ("n",),
+    "binom": ("n",),
+    "boltzmann": ("N",),
+    "hypergeom": ("M", "n", "N"),
+    "nbinom": ("n",),
+    "nchypergeom_fisher": ("M", "n", "N"),
+    "nchypergeom_wallenius": ("M", "n", "N"),
+    "nhypergeom": ("M", "n", "r"),
+    "randint": ("low", "high"),
+    "zipfian": ("n",),
+}
 
 
 class Borrowed(Family):
     rugged = True
+    anchored = False
+    """Whether a continuous family starts at 0."""
 
     def __init__(self, generator: Any) -> None:
         self.generator = generator
@@ -95,7 +111,7 @@ class BorrowedDiscrete(Borrowed):
     def __init__(self, generator: Any) -> None:
         super().__init__(generator)
         self.parameters, self.implied = self.shapes, {"loc": 0}
-        self.whole = [shape.integrality for shape in generator._shape_info()]
+        self.whole = [shape in _whole_shapes(generator) for shape in self.shapes]
 
     def log_density(self, k: Array, *params: Any) -> Array:
         """Straight between whole numbers, where the summary of a long sample has its points."""
@@ -131,7 +147,16 @@ class BorrowedDiscrete(Borrowed):
         return Search(decode, [max(grid, key=likelihood)])
 
 
-def borrowed(generator: Any, sample: Sample) -> Borrowed:
+def _whole_shapes(generator: Any) -> tuple[str, ...]:
+    """By class, so that a user's subclass of one of scipy's families has them too."""
+    kin = (
+        shapes for key, shapes in _WHOLE_SHAPES.items() if isinstance(generator, type(getattr(stats, key)))
+    )
+    return next(kin, ())
+
+
+def borrowed(generator: Any, *, positive: bool) -> Borrowed:
+    """`positive` says that the data has no negative values."""
     if isinstance(generator, stats.rv_discrete):
         return BorrowedDiscrete(generator)
-    return BorrowedContinuous(generator, positive=sample.span[0] >= -sample.step / 2)
+    return BorrowedContinuous(generator, positive=positive)

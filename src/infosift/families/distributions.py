@@ -134,3 +134,7 @@ def norm_mixture(weight: float, loc1: float, scale1: float, loc2: float, scale2:
     """Two normals, of which the first has the share `weight`."""
     family = _NormalMixture(name="norm_mixture", shapes=", ".join(_MIXTURE.parameters))
     return family(weight, loc1, scale1, loc2, scale2)
+
+
+def is_norm_mixture(distribution: Any) -> bool:
+    return isinstance(getattr(distribution, "dist", None), _NormalMixture)

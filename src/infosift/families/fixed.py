@@ -60,7 +60,7 @@ class FrozenCounts(Frozen):
         return sample.uncountable
 
 
-class Table(Fixed):
+class ProbabilityTable(Fixed):
     """Masses at ascending places. They may fall short of 1, and the rest then lies beyond the last."""
 
     key, name, discrete = "table", "given table", True
@@ -100,7 +100,7 @@ class Table(Fixed):
         return ([*places, places[-1] + 1], [*masses, rest]) if rest > 1e-9 else (places, masses)
 
 
-class UniformLabels(Table):
+class UniformLabels(ProbabilityTable):
     key = name = "uniform"
 
     def __init__(self, labels: int) -> None:
@@ -113,7 +113,7 @@ class UniformLabels(Table):
 def frozen(distribution: Any, known: Mapping[str, type[Family]]) -> Family:
     """A fixed candidate, named after its family and its parameters where it tells them."""
     if hasattr(distribution, "xk") and not hasattr(distribution, "dist"):
-        return Table(distribution.xk.astype(float), distribution.pk, 1)
+        return ProbabilityTable(distribution.xk.astype(float), distribution.pk, 1)
     generator = getattr(distribution, "dist", None)
     key, stated = "given", {}
     if generator is not None and generator.name not in (None, "Distribution"):

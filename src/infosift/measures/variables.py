@@ -50,7 +50,8 @@ def as_frozen(name: str, variable: Any) -> Any:
             return stats.logistic()
         case "Binomial":
             return stats.binom(int(variable.n), float(variable.p))
-    discrete = any(base.__name__ == "DiscreteDistribution" for base in type(variable).__mro__)
+    # The base class of discrete variables has no public name. It came to scipy with the binomial.
+    discrete = hasattr(stats, "Binomial") and isinstance(variable, stats.Binomial.__base__)
     return (_Discrete if discrete else _Continuous)(variable)
 
 

@@ -1,13 +1,14 @@
 """The result of `compare`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Any
 
-from infosift.lazy import lazy
+from infosift.results.deferred import DeferredField
+from infosift.results.pickling import record
 from infosift.results.result import Result
 
 
+@record
 @dataclass(frozen=True)
 class Level:
     """A label, a range of numbers or the missing level, with its share of each side's rows."""
@@ -17,6 +18,7 @@ class Level:
     current: float
 
 
+@record
 @dataclass(frozen=True)
 class ComparedColumn:
     """The numbers are None for a column that was set aside; its notes say why."""
@@ -43,6 +45,7 @@ class ComparedColumn:
     """The share of the current rows in labels or bins that the reference lacks, for which `kl` reads low."""
 
 
+@record
 @dataclass(frozen=True)
 class FormatDifference:
     """A difference in how the tables are written, which is not drift."""
@@ -51,14 +54,7 @@ class FormatDifference:
     difference: str
 
 
-class Listing(Protocol):
-    """Words only the columns that are asked for: saying what moved costs more than finding that it did."""
-
-    def __len__(self) -> int: ...
-
-    def __getitem__(self, places: slice, /) -> Sequence[ComparedColumn]: ...
-
-
+@record
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Comparison(Result):
     reference_rows: int
@@ -69,30 +65,18 @@ class Comparison(Result):
     compared_count: int
     changed_count: int
     format_differences: tuple[FormatDifference, ...]
-    listing: Listing = field(repr=False)
+    columns: DeferredField[tuple[ComparedColumn, ...]] = DeferredField()
+    """The most changed first."""
 
     @property
     def changed(self) -> bool:
         """Whether any column did. A difference of format is not a change."""
         return self.changed_count > 0
 
-    @lazy
-    def columns(self) -> tuple[ComparedColumn, ...]:
-        """The most changed first."""
-        return tuple(self.listing[:])
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Without the working data, which holds every label, and whose form may change."""
-        return {**vars(self), "listing": self.columns}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "list_columns" in state:  # pickled by 0.1.0
-            columns = state.get("columns") or tuple(state["list_columns"][:])
-            state["listing"] = columns
-            state["compared_count"] = sum(column.js is not None for column in columns)
-            state["changed_count"] = sum(column.changed for column in columns)
-            del state["list_columns"], state["changed"]
-        vars(self).update(state)
+    @property
+    def listing(self) -> Any:
+        """`columns`, only to measure and slice. Saying what moved is slow, and this words just the slice."""
+        return vars(self)["columns"]
 
     def content(self) -> dict[str, Any]:
         keys = ("changed", "reference_rows", "current_rows", "alpha", "min_effect", "columns")

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from infosift.lazy import lazy
+from infosift.results.deferred import DeferredField
+from infosift.results.migration import stand_in_for_old_names
+from infosift.results.pickling import record
 from infosift.results.result import Result
 
+stand_in_for_old_names()
 
+
+@record
 class Parameter(NamedTuple):
     name: str
     """As scipy calls it."""
@@ -21,6 +25,7 @@ class Parameter(NamedTuple):
     """True where the family's name says it already, as with a gamma's loc of 0. Tables leave it out."""
 
 
+@record
 class Misfit(NamedTuple):
     """A value, or a range of them, that a model expects far too often or too seldom."""
 
@@ -30,12 +35,14 @@ class Misfit(NamedTuple):
     """Both in rows."""
 
 
+@record
 class Skipped(NamedTuple):
     family: str
     name: str
     reason: str
 
 
+@record
 @dataclass(frozen=True)
 class FittedFamily:
     """One model. Information is in the result's unit; the likelihood, AIC and BIC use natural logs."""
@@ -66,8 +73,10 @@ class FittedFamily:
     misfits: tuple[Misfit, ...]
     """The worst first; none for a consistent fit."""
     notes: tuple[str, ...]
-    write: Callable[[], str] = field(repr=False, compare=False)
-    build: Callable[[], Any] = field(repr=False, compare=False)
+    code: str = field(repr=False, compare=False)
+    """A Python expression that rebuilds the model, given `import scipy.stats, infosift.families`."""
+    definition: dict[str, Any] = field(repr=False, compare=False)
+    """The family as plain data: see `families.definitions`."""
 
     @property
     def params(self) -> dict[str, float]:
@@ -77,21 +86,20 @@ class FittedFamily:
     def standard_errors(self) -> dict[str, float | None]:
         return {parameter.name: parameter.standard_error for parameter in self.parameters}
 
-    @lazy
-    def code(self) -> str:
-        """A Python expression that rebuilds the model, given `import scipy.stats, infosift.families`."""
-        return self.write()
-
     @property
     def distribution(self) -> Any:
         """A frozen scipy distribution, or an object with the same methods."""
-        return self.build()
+        from infosift.families.definitions import model_of
+        from infosift.families.expressions import distribution_of
+
+        return distribution_of(model_of(self.definition, self.params))
 
     def scores(self) -> dict[str, Any]:
         keys = ("kl", "chance", "cross_entropy", "log_likelihood", "aic", "bic", "tied", "verdict")
         return {key: getattr(self, key) for key in (*keys, "p_value", "effect")}
 
 
+@record
 @dataclass(frozen=True)
 class Overlay:
     """One model, laid over the bars."""
@@ -106,6 +114,7 @@ class Overlay:
     """The model's side of the Q-Q plot."""
 
 
+@record
 @dataclass(frozen=True)
 class Picture:
     """What a plot of the fits shows."""
@@ -128,6 +137,7 @@ class Picture:
     """What the bars leave out, such as a mass at zero."""
 
 
+@record
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Fitting(Result):
     column: str
@@ -147,7 +157,7 @@ class Fitting(Result):
     fits: tuple[FittedFamily, ...]
     """Best first, and never empty."""
     skipped: tuple[Skipped, ...]
-    draw: Callable[[], Picture] = field(repr=False)
+    picture: DeferredField[Picture] = DeferredField()
 
     @property
     def best(self) -> FittedFamily:
@@ -156,10 +166,6 @@ class Fitting(Result):
     @property
     def verdict(self) -> str:
         return self.best.verdict
-
-    @lazy
-    def picture(self) -> Picture:
-        return self.draw()
 
     def content(self) -> dict[str, Any]:
         keys = ("column", "rows", "missing", "kind", "resolution", "minimum", "maximum", "entropy")

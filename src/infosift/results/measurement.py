@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from infosift.results.pickling import record
 from infosift.results.result import Result
 
 
+@record
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Measurement(Result):
     outcomes: tuple[str, ...]

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from infosift.results.pickling import record
 from infosift.results.result import Result
 
 
+@record
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Pairs(Result):
     rows: int
@@ -18,10 +20,6 @@ class Pairs(Result):
 
     def __post_init__(self) -> None:
         self.matrix.flags.writeable = False
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.__post_init__()
 
     @property
     def entropy(self) -> np.ndarray:

@@ -1,14 +1,14 @@
 """The result of `rank`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
-from infosift.lazy import lazy
+from infosift.results.deferred import DeferredField
+from infosift.results.pickling import record
 from infosift.results.result import Result
 
 
+@record
 @dataclass(frozen=True)
 class RankedColumn:
     """What a method does not define is None."""
@@ -48,19 +48,11 @@ class TargetResult(Result):
         return {key: getattr(self, key) for key in keys}
 
 
+@record
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Ranking(TargetResult):
-    list_columns: Callable[[], Sequence[RankedColumn]] = field(repr=False)
-    """Called on first use: on a wide table, an object for each column costs more than scoring it."""
-
-    @lazy
-    def columns(self) -> tuple[RankedColumn, ...]:
-        """Best first."""
-        return tuple(self.list_columns())
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Without the working data, whose form may change."""
-        return {**vars(self), "list_columns": partial(tuple, self.columns)}
+    columns: DeferredField[tuple[RankedColumn, ...]] = DeferredField()
+    """Best first."""
 
     def content(self) -> dict[str, Any]:
         return {**super().content(), "columns": self.columns}

@@ -43,7 +43,7 @@ def plain(value: Any) -> Any:
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Result(ABC):
-    """Subclasses are dataclasses with the same four settings."""
+    """Subclasses are dataclasses with the same four settings, marked with `pickling.record`."""
 
     unit: str
     notices: tuple[str, ...] = ()

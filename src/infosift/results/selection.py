@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from infosift.lazy import lazy
+from infosift.results.deferred import DeferredField
+from infosift.results.pickling import record
 from infosift.results.ranking import TargetResult
 
 
+@record
 @dataclass(frozen=True)
 class Pick:
     name: str
@@ -19,24 +21,21 @@ class Pick:
     notes: tuple[str, ...]
 
 
+@record
 class Dropped(NamedTuple):
     name: str
     reason: str
 
 
+@record
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Selection(TargetResult):
     criterion: str
     selected: tuple[Pick, ...]
     """In the order picked."""
-    dropped_names: tuple[str, ...]
-    dropped_reasons: tuple[str, ...]
+    dropped: DeferredField[tuple[Dropped, ...]] = DeferredField()
+    """The most informative first."""
     stop_reason: str
-
-    @lazy
-    def dropped(self) -> tuple[Dropped, ...]:
-        """The most informative first. Made on first use, which on a wide table is a fifth of the time."""
-        return tuple(map(Dropped, self.dropped_names, self.dropped_reasons))
 
     @property
     def names(self) -> list[str]:

@@ -84,7 +84,7 @@ def compare(
         compared_count=int(np.count_nonzero(~found.aside)),
         changed_count=int(np.count_nonzero(changed)),
         format_differences=differences,
-        listing=Listing(old.names, old.kinds, found, numbers, changed, significant),
+        columns=Listing.of(old.names, old.kinds, found, numbers, changed, significant),
     )
 
 

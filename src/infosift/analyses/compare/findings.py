@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from infosift.analyses.compare.formats import Reconciled
-from infosift.analyses.compare.level_names import MISSING
+from infosift.analyses.compare.level_names import MISSING, BlockLevels
 from infosift.analyses.compare.movement import Movement
 from infosift.estimators.binned import settled
+from infosift.estimators.divergence import Counts
 from infosift.lazy import lazy
 from infosift.results.comparison import ComparedColumn, Level
+from infosift.results.deferred import Deferred
 from infosift.sources.names import listed
-from infosift.table.batch import Kind
-from infosift.table.blocks import starts_of
 from infosift.table.survey import MOST_LEVELS
 
 _NAMED = 3
@@ -28,33 +28,74 @@ _LIGHT_BIN = 6
 """A bin of several values holds at most about this many times its due."""
 
 
-@dataclass(frozen=True)
-class Listing:
+@dataclass(frozen=True, kw_only=True)
+class Listing(Deferred[tuple[ComparedColumn, ...]]):
+    """Each column's numbers and counts, from which any slice of the result's rows can be worded."""
+
     names: Sequence[str]
-    kinds: Sequence[Kind]
-    found: Reconciled
+    kinds: Sequence[str]
     numbers: np.ndarray
     """JS, KL, PSI, the p-value, the adjusted one and the unseen share, for each column."""
     changed: np.ndarray
     significant: np.ndarray
+    aside: np.ndarray
+    by_presence: np.ndarray
+    few: np.ndarray
+    pooled: np.ndarray
+    with_texts: np.ndarray
+    notes: Mapping[int, tuple[str, ...]]
+    counts: Counts
+    """Of the current table as x, and of the reference as y."""
+    missing: np.ndarray
+    """Each column's code for a missing value."""
+    blocks: tuple[BlockLevels, ...]
+    firsts: np.ndarray
+    """Each block's first column."""
+    bins: int
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Only 0.1.0 pickled a listing. It held some of what is now in `found`, and `unseen` apart."""
-        found = state["found"] = state.pop("reconciled")
-        found.codebook, found.column_types, found.bins = map(state.pop, ("codebook", "column_types", "bins"))
-        found.firsts = starts_of([len(coder.values) for coder in found.codebook.coders])
-        state["numbers"] = np.vstack([state["numbers"], state.pop("unseen")])
-        vars(self).update(state)
+    @staticmethod
+    def of(
+        names: Sequence[str],
+        kinds: Sequence[str],
+        found: Reconciled,
+        numbers: np.ndarray,
+        changed: np.ndarray,
+        significant: np.ndarray,
+    ) -> Listing:
+        return Listing(
+            names=names,
+            kinds=kinds,
+            numbers=numbers,
+            changed=changed,
+            significant=significant,
+            aside=found.aside,
+            by_presence=found.by_presence,
+            few=found.codebook.few,
+            pooled=found.codebook.pooled,
+            with_texts=found.with_texts(),
+            notes={
+                column: (*found.differences.get(column, ()), *found.notes.get(column, ()))
+                for column in {*found.differences, *found.notes}
+            },
+            counts=replace(found.counts),  # the copy has none of the tests' cached arrays
+            missing=found.missing,
+            blocks=tuple(map(BlockLevels.of, found.codebook.coders, found.column_types)),
+            firsts=found.firsts,
+            bins=found.bins,
+        )
+
+    def make(self) -> tuple[ComparedColumn, ...]:
+        return tuple(self[:])
 
     def __len__(self) -> int:
         return len(self.names)
 
     def __getitem__(self, places: slice) -> list[ComparedColumn]:
         """Changed columns first, and those that were set aside last."""
-        found, counts = self.found, self.found.counts
-        columns = np.lexsort((-settled(self.numbers[0] * ~found.aside), ~self.changed, found.aside))[places]
-        absent, (n, m) = counts.starts[columns] + found.missing[columns], counts.rows
-        numbers = np.where(found.aside[columns], np.array(None), self.numbers[:, columns])
+        counts = self.counts
+        columns = np.lexsort((-settled(self.numbers[0] * ~self.aside), ~self.changed, self.aside))[places]
+        absent, (n, m) = counts.starts[columns] + self.missing[columns], counts.rows
+        numbers = np.where(self.aside[columns], np.array(None), self.numbers[:, columns])
         fields = columns, self.changed[columns], counts.y[absent] / m, counts.x[absent] / n, *numbers
         rows = []
         for column, changed, before, after, js, kl, psi, p, adjusted, unseen in zip(
@@ -72,31 +113,33 @@ class Listing:
 
     @lazy
     def _constant(self) -> np.ndarray:
-        counts = self.found.counts
+        counts = self.counts
         return counts.by_column(counts.x + counts.y > 0) == 1
 
     @lazy
     def _notable(self) -> np.ndarray:
         """The columns of which there may be something to say."""
-        found = self.found
-        nameable = found.codebook.few | found.with_texts()
-        notable = self.significant | self._constant | found.codebook.pooled | (found.one_sided() & nameable)
-        notable[[*found.notes, *found.differences]] = True
+        one_sided = self.counts.by_column((self.counts.x > 0) != (self.counts.y > 0)) > 0
+        nameable = self.few | self.with_texts
+        notable = self.significant | self._constant | self.pooled | (one_sided & nameable)
+        notable[list(self.notes)] = True
         return notable
 
     def _details(self, column: int, changed: bool, missing: Level, unseen: float) -> dict[str, Any]:
-        found = self.found
-        notes = (*found.differences.get(column, ()), *found.notes.get(column, ()))
-        if found.aside[column]:
+        notes = self.notes.get(column, ())
+        if self.aside[column]:
             return {"notes": notes}
         remarks = tuple(self._remarks(column, changed, missing, unseen))
-        naming, (reference, current) = found.naming(column), found.sides(column)
-        movement = Movement(naming, np.array([reference, current]), _LIGHT_BIN / found.bins)
-        if found.by_presence[column]:
+        block = int(self.firsts.searchsorted(column, side="right")) - 1
+        naming = self.blocks[block].naming(column - self.firsts[block])
+        own = slice(*self.counts.starts[column : column + 2])
+        reference, current = self.counts.y[own], self.counts.x[own]
+        movement = Movement(naming, np.array([reference, current]), _LIGHT_BIN / self.bins)
+        if self.by_presence[column]:
             presence = movement.presence() if changed else ()
             return {"notes": notes + remarks, "moved": presence[1:], "levels": presence}
 
-        gone, new = movement.lonely(values_too=naming.exact and bool(found.codebook.few[column]))
+        gone, new = movement.lonely(values_too=naming.exact and bool(self.few[column]))
         missed = gone[reference[gone] * (current.sum() / reference.sum()) >= _MISSED] if len(gone) else gone
         for word, codes, side, other in (
             ("new", new, current, reference),
@@ -118,13 +161,13 @@ class Listing:
         before, after = missing.reference, missing.current
         if self._constant[column]:
             yield "all missing" if before == 1 else "constant"
-        if changed and _differ(after, before, *self.found.counts.rows):
+        if changed and _differ(after, before, *self.counts.rows):
             yield f"missing went from {_percent(before)} to {_percent(after)}"
         if changed and unseen >= _THIN:
             yield f"KL reads low: {_percent(unseen)} of rows lie where the reference has none"
         if self.significant[column] and not changed:
             yield "detectable, but below min_effect"
-        if self.found.codebook.pooled[column] and not self.found.by_presence[column]:
+        if self.pooled[column] and not self.by_presence[column]:
             yield f"over {MOST_LEVELS:,} labels, so the rare ones are pooled"
 
 

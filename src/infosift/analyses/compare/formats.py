@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from infosift.analyses.compare.identifiers import identifiers
-from infosift.analyses.compare.level_names import Naming
+from infosift.analyses.compare.level_names import BlockLevels, Naming
 from infosift.pipeline.alignment import Aligned
 from infosift.pipeline.two_samples import Tally
 from infosift.sources.partitioned import ColumnType
@@ -37,7 +37,8 @@ class Reconciled:
 
     def naming(self, column: int) -> Naming:
         block = int(self.firsts.searchsorted(column, side="right")) - 1
-        return Naming.of(self.codebook.coders[block], self.column_types[block], column - self.firsts[block])
+        levels = BlockLevels.of(self.codebook.coders[block], self.column_types[block])
+        return levels.naming(column - self.firsts[block])
 
     def one_sided(self) -> np.ndarray:
         """The columns with a level that only one table has."""

@@ -40,21 +40,6 @@ class Naming:
     exact: bool = True
     boolean: bool = False
 
-    @staticmethod
-    def of(coder: Bins | Levels, column_type: ColumnType, column: int) -> Naming:
-        """`column` counts from the start of the coder's block."""
-        if isinstance(coder, Levels):
-            return Naming(len(coder.labels), coder.labels)
-        edges = coder.edges[coder.starts[column] : coder.starts[column + 1]]
-        if column_type.kind == Kind.DATE and column_type.dtype is not None:
-            edges = edges.view(column_type.dtype)
-        elif column_type.dtype == np.float32:
-            with np.errstate(over="ignore"):
-                edges = edges.astype(np.float32)
-        return Naming(
-            len(edges), coder.words, edges, bool(coder.exact[column]), column_type.kind == Kind.BOOLEAN
-        )
-
     @property
     def ordered(self) -> int:
         """How many of the first codes are bins in order."""
@@ -97,6 +82,40 @@ class Naming:
             edges = _spelled(self.edges[[run.first for run in runs]], exact=False)[1:]
             names = list(map(_between, [None, *edges], [*edges, None], [None, *alone]))
         return [value or name for value, name in zip(alone, names, strict=True)]
+
+
+class BlockLevels(NamedTuple):
+    """What it takes to name the levels of a block of columns."""
+
+    texts: pa.Array | None
+    edges: np.ndarray | None = None
+    """Column after column, from each of `starts`. None for a column of labels."""
+    starts: np.ndarray = np.empty(0)
+    exact: np.ndarray = np.empty(0)
+    dtype: np.dtype | None = None
+    """Of the values, which the edges may have lost."""
+    boolean: bool = False
+
+    @staticmethod
+    def of(coder: Bins | Levels, column_type: ColumnType) -> BlockLevels:
+        if isinstance(coder, Levels):
+            return BlockLevels(coder.labels)
+        edges = coder.edges
+        if column_type.kind == Kind.DATE and column_type.dtype is not None:
+            edges = edges.view(column_type.dtype)
+        boolean = column_type.kind == Kind.BOOLEAN
+        return BlockLevels(coder.words, edges, coder.starts, coder.exact, column_type.dtype, boolean)
+
+    def naming(self, column: int) -> Naming:
+        """`column` counts from the start of the block."""
+        if self.edges is None:
+            assert self.texts is not None
+            return Naming(len(self.texts), self.texts)
+        edges = self.edges[self.starts[column] : self.starts[column + 1]]
+        if self.dtype == np.float32:
+            with np.errstate(over="ignore"):
+                edges = edges.astype(np.float32)
+        return Naming(len(edges), self.texts, edges, bool(self.exact[column]), self.boolean)
 
 
 def _between(low: str | None, high: str | None, value_before: str | None) -> str:

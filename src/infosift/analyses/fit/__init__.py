@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 from numbers import Real
 from typing import Any, Unpack
 
@@ -11,7 +10,7 @@ import numpy as np
 from infosift.analyses.fit.candidates import request
 from infosift.analyses.fit.cautions import cautions, check_sample, nothing_applies
 from infosift.analyses.fit.describing import Describer
-from infosift.analyses.fit.drawing import draw
+from infosift.analyses.fit.drawing import Drawing
 from infosift.analyses.fit.frequencies import Column
 from infosift.analyses.fit.ranking import ORDERS, fit_all, in_order, shares_zeros
 from infosift.analyses.fit.sampling import Reading, record
@@ -111,7 +110,7 @@ def fit(
         order_by=order_by,
         fits=tuple(fits),
         skipped=tuple(skipped),
-        draw=partial(draw, [each.model for each in ranked], sample, unit),
+        picture=Drawing(tuple(fits), replace(sample), unit.nats),  # the copy has no cached arrays
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from infosift.errors import InputError, suggestion
 from infosift.families.counts import DiscreteUniform
 from infosift.families.family import Family
-from infosift.families.fixed import Table, UniformLabels, frozen
+from infosift.families.fixed import ProbabilityTable, UniformLabels, frozen
 from infosift.families.real import Uniform
 from infosift.families.registry import BY_NAME, FAMILIES, spelled
 from infosift.families.sample import Sample
@@ -53,7 +53,7 @@ class Request:
         if not isinstance(entry, type):
             from infosift.families.borrowed import borrowed
 
-            return borrowed(entry, sample)
+            return borrowed(entry, positive=sample.span[0] >= -sample.step / 2)
         if sample.labels and entry in (Uniform, DiscreteUniform):
             return UniformLabels(len(sample.labels))
         if entry is Uniform and sample.uncountable is None:
@@ -83,6 +83,8 @@ def _is_discrete(entry: Any) -> bool:
 def _entry(given: Any) -> Any:
     if isinstance(given, str):
         return BY_NAME.get(spelled(given)) or _from_scipy(given)
+    if isinstance(given, Family) or (isinstance(given, type) and issubclass(given, Family)):
+        return given
     if hasattr(given, "icdf"):
         from infosift.measures.variables import as_frozen
 
@@ -132,7 +134,7 @@ def _probabilities(table: dict[Any, Any]) -> dict[Any, float]:
     return {outcome: float(mass / max(total, 1)) for outcome, mass in table.items()}
 
 
-def _table(table: Mapping[Any, float], sample: Sample) -> Table:
+def _table(table: Mapping[Any, float], sample: Sample) -> ProbabilityTable:
     if sample.labels:
         known = {label.casefold(): place for place, label in enumerate(sample.labels)}
         known |= {label: place for place, label in enumerate(sample.labels)}
@@ -149,7 +151,7 @@ def _table(table: Mapping[Any, float], sample: Sample) -> Table:
     else:
         places = [_place(outcome, sample.step) for outcome in table]
     ascending, order = np.unique(np.array(places, dtype=float), return_inverse=True)
-    return Table(ascending, np.bincount(order, list(table.values())), sample.step)
+    return ProbabilityTable(ascending, np.bincount(order, list(table.values())), sample.step)
 
 
 def _place(outcome: Any, step: float) -> float:

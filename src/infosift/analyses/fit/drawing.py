@@ -1,18 +1,19 @@
 """The numbers behind the picture of the fits."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from scipy.special import rel_entr
 
 from infosift.analyses.fit.describing import stretch_label
+from infosift.families.definitions import model_of
 from infosift.families.model import Model
 from infosift.families.sample import Intervals, Sample
 from infosift.families.strata import between_intervals
-from infosift.results.fitting import Overlay, Picture
-from infosift.units import Unit
+from infosift.results.deferred import Deferred
+from infosift.results.fitting import FittedFamily, Overlay, Picture
 
 _MOST_BARS = 80
 _MOST_LABELS = 40
@@ -20,29 +21,38 @@ _CURVE_POINTS = 300
 _QUANTILES = 200
 
 
-def draw(models: list[Model], sample: Sample, unit: Unit) -> Picture:
+@dataclass(frozen=True)
+class Drawing(Deferred[Picture]):
+    fits: tuple[FittedFamily, ...]
+    sample: Sample
+    nats: float
+    """In one of the result's unit."""
+
+    def make(self) -> Picture:
+        return _draw([model_of(fit.definition, fit.params) for fit in self.fits], self.sample, self.nats)
+
+
+def _draw(models: list[Model], sample: Sample, nats: float) -> Picture:
     with np.errstate(all="ignore"):
         if sample.labels:
-            return _labelled_bars(models, sample, unit)
+            return _labelled_bars(models, sample, nats)
         first, last = sample.span
         if sample.step and last - first <= _MOST_BARS * sample.step:
             places = np.arange(round((last - first) / sample.step) + 1)
-            return _bars(models, sample, unit, first + places * sample.step)
+            return _bars(models, sample, nats, first + places * sample.step)
         if len(sample.without_zeros.values) < 2:
-            return _bars(models, sample, unit, np.append(sample.lower, sample.upper))
-        return _histogram(models, sample, unit)
+            return _bars(models, sample, nats, np.append(sample.lower, sample.upper))
+        return _histogram(models, sample, nats)
 
 
 def _side_by_side(
-    labels: Sequence[str], observed: np.ndarray, expected: list[np.ndarray], unit: Unit
+    labels: Sequence[str], observed: np.ndarray, expected: list[np.ndarray], nats: float
 ) -> Picture:
-    overlays = (
-        Overlay(_floats(each), _floats(rel_entr(observed, each) / unit.nats), (), ()) for each in expected
-    )
+    overlays = (Overlay(_floats(each), _floats(rel_entr(observed, each) / nats), (), ()) for each in expected)
     return Picture(tuple(labels), (), False, _floats(observed), (), (), tuple(overlays), None)
 
 
-def _labelled_bars(models: list[Model], sample: Sample, unit: Unit) -> Picture:
+def _labelled_bars(models: list[Model], sample: Sample, nats: float) -> Picture:
     """The commonest labels, and one bar for the rest."""
     codes = np.arange(len(sample.labels))
     observed = np.bincount(sample.values.astype(int), sample.counts, len(codes)) / sample.rows
@@ -53,10 +63,10 @@ def _labelled_bars(models: list[Model], sample: Sample, unit: Unit) -> Picture:
         labels[-1] = f"{len(codes) - _MOST_LABELS:,} others"
     shares = [observed, *(np.exp(model.family.log_density(codes)) for model in models)]
     observed, *expected = (np.add.reduceat(each[order], starts) for each in shares)
-    return _side_by_side(labels, observed, expected, unit)
+    return _side_by_side(labels, observed, expected, nats)
 
 
-def _bars(models: list[Model], sample: Sample, unit: Unit, edges: np.ndarray) -> Picture:
+def _bars(models: list[Model], sample: Sample, nats: float, edges: np.ndarray) -> Picture:
     """One for each value or range."""
     edges = np.unique(between_intervals(edges, sample))
     low, high = sample.lower.min(), sample.upper.max()
@@ -65,10 +75,10 @@ def _bars(models: list[Model], sample: Sample, unit: Unit, edges: np.ndarray) ->
         [low, *inner[:: 1 + len(inner) // _MOST_BARS], high if sample.step else np.nextafter(high, np.inf)]
     )
     expected = [np.exp(model.log_between(edges[:-1], edges[1:])) for model in models]
-    return _side_by_side(_labels(edges, sample), _shares(sample, edges), expected, unit)
+    return _side_by_side(_labels(edges, sample), _shares(sample, edges), expected, nats)
 
 
-def _histogram(models: list[Model], sample: Sample, unit: Unit) -> Picture:
+def _histogram(models: list[Model], sample: Sample, nats: float) -> Picture:
     """Of the values, without the farthest tails, and without zeros if the best model gives them a mass."""
     apart = models[0].p_zero is not None
     ranked = sample.without_zeros if apart else sample
@@ -87,7 +97,7 @@ def _histogram(models: list[Model], sample: Sample, unit: Unit) -> Picture:
         holds_zero = (edges[:-1] <= 0) & (edges[1:] > 0)
         expected = (np.exp(model.log_between(edges[:-1], edges[1:])) - zeros * holds_zero).clip(0)
         curve = _density(model, grid) * (grid * np.log(10) if logarithmic else 1)
-        heights, contributions = expected / np.diff(along), rel_entr(observed, expected) / unit.nats
+        heights, contributions = expected / np.diff(along), rel_entr(observed, expected) / nats
         return Overlay(
             *map(_floats, (heights, contributions, curve, _quantiles(model, levels, sample, zeros)))
         )

@@ -4,7 +4,7 @@ import numpy as np
 
 from infosift.families.estimation import Estimate, Unfit, estimate
 from infosift.families.family import Family
-from infosift.families.fixed import Table
+from infosift.families.fixed import ProbabilityTable
 from infosift.families.sample import Sample
 from infosift.results.fitting import Skipped
 
@@ -26,7 +26,7 @@ def shares_zeros(families: list[Family], sample: Sample) -> bool:
 
 
 def refusal(family: Family, sample: Sample) -> str | None:
-    if sample.labels and not isinstance(family, Table):
+    if sample.labels and not isinstance(family, ProbabilityTable):
         return "the values are text, not numbers"
     return family.refusal(sample)
 

@@ -14,7 +14,8 @@ from infosift.estimators.binned import best_first
 from infosift.estimators.methods import BINNED_METHODS
 from infosift.pipeline.dataset import open_dataset
 from infosift.pipeline.options import Options
-from infosift.results.selection import Pick, Selection
+from infosift.results.deferred import Rows
+from infosift.results.selection import Dropped, Pick, Selection
 from infosift.units import unit_of
 
 _LEAK = "likely leak"
@@ -66,8 +67,7 @@ def select(
     return Selection(
         criterion=criterion,
         selected=selected,
-        dropped_names=tuple(map(names.__getitem__, dropped.tolist())),
-        dropped_reasons=tuple(reasons.tolist()),
+        dropped=Rows(Dropped, {"name": np.array(names, object)[dropped], "reason": reasons}),
         stop_reason=_stop_reason(search, picks, k),
         **relevance.result_fields(method, unit, *_notices(search, relevance, selected)),
     )

@@ -1,0 +1,59 @@
+"""A model as its user gets it: named parameters, a line of Python, and a frozen distribution."""
+
+from typing import Any
+
+import numpy as np
+
+from infosift.families.family import arguments
+from infosift.families.model import Model
+from infosift.families.sample import Sample
+
+_DIGITS = (6, 8, 10, 12, 14)
+
+
+def named_parameters(model: Model) -> dict[str, Any]:
+    """In scipy's order: shapes, loc, scale."""
+    family = model.family
+    named = {**dict(zip(family.parameters, model.params, strict=True)), **family.implied, **family.stated}
+    params = {
+        name: named[name] for name in sorted(named, key=lambda name: {"loc": 1, "scale": 2}.get(name, 0))
+    }
+    return params if model.p_zero is None else {**params, "p_zero": float(model.p_zero)}
+
+
+@np.errstate(all="ignore")
+def code_of(model: Model, summary: Sample) -> str:
+    family, model = model.family, _shortened(model, summary)
+    params = {name: value for name, value in named_parameters(model).items() if name not in family.implied}
+    if family.inflated:
+        return f"infosift.families.{family.key}({arguments(params)})"
+    p_zero = params.pop("p_zero", None)
+    rest = family.code(params)
+    return rest if p_zero is None else f"infosift.families.with_zeros({rest}, p_zero={p_zero!r})"
+
+
+def distribution_of(model: Model) -> Any:
+    from infosift.families import distributions
+
+    family, params = model.family, named_parameters(model)
+    if family.inflated:
+        return getattr(distributions, family.key)(**params)
+    p_zero = params.pop("p_zero", None)
+    rest = family.freeze(params)
+    return rest if p_zero is None else distributions.with_zeros(rest, p_zero)
+
+
+def _shortened(model: Model, summary: Sample) -> Model:
+    """With as few digits as leave the likelihood of every row as it is."""
+    if not model.params and model.p_zero is None:
+        return model
+    exact = model.log_likelihoods(summary)
+    for digits in _DIGITS:
+        *params, p_zero = (
+            float(f"{value:.{digits}g}") if isinstance(value, float) else value
+            for value in (*model.params, model.p_zero)
+        )
+        short = Model(model.family, tuple(params), p_zero)
+        if np.allclose(short.log_likelihoods(summary), exact, rtol=1e-5, atol=1e-4):
+            return short
+    return model

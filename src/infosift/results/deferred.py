@@ -1,0 +1,70 @@
+"""The one way in which a result puts work off.
+
+An object for each column of a wide table, or the curves of a plot, can cost more than the statistics did.
+Such a field is given the arrays that its value comes from, and becomes that value when it is first read.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from inspect import signature
+from itertools import repeat
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+class Deferred(ABC, Generic[T]):
+    """Subclasses are frozen dataclasses of arrays, strings and numbers. No pickle of a result holds one."""
+
+    @abstractmethod
+    def make(self) -> T: ...
+
+
+class DeferredField(Generic[T]):
+    """A dataclass field that takes a value or a `Deferred`, and always gives the value."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, instance: Any, value: T | Deferred[T]) -> None:
+        vars(instance)[self._name] = value
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:
+        if instance is None:
+            raise AttributeError(self._name)  # which tells dataclasses that the field has no default
+        value = vars(instance)[self._name]
+        if isinstance(value, Deferred):
+            value = vars(instance)[self._name] = value.make()
+        return value
+
+
+@dataclass(frozen=True)
+class Rows(Deferred[tuple[T, ...]]):
+    """A tuple of rows, from an array or a sequence for each field. NaN in an array becomes None."""
+
+    row: type[T]
+    fields: Mapping[str, np.ndarray | Sequence[Any]]
+    """A field that has a default may be left out."""
+    order: np.ndarray | None = None
+    """Which place in the fields each row comes from, if not each in turn."""
+
+    def make(self) -> tuple[T, ...]:
+        values: list[Iterable[Any]] = [
+            _listed(self.fields[name])
+            if name in self.fields or parameter.default is parameter.empty
+            else repeat(parameter.default)
+            for name, parameter in signature(self.row).parameters.items()
+        ]
+        rows = tuple(map(self.row, *values))
+        return rows if self.order is None else tuple(map(rows.__getitem__, self.order.tolist()))
+
+
+def _listed(values: np.ndarray | Sequence[Any]) -> Sequence[Any]:
+    if not isinstance(values, np.ndarray):
+        return values
+    if values.dtype.kind == "f" and np.isnan(values).any():
+        values = np.where(np.isnan(values), np.array(None), values)
+    return values.tolist()
