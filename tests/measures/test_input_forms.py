@@ -145,6 +145,15 @@ def test_one_wrong_entry_is_found(measure, wrong, size):
             measure(*pair, normalize=normalize)
 
 
+def test_a_last_row_and_column_that_add_up_are_data_unless_labelled_as_totals():
+    counts = [[1, 2, 3], [2, 1, 3], [3, 3, 6]]
+    plain, totalled = (pd.DataFrame(counts, labels, labels) for labels in (list("abc"), ["a", "b", "Total"]))
+    assert mutual_information(plain, normalize=True) == mutual_information(counts, normalize=True)
+    assert mutual_information(totalled, normalize=True) == mutual_information(
+        [[1, 2], [2, 1]], normalize=True
+    )
+
+
 def test_a_crosstab_is_the_same_with_its_margins_or_as_value_counts():
     rows = pd.DataFrame({"x": list("aabbbc"), "c": list("uvuuvv")})
     expected = pytest.approx(mutual_information([[1, 1], [2, 1], [0, 1]], normalize=True))

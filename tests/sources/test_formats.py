@@ -271,7 +271,7 @@ def test_formulas_in_a_row_of_totals_do_not_matter(read):
 
 
 def test_totals_atop_a_long_sheet(read):
-    book = as_workbook(data=[["a", "b"], [400, 800], *[[1, 2]] * 400])
+    book = as_workbook(data=[["a", "b"], ["Total", 800], *[[1, 2]] * 400])
     assert read(book).columns["a"] == [1] * 400
 
 

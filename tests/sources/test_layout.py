@@ -18,7 +18,7 @@ def numbered(text):
     "text",
     [
         *(PLAIN.replace(",", separator) for separator in [",", ";", "\t", "|", " ", ", ", "    ", " | "]),
-        *(PLAIN.replace("\n", end) for end in ["\r\n", "\r", "\n\n", ",\n", ",,\r\n", "\n,,\n", "\n  \n"]),
+        *(PLAIN.replace("\n", end) for end in ["\r\n", "\r", "\n\n", ",\n", ",,\r\n", "\n  \n"]),
         PLAIN.replace(",", ";").replace(".", ","),
         PLAIN.strip(),
         PLAIN.replace("1.5\n", "1.5,\n"),
@@ -47,7 +47,6 @@ def test_harmless_differences_pass_without_a_notice(read, text):
         ("# made by a program, version 2\n" + PLAIN, "made by"),
         (",Measures,\n" + PLAIN, "Measures"),
         ("```csv\n" + PLAIN + "```\n", "above the table"),
-        (HEADER + "\n,km,%\n" + BODY, "units"),
         (PLAIN + "Total,28,7.25\n", "totals"),
         (PLAIN + "Total,28,7.25\n\nSource: a survey\n", "notes"),
     ],
@@ -180,10 +179,8 @@ SALES = "shop,sold,staff\n" + "".join(f"s{index},{index},2\n" for index in range
 @pytest.mark.parametrize(
     "footer",
     [
-        ",435,60",
-        "All shops,435,60",
-        "Average,14.5,2",
-        "Total,435,60\nAverage,14.5,2",
+        "Total,435,60",
+        "All,435,2",
         "Total,,",
         "Source: national office,,",
         "Total,435,60\nSource: national office",
@@ -196,9 +193,24 @@ def test_summaries_and_notes_right_below_the_table_are_left_out_with_a_notice(re
     assert "skip_rows=0" in table.notices
 
 
-@pytest.mark.parametrize("last", ["Total Recall,12,3", "Average,3,7", "Max,3,2", "s30,435,2", "New shop,,"])
-def test_a_last_row_that_sums_up_nothing_is_data(read, last):
-    assert len(read(f"{SALES}{last}\n").columns["sold"]) == 31
+@pytest.mark.parametrize(
+    "last",
+    ["Total Recall,435,60", ",435,60", "SD,14.5,2", "Average,14.5,2", "Max,29,2", "sum,4,2", "New shop,,"],
+)
+def test_a_last_row_is_data_unless_it_is_labelled_and_adds_up(read, last):
+    table = read(f"{SALES}{last}\n")
+    assert (len(table.columns["sold"]), table.notices) == (31, "")
+
+
+def test_people_named_max_and_min_are_data(read):
+    assert read("name,age\nAl,30\nBo,20\nMax,30\nMin,20\n").columns["name"] == ["Al", "Bo", "Max", "Min"]
+
+
+@pytest.mark.parametrize("footer", ["Total,500,70\n", "Total,435,60\nAverage,14.5,2\n"])
+def test_totals_that_are_not_proven_stay_with_a_notice(read, footer):
+    table = read(SALES + footer)
+    assert "Total" in table.columns["shop"]
+    assert "was read as data" in table.notices
 
 
 @pytest.mark.parametrize(
@@ -214,7 +226,9 @@ def test_a_last_row_that_sums_up_nothing_is_data(read, last):
         ("country,2020", "c{0},{0}.5", ["country", "2020"]),
         ("country,2021,2020", "c{0},{0},7", ["country", "2021", "2020"]),
         ("| a | b |\n|---|---|", "| {} | x |", ["a", "b"]),
-        ("Q1,Q2\nYour age?,Your vote?\nQID1,QID2", "{},4", ["Q1", "Q2"]),
+        ("month,1,2,3", "m{0},{0},40,2", ["month", "1", "2", "3"]),
+        ("name, city", "n{0},c{0}", ["name", "city"]),
+        ("colour,name", '#ff00{0},"two\nlines"', ["colour", "name"]),
     ],
 )
 def test_headers_that_are_easily_mistaken(read, header, row, names):
@@ -222,8 +236,11 @@ def test_headers_that_are_easily_mistaken(read, header, row, names):
     assert {name: len(cells) for name, cells in table.columns.items()} == dict.fromkeys(names, 30)
 
 
-def test_a_first_row_of_unknowns_is_not_units(read):
-    assert read("g,a,b\nx,unknown,unknown\n" + "x,1,2\ny,3,4\n" * 9).columns["a"][0] == "unknown"
+@pytest.mark.parametrize("first", ["a,ND,ND", "x,unknown,unknown", ",km,%"])
+def test_words_above_the_numbers_stay_with_a_notice(read, first):
+    table = read(f"g,a,b\n{first}\n" + "x,1,2\ny,3,4\n" * 9)
+    assert table.columns["a"][:2] == [first.split(",")[1], 1]
+    assert "skip_rows=1" in table.notices
 
 
 def test_a_table_is_not_the_title_of_the_next(read):
@@ -266,7 +283,15 @@ CAPITALS = "land,capital\nPeru,Lima\nItaly,Rome\nNorway,Oslo\n"
         ("Capitals, by land\n\n", CAPITALS),
         ("Survey, 2020\n", "age,pay\n" + "30,1200\n41,900\n" * 9),
         ("Yearly report,,\n,,\n", BODY),
-        ("Total,435,60\n", SALES),
+        ("Yearly report\n\n", "n\n" + "1\n2\n" * 9),
+        ('Yearly report\n""\n', "n\n" + "1\n2\n" * 9),
+        ("Yearly report\n\n", "colour\n" + "red\nblue\n" * 20),
+        ("Yearly report\n\n", "a b\n1 2\n3 4\n"),
+        ("Capitals\n\n", CAPITALS),
+        ("Votes\n", VOTES),
+        ("# Exported: today\n# Source: us\n", "n\n" + "1\n2\n" * 9),
+        ("# a remark\n" * 150, SALES),
+        ("Shop,Figures,\n", SALES),
     ],
 )
 def test_a_title_is_not_the_header(read, title, table):
@@ -274,7 +299,15 @@ def test_a_title_is_not_the_header(read, title, table):
     assert "above the table" in read(title + table).notices
 
 
-@pytest.mark.parametrize("text", ["Survey,2020\n" + VOTES, "Capitals, by land\n" + CAPITALS])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Survey,2020\n" + VOTES,
+        "Capitals, by land\n" + CAPITALS,
+        "Capitals\n" + CAPITALS,
+        "Report\nn\n1\n2\n3\n",
+    ],
+)
 def test_what_may_be_a_title_or_a_header_comes_with_a_notice(read, text):
     assert "skip_rows=1" in read(text).notices
 
@@ -289,7 +322,7 @@ def test_one_stray_word_does_not_make_the_first_row_a_header(read):
 
 
 @pytest.mark.parametrize("rows", [30, 2000])
-@pytest.mark.parametrize("label", ["", "All shops", "Total"])
+@pytest.mark.parametrize("label", ["Total", "Summe:"])
 @pytest.mark.parametrize("at_top", [False, True])
 def test_totals_are_found_at_either_end_of_any_length(read, shrink, rows, label, at_top):
     shrink(5000)
@@ -332,3 +365,114 @@ def test_values_that_resemble_separators_quotes_titles_or_totals_are_data(read, 
 def test_one_word_in_apostrophes_does_not_make_them_quotes(read):
     words = ["'a'", *["plain"] * 150, "'90s", "plain", "dogs'"]
     assert read("n,word\n" + "".join(f"1,{word}\n" for word in words)).columns["word"] == words
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_apostrophes_that_are_not_needed_as_quotes_join_no_rows(read, separator):
+    words = ["'a'", "'b'", "'tis", "z", "dogs'", "w"]
+    text = "".join(f"{word}{separator}{n}\n" for n, word in zip("n012345", ["w", *words], strict=True))
+    assert read(text).columns == {"w": words, "n": list(range(6))}
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("ESR", ["ESR < 20", "ESR > 20"]),
+        ("genres", ["Action|Drama"]),
+        ("genres", ["Action|Drama", "Comedy", "Action|Comedy|War", "Action|War"] * 9),
+        ("name", ["Smith; John", "Doe; Jane"]),
+        ("dose", ["no drug", "week 1", "week 2"]),
+        ("age group", ["0 to 4", "5 to 9", "10 to 14"]),
+        ("full name", ["Al Doe", "Bo Roe", "Cy Poe"]),
+    ],
+)
+def test_a_separator_that_the_header_lacks_splits_nothing(read, name, cells):
+    assert read("\n".join([name, *cells])).columns == {name: cells}
+
+
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}])
+@pytest.mark.parametrize(("gap", "missing"), [("", []), ("\n", []), ('""\n', [None]), ("NA\n", [None])])
+def test_one_column_of_decimal_commas(read, options, gap, missing):
+    assert read(f"w\n1,5\n2,25\n{gap}3,5\n4,75\n", **options).columns == {
+        "w": [1.5, 2.25, *missing, 3.5, 4.75]
+    }
+    assert read(f"w\n{gap}1,5\n2,25\n3,5\n", **options).columns == {"w": [*missing, 1.5, 2.25, 3.5]}
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("survived\nsurvived\ndied", {"survived": ["survived", "died"]}),
+        ("sex,died\nm,died\nf,lived\nm,lived", {"sex": list("mfm"), "died": ["died", "lived", "lived"]}),
+        ("inf\n8.1\n-1.2", {"inf": [8.1, -1.2]}),
+        ("Na\n8.1\n-1.2", {"Na": [8.1, -1.2]}),
+        ('st\n""\nAL\nAK', {"st": [None, "AL", "AK"]}),
+        ('st\n""\nAL' + "\nAK" * 50, {"st": [None, "AL"] + ["AK"] * 50}),
+        (",x\nr1,a\nr2,b\n", {"x0": ["r1", "r2"], "x": ["a", "b"]}),
+        ('"x"\n"1" 5\n"2" 7\n', {"x": [5, 7]}),
+    ],
+)
+def test_the_first_line_of_a_plain_table_is_its_header(read, text, columns):
+    assert read(text).columns == columns
+
+
+@pytest.mark.parametrize("rows_before", [0, 500])
+def test_quotes_that_are_escaped_as_spark_does(read, rows_before):
+    table = read("item,kind\n" + "nail,b\n" * rows_before + '"pipe 3\\", steel",a\nbolt,b\n')
+    assert table.columns["item"][-2:] == ['pipe 3", steel', "bolt"]
+
+
+@pytest.mark.parametrize("cell", ["x\x01y", "x\x00y", "x\x0cy", "\x1b[31mred\x1b[0m"])
+def test_control_characters_are_part_of_a_cell(read, cell):
+    assert read(f"a,b\n{cell},1\nz,2\n").columns == {"a": [cell, "z"], "b": [1, 2]}
+
+
+@pytest.mark.parametrize("rows", [1, 200])
+@pytest.mark.parametrize("price", ["£1.50", "¥1.50", "1.50 €", "1.5°"])
+def test_a_lone_symbol_in_a_legacy_encoding_is_western(read, price, rows):
+    text = "day,price\n" + f"25/01/2024,{price}\n" * rows
+    assert read(text.encode("cp1252")).columns["price"] == [1.5] * rows
+
+
+@pytest.mark.parametrize("rows_before", [0, 400])
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_cell_past_the_limit_is_refused(read, rows_before, quote):
+    text = (
+        f"{HEADER}\n" + "Rome,1,2\n" * rows_before + f"{quote}{'x' * (limits.LONGEST_ROW + 9)}{quote},1,2\n"
+    )
+    with pytest.raises(InputError, match=f"Line {rows_before + 2} .* 32 MB"):
+        read(text + BODY)
+
+
+@pytest.mark.parametrize("size", [16, 2**20])
+@pytest.mark.parametrize("separator", [",", ", "])
+def test_empty_rows_are_counted_and_quoted_blanks_are_missing(read, shrink, size, separator):
+    shrink(size)
+    table = read('a,b\n1,"x"\n,\n"",""\n\n2,y\n,\n3,z\n'.replace(",", separator))
+    assert table.columns == {"a": [1, None, 2, 3], "b": ["x", None, "y", "z"]}
+    assert "2 empty rows left out" in table.reading
+    assert table.notices.startswith("2 empty rows among the data")
+
+
+def test_in_one_column_a_blank_line_is_an_empty_row(read):
+    table = read('a\n1\n\n""\n2\n""\n')
+    assert table.columns == {"a": [1, None, 2, None]}
+    assert table.notices.startswith("1 empty row among the data")
+
+
+@pytest.mark.parametrize(("trailing", "noticed"), [(5, False), (30, True)])
+def test_empty_rows_at_the_end_get_a_notice_only_if_they_are_many(read, trailing, noticed):
+    table = read(SALES + ",,\n" * trailing)
+    assert table.columns == read(SALES).columns
+    assert (f"{trailing} empty rows left out" in table.reading, bool(table.notices)) == (True, noticed)
+
+
+def test_a_lone_year_above_other_numbers_is_data_with_a_notice(read):
+    table = read("1999\n250\n30\n")
+    assert (table.columns, "header=True" in table.notices) == ({"x0": [1999, 250, 30]}, True)
+
+
+def test_rows_that_could_be_one_number_are_split_below_a_header(read):
+    assert read("a,b\n1,-2\n3,-4\n").columns == {"a": [1, 3], "b": [-2, -4]}
+    with pytest.raises(InputError, match="Line 5"):
+        read("a,b\n1,2\n3,4\n5,6\n7\n8,9\n")

@@ -11,6 +11,7 @@ import numpy as np
 from infosift.errors import InputError
 from infosift.measures.arrays import check_axis
 from infosift.measures.weights import as_weights
+from infosift.totals import names_totals
 
 
 @dataclass(slots=True)
@@ -51,12 +52,11 @@ def listed(name: str, given: Any) -> Listed:
 
 
 def _has_margins(table: Listed) -> bool:
-    """Whether the last row and column share a label and hold the totals, as with crosstab's margins=True."""
+    """Whether the last row and column are labelled as totals and add up, as with crosstab's margins=True."""
     cells = table.weights
-    row, column = (labels[-1][0] if labels.nlevels > 1 else labels[-1] for labels in table.axes)
+    last = (labels[-1][0] if labels.nlevels > 1 else labels[-1] for labels in table.axes)
     return (
-        isinstance(row, str)
-        and row == str(column)
+        all(names_totals(str(label)) for label in last)
         and min(cells.shape) > 2
         and all(np.allclose(each[:-1].sum(axis=0), each[-1], atol=0) for each in (cells, cells.T))
     )

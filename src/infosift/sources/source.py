@@ -33,6 +33,8 @@ class Table:
     reading: str | None = None
     """For a file, one line on how it was read."""
     notices: tuple[str, ...] = ()
+    empty_rows: int = 0
+    """The rows without any value that lay among a file's data, and were left out."""
 
     @property
     def rows(self) -> int:

@@ -6,16 +6,16 @@ from dataclasses import replace
 from itertools import accumulate, islice
 
 from infosift.sources.files.contents import Contents, FileOptions
-from infosift.sources.files.dialect import Dialect, detect
+from infosift.sources.files.dialect import Dialect
 from infosift.sources.files.footers import Columns, Margins, find_margins
 from infosift.sources.files.layout import find_layout
 from infosift.sources.files.lines import cut, decoded, first_lines
 from infosift.sources.files.preview import SAMPLE_ROWS, trimmed
+from infosift.sources.files.separators import detect
 from infosift.sources.files.splitting import DelimitedPartition
 from infosift.sources.files.storage import Span
 
 _TAIL = 2**16
-_PROSE = re.compile(r'(?:"[^"]*+"|[^"])*?, ')  # a comma and a space, outside quotes
 
 
 def open_delimited(text: Span, options: FileOptions) -> Contents:
@@ -24,15 +24,14 @@ def open_delimited(text: Span, options: FileOptions) -> Contents:
     if hint := re.fullmatch(rb'"?sep=([!-~\t])"?[,;\s]*', raw[0] if raw else b""):  # Excel's own
         options, skipped = replace(options, separator=options.separator or hint[1].decode()), max(skipped, 1)
     lines = [line.decode(errors="replace") for line in raw[skipped:]]
-    dialect = detect(lines, options.separator, options.decimal)
+    dialect, doubts = detect(lines, text.label, options)
 
     reader, rows, ends = dialect.reader(lines), [], [0]
     for row in islice(reader, SAMPLE_ROWS):
         rows.append(trimmed(row))
         ends.append(reader.line_num)
-    spaced = {row: lines[at] for row, at in enumerate(ends[:-1]) if ", " in lines[at]}
-    prose = {row for row, line in spaced.items() if dialect.separator == "," and _PROSE.match(line)}
-    layout = find_layout(rows, text.label, options, prose=prose)
+    prose = {row for row, at in enumerate(ends[:-1]) if ", " in lines[at] and '"' not in lines[at]}
+    layout = find_layout(rows, text.label, options, prose=prose if dialect.separator == "," else ())
     line_starts = [0, *accumulate(map(len, raw))]
     starts = [line_starts[skipped + line] for line in ends[layout.first_row :]]
     decoded(text[: starts[0]])  # refuses names that are not UTF-8
@@ -40,8 +39,8 @@ def open_delimited(text: Span, options: FileOptions) -> Contents:
 
     def partitions(top: int, bottom: int) -> Iterator[DelimitedPartition]:
         body = text[starts[top] : len(text) - sum(map(len, last[len(last) - bottom :]))]
-        pieces = cut(body, layout.width, dialect.inside_quotes)
-        return (DelimitedPartition(piece, dialect, layout) for piece in pieces)
+        for piece in cut(body, layout.width, dialect.inside_quotes):
+            yield DelimitedPartition(piece, dialect, layout, last=piece.stop == body.stop)
 
     def read(bottom: int, fields: list[int]) -> Columns:
         fields = [field for field in fields if field < layout.width]
@@ -55,7 +54,7 @@ def open_delimited(text: Span, options: FileOptions) -> Contents:
         list(layout.fields),
         list(partitions(margins.top, margins.bottom)),
         (str(dialect), *layout.remarks),
-        layout.notices + layout.left_out(margins.found),
+        doubts + layout.notices + layout.left_out(margins.found) + margins.doubts,
         header=layout.header,
         separator=dialect.separator,
         decimal=layout.decimal,

@@ -1,31 +1,22 @@
-"""The rows at either end of a table's body that are not data: totals, averages and notes."""
+"""The rows at either end of a table's body that are not data: totals, and notes."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from infosift.sources.files.preview import COLUMNS_EXAMINED, quoted
+from infosift.sources.files.preview import COLUMNS_EXAMINED, FENCE, quoted, usual_width
 from infosift.sources.text.forms import NUMBERS, WITH_UNIT, Readings, among
 from infosift.sources.text.spellings import read_cells, read_rows
+from infosift.totals import names_totals
 
-FENCE = "```"
-TOTAL = re.compile(
-    r"(?i)((grand |overall )?totals?|sum|summe|gesamt(summe|ergebnis)?|totaal|totale|итого|合计|合計|总计)\W*"
-)
-_STATISTIC = re.compile(
-    r"(?i)(average|avg|mean|median|min(imum)?|max(imum)?|sd|st(an)?d\.? ?(dev)?|count)\W*"
-)
-_NOTE = re.compile(r"(?i)(sources?|notes?|quelle|fuente|fonte) ?:.+|[#*©] .+|\(\d+ rows.*\)")
+_NOTE = re.compile(r"(?i)(sources?|notes?|quelle|fuente|fonte) ?:.+")
+_MARKED = re.compile(r"[#*©] .+|\(\d+ rows.*\)")
 _MOST_NOTES = 10
-_MOST_SUMMARIES = 6
-_NEIGHBOURS = 30
-_FEWEST_ADDED = 5
-# In counts that are sorted from the greatest, a small first one often equals all the others by chance.
-_BEYOND_CHANCE = 1_000
+_ROUNDING = 1e-3
+"""How far a total may be off, as a share, because the figures that it adds were rounded for the file."""
 
 Columns = Iterable[Sequence[pa.Array | pa.ChunkedArray]]
 """The text of some columns, a partition at a time."""
@@ -35,106 +26,93 @@ class Margins(NamedTuple):
     top: int = 0
     bottom: int = 0
     """The rows to leave out at each end, empty ones included."""
-    found: tuple[tuple[str, str], ...] = ()
-    """Which rows those are, and what they look like."""
+    found: tuple[str, ...] = ()
+    """A sentence on each part that is left out."""
+    doubts: tuple[str, ...] = ()
+    """The notices on rows that stay."""
 
 
 def find_margins(
     head: list[list[str]], tail: list[list[str]], read: Callable[[int, list[int]], Columns], label: str
 ) -> Margins:
     """From the body's first and last rows. `read(bottom, fields)` gives all rows but the last `bottom`."""
-    places, found = [place for place, row in enumerate(tail) if any(row)], []
+    places = [place for place, row in enumerate(tail) if any(row)]
+    written, top, found = len(places), 0, []
     if places and tail[places[-1]][0] == FENCE:
         places.pop()
     elif notes := _count_notes(tail, places):
-        found.append((f"The end of {label}, from {quoted(tail[places[-notes]])},", "notes"))
+        found.append(f"The notes at the end of {label}, from {quoted(tail[places[-notes]])}, were left out.")
         del places[-notes:]
-    if not places:
-        return Margins(0, len(tail))
 
-    def adds_up(row: list[str], *, lone_figure: float = 0, averaged: bool = False) -> bool:
-        near = [*head[:_NEIGHBOURS], *(tail[place] for place in places[-_NEIGHBOURS:])]
-        others = [other for other in near if other != row and other not in tail[places[-1] + 1 :]]
-        return _adds_up(row, others, partial(read, len(tail) - places[-1] - 1), lone_figure, averaged)
+    def bottom() -> int:
+        return 0 if len(places) == written else len(tail) - max(places, default=-1) - 1
 
-    last = [tail[place] for place in places]
-    labels = _summary_labels(last[:0:-1], [*head, *last])
-    sure = len(labels) > 1 or any(map(TOTAL.fullmatch, labels))
-    if summaries := len(labels) if sure else int(adds_up(last[-1], averaged=bool(labels))):
-        rows = "The last row" if summaries == 1 else f"The block of {summaries} rows at the end"
-        found.append((f"{rows} of {label}, {quoted(last[-summaries])},", "totals"))
-        del places[-summaries:]
+    def holds_totals(row: list[str]) -> bool:
+        return _is_labelled(row, head + tail) and _adds_up(row, lambda fields: read(bottom(), fields))
 
-    top = next((place + 1 for place, row in enumerate(head) if any(row)), 0)
-    if top and len(places) > 2:
-        first = head[top - 1]
-        named = any(map(TOTAL.fullmatch, _summary_labels([first], [*head, *last])))
-        if (named and not _is_outdone(first, head[top:])) or adds_up(first, lone_figure=_BEYOND_CHANCE):
-            found.insert(0, (f"The first row of {label}, {quoted(first)},", "totals"))
-            return Margins(top, len(tail) - places[-1] - 1, tuple(found))
-    return Margins(0, len(tail) - (places[-1] + 1 if places else 0), tuple(found))
+    first = next((place for place, row in enumerate(head) if any(row)), None)
+    if places and holds_totals(last := tail[places[-1]]):
+        found.append(f"The last row of {label}, {quoted(last)}, looks like totals and was left out.")
+        places.pop()
+    elif first is not None and holds_totals(head[first]):
+        found.append(f"The first row of {label}, {quoted(head[first])}, looks like totals and was left out.")
+        top = first + 1
+    return Margins(top, bottom(), tuple(found), _unproven_totals([tail[at] for at in places], label))
 
 
 def _count_notes(tail: list[list[str]], places: list[int]) -> int:
     """Sentences that stand alone in their rows, set apart by an empty row or by a start such as "Source:"."""
-    filled = [sum(map(bool, tail[place])) for place in reversed(places)]
-    notes = next((count for count, cells in enumerate(filled[: _MOST_NOTES + 1]) if cells > 1), 0)
+    filled = [sum(map(bool, tail[place])) for place in places[: -_MOST_NOTES - 2 : -1]]
+    notes = next((count for count, cells in enumerate(filled) if cells > 1), 0)
     for count in range(notes, 0, -1):
-        text, set_apart = "".join(tail[places[-count]]), places[-count] - places[-count - 1] > 1
-        if _NOTE.fullmatch(text) or (set_apart and " " in text and count == notes):
+        row, set_apart = tail[places[-count]], places[-count] - places[-count - 1] > 1
+        text, short = "".join(row), len(row) < usual_width(tail[: places[-count - 1] + 1])
+        if _NOTE.fullmatch(text) or (short and _MARKED.fullmatch(text)):
+            return count
+        if set_apart and " " in text and count == notes and all(map(any, tail[: places[-count - 1]])):
             return count
     return 0
 
 
-def _summary_labels(rows: list[list[str]], known: list[list[str]]) -> list[str]:
-    """Of the leading rows that hold a label such as Total or Mean, and otherwise only figures."""
-    labels = []
-    for row in rows[:_MOST_SUMMARIES]:
-        at = next(
-            (at for at, cell in enumerate(row) if TOTAL.fullmatch(cell) or _STATISTIC.fullmatch(cell)), None
-        )
-        if at is None or any(row[at] in other[at : at + 1] for other in known if other != row):
-            break  # in official statistics, Total is a level like any other
-        figures = [cell for cell in row[:at] + row[at + 1 :] if cell not in ("", "-")]
-        if len(row) == 1 or not all(re.search(r"\d", cell) for cell in figures):
-            break
-        labels.append(row[at])
-    return labels
-
-
-def _is_outdone(row: list[str], below: list[list[str]]) -> bool:
-    """Whether the next rows exceed each of its figures, so that Total or sum is only a name."""
-    near = _numbers(read_rows([row, *below[:_NEIGHBOURS]], min(len(row), COLUMNS_EXAMINED)))[0]
-    outdone = (abs(near[1:]) > abs(near[0])).any(axis=0)[~np.isnan(near[0])]
-    return bool(len(outdone) and outdone.all())
-
-
-def _adds_up(
-    row: list[str],
-    neighbours: list[list[str]],
-    read: Callable[[list[int]], Columns],
-    lone_figure: float,
-    averaged: bool,
-) -> bool:
-    """Whether most of the row's numbers are the sums, or the means, of the rest of their columns."""
-    near = _numbers(read_rows([row, *neighbours], min(len(row), COLUMNS_EXAMINED)))
-    fields = np.flatnonzero(~np.isnan(near[0, 0]))
-    own, others = near[:, 0, fields], near[:, 1:, fields]
-    # Only a row that dwarfs its neighbours is worth a pass over the table.
-    suspect = averaged | (abs(own) > 1.01 * abs(np.nan_to_num(others)).max(axis=1, initial=0))
-    if 2 * suspect.any(axis=0).sum() <= len(fields):
+def _is_labelled(row: list[str], known: list[list[str]]) -> bool:
+    """Whether the row holds a label such as Total, which no other row has, and otherwise only figures."""
+    words = [at for at, cell in enumerate(row) if cell not in ("", "-") and not re.search(r"\d", cell)]
+    if len(row) == 1 or len(words) != 1 or not names_totals(row[words[0]]):
         return False
-    if len(fields) == 1 and (len(row) == 1 or (all(row) and abs(own).max() < lone_figure)):
-        return False
-    sums, counts, added = np.zeros((3, *own.shape))
+    (at,) = words
+    # In official statistics, Total is a level like any other.
+    return not any(row[at] in other[at : at + 1] for other in known if other != row)
+
+
+def _adds_up(row: list[str], read: Callable[[list[int]], Columns]) -> bool:
+    """Whether at least half of the row's figures are the sums of the rest. Others may be rates or means."""
+    own = _numbers(read_rows([row], min(len(row), COLUMNS_EXAMINED)))[:, 0]
+    fields = np.flatnonzero(~np.isnan(own[0]))
+    if not len(fields):
+        return not any(re.search(r"\d", cell) for cell in row)  # formulas whose values were not saved
+    own = own[:, fields]
+    sums, terms = np.zeros((2, *own.shape))
     for columns in read(fields.tolist()):
         for at, numbers in enumerate(map(_numbers, map(read_cells, columns))):
             sums[:, at] += np.nansum(numbers, axis=1)
-            counts[:, at] += (~np.isnan(numbers)).sum(axis=1)
-            added[:, at] += (abs(numbers) > 0).sum(axis=1)
-    rest = (sums - own) / (np.maximum(counts - 1, 1) if averaged else 1)
-    agree = suspect & (added > _FEWEST_ADDED) & np.isclose(own, rest, rtol=1e-2 if averaged else 1e-4, atol=0)
-    return bool(2 * agree.any(axis=0).sum() > len(fields))
+            terms[:, at] += (abs(numbers) > 0).sum(axis=1)
+    # The sums include the row itself, and one other figure that equals it proves nothing.
+    agree = np.isclose(own, sums - own, rtol=_ROUNDING, atol=0) & (terms > 2)
+    return bool(2 * agree.any(axis=0).sum() >= len(fields))
+
+
+def _unproven_totals(rows: list[list[str]], label: str) -> tuple[str, ...]:
+    """The notice on a labelled row near the end that stays, though it has the greatest of some figure."""
+    for row in rows[-_MOST_NOTES:]:
+        if _is_labelled(row, rows):
+            others = [other for other in rows if other is not row]
+            figures = _numbers(read_rows([row, *others], min(len(row), COLUMNS_EXAMINED)))[0]
+            if (figures[0] > np.nan_to_num(figures[1:]).max(axis=0, initial=0)).any():
+                return (
+                    f"The row {quoted(row)} of {label} was read as data, because only a first or last row "
+                    "that adds up the others is left out. If it holds totals, delete it.",
+                )
+    return ()
 
 
 def _numbers(readings: Readings) -> np.ndarray:

@@ -1,104 +1,110 @@
 """Whether a row names the columns below it."""
 
 from collections import Counter
-from itertools import pairwise
+from enum import Enum, auto
 
 import numpy as np
 
-from infosift.sources.files.preview import COLUMNS_EXAMINED, MOMENT, NOTHING, NUMBER, WORD, Preview
-from infosift.sources.text.forms import NUMBERS, WITH_UNIT, Form, among
+from infosift.sources.files.preview import COLUMNS_EXAMINED, NOTHING, NUMBER, WORD, Preview
+from infosift.sources.text.forms import WITH_UNIT
+
+_UNLIKELY = 0.05
+_ENOUGH = 10
+"""Numbers that rarely are all in order, or all fractions, by chance."""
 
 
-def names_columns(sample: Preview, row: int) -> tuple[bool, bool]:
-    """Whether the row is a header, and whether that is beyond doubt."""
-    top, families, typed = sample.rows[row], sample.families[row], sample.typed_below(row)
+class Role(Enum):
+    NAMES = auto()
+    LIKELY_NAMES = auto()
+    LIKELY_DATA = auto()
+    DATA = auto()
+
+    @property
+    def names(self) -> bool:
+        return self in (Role.NAMES, Role.LIKELY_NAMES)
+
+
+def role_of(sample: Preview, row: int) -> Role:
+    """A row holds names unless it is like the rows below it."""
+    cells, families, typed = sample.rows[row], sample.families[row], sample.typed_below(row)
     if row + 1 == len(sample.rows):
-        return bool(np.isin(families, (NOTHING, WORD)).all()), True
-    filled = np.flatnonzero(families != NOTHING).tolist()
-    # Files that were joined repeat their header, which says nothing against it.
-    others = [other for other in sample.rows[row + 1 :] if other != top or len(top) == 1]
-    texts = [at for at in filled if typed[at] == WORD]
-    # 1st or 2019a over plain numbers is a name, not a number with a unit.
-    dressed = sample.forms >= WITH_UNIT
-    unlike = (families != typed) | (dressed[row] & ~dressed[row + 1 :].any(axis=0))
-    below = {at: [other[at] for other in others if at < len(other)] for at in filled}
-    novel = {at for at in filled if top[at] not in below[at]}
-    names = [at for at in filled if typed[at] != WORD and unlike[at] and at in novel]
-    values = [at for at in filled if typed[at] != WORD and not unlike[at]]
-    recurring = set(texts) - novel
-    series = _is_series(sample, row, values)
-    # One stray word does not outweigh several numbers and labels that are like the rest of their columns.
-    if names and (series or len(names) >= min(len(values), len(recurring))):
-        return True, len(names) >= len(values) or series
-    if series:
-        return True, False
+        return Role.NAMES if np.isin(families, (NOTHING, WORD)).all() else Role.DATA
+    filled = [at for at, cell in enumerate(cells[:COLUMNS_EXAMINED]) if cell]
+    unlike = _unlike_their_columns(sample, row)
+    values = [at for at in filled if typed[at] != WORD and families[at] != NOTHING and not unlike[at]]
+    labels = {at: sample.below(row, at) for at in filled if typed[at] == WORD}
+    recurring = sum(cells[at] in below for at, below in labels.items())
 
-    def repeated(times: int) -> list[int]:
-        return [at for at in texts if times * len(set(below[at])) <= len(below[at])]
-
+    # One stray word does not outweigh numbers and labels that are like the rest of their columns.
+    if unlike.any() and unlike.sum() >= min(len(values), recurring):
+        sure = unlike.sum() >= len(values) or _role_of_numbers(sample, row, values).names
+        return Role.NAMES if sure else Role.LIKELY_NAMES
     if values:
-        header = not recurring and len(values) <= len(repeated(10))
-        return header, not header
-    repeating = recurring.union(repeated(2))
-    return not recurring or 2 * len(recurring) < len(repeating), bool(repeating) or len(top) > 1
+        return _role_of_numbers(sample, row, values)
+    # A column may be named after one of its labels, as "survived" is, but hardly several columns.
+    repeating = sum(len(set(below)) < len(below) for below in labels.values())
+    if recurring > 1 and 2 * recurring >= repeating:
+        return Role.DATA
+    return Role.NAMES if labels and not recurring else Role.LIKELY_NAMES
 
 
-def chance_as_data(sample: Preview, row: int) -> float:
-    """If no cell of the row occurs below, how likely that is for a row of data, and otherwise 1.
+def is_above_values(sample: Preview, row: int) -> bool:
+    """Whether the row has a word above every column of numbers or dates, and the columns have none."""
+    typed, families = sample.typed_below(row) != WORD, sample.families[row:]
+    typed &= families[0] != NOTHING
+    worded = families[:, typed] == WORD
+    return bool(typed.any() and worded[0].all() and not worded[1:].any(axis=0).all())
+
+
+def is_above_other_labels(sample: Preview, row: int) -> bool:
+    """Whether none of the row's labels recurs, in columns where that is unlikely for a row of data.
 
     A column's next value is new about as often as its values occur just once (Good 1953).
     """
     chance = 1.0
     for at, cell in enumerate(sample.rows[row][:COLUMNS_EXAMINED]):
-        times = Counter(sample.column(at, row + 1))
+        times = Counter(sample.below(row, at))
         if cell and cell in times:
-            return 1.0
+            return False
         if cell:
-            chance = min(chance, (list(times.values()).count(1) + 1) / (times.total() + 1))
-    return chance
+            chance *= (list(times.values()).count(1) + 1) / (times.total() + 1)
+    return chance < _UNLIKELY and bool((sample.typed_below(row) == WORD).all())
 
 
-def _is_series(sample: Preview, row: int, columns: list[int]) -> bool:
-    """Numbers as names: the 0, 1, 2 that pandas writes, years, or wavelengths."""
-
-    def numbers(at: int) -> list[float]:
-        try:
-            return [float(sample.rows[at][column]) for column in columns]
-        except (ValueError, IndexError):
-            return []
-
-    def rising(values: list[float]) -> bool:
-        return len(values) > 1 and all(a < b for a, b in pairwise(values))
-
-    top, following = numbers(row), numbers(row + 1)
-    if top and all(year in range(1800, 2100) for year in top) and (rising(top) or rising(top[::-1])):
-        return not any(1700 < value < 2200 for value in following)
-    # Doses or years over measurements: id,0,5,10 or country,2020.
-    forms = sample.forms[row:, columns]
-    fractions = bool((forms[1:] != Form.WHOLE).all())
-    only_whole = len(forms) > 10 and (forms[0] == Form.WHOLE).all() and fractions
-    if top and only_whole and sample.families[row, 0] == WORD and (rising(top) or 1800 < top[0] < 2100):
-        return True
-    if sample.rows[row] == ["0"] and len(forms) > 10:  # a pandas Series without a name
-        return all("." in cell for cell in sample.column(0, row + 1))
-    if not rising(top):
-        return False
-    if top == list(range(len(top))):
-        return fractions or not sample.rows[row][0] or (len(top) > 2 and following[:1] != [len(top)])
-    return len(top) >= 10 and bool(following) and not rising(following)
+def _unlike_their_columns(sample: Preview, row: int) -> np.ndarray:
+    """The cells that are not the numbers, dates or booleans which lie below them."""
+    families, typed = sample.families[row], sample.typed_below(row)
+    # 1st or 2019a over plain numbers is a name, and so is inf.
+    dressed = sample.forms[row:] >= WITH_UNIT
+    unlike = (families != typed) | (dressed[0] & ~dressed[1:].any(axis=0))
+    for at, cell in enumerate(sample.rows[row][:COLUMNS_EXAMINED]):
+        if not unlike[at] and cell.isalpha():
+            unlike[at] = not any(map(str.isalpha, sample.below(row, at)))
+    return unlike & (typed != WORD) & (families != NOTHING)
 
 
-def holds_units(sample: Preview, row: int) -> bool:
-    """Whether the row has words, such as kg, above all the numbers."""
-    if row + 2 >= len(sample.rows):
-        return False
-    cells, families = sample.rows[row], sample.families[row]
-    if not "".join(cells).strip("-+:= "):
-        return True  # a rule, or no column has a unit
-    worded = np.flatnonzero((sample.typed_below(row) == NUMBER) & (families == WORD)).tolist()
-    if not worded or among(sample.forms[row], NUMBERS).any() or (families == MOMENT).any():
-        return False
-    if any(cells[at] in sample.column(at, row + 1) for at in np.flatnonzero(families == WORD).tolist()):
-        return False
-    others_empty = len(cells) > 1 and sum(cell not in ("", "-") for cell in cells) == 1
-    return len(worded) > 1 or cells[worded[0]][0] in "([$€£%°" or others_empty
+def _role_of_numbers(sample: Preview, row: int, columns: list[int]) -> Role:
+    """Numbers in order may be names: years, doses, wavelengths, or the 0, 1, 2 of pandas."""
+    numbers, cells = sample.readings.values[row:, columns], sample.rows[row]
+    top, below = numbers[0], numbers[1:]
+    steps = np.sign(np.diff(numbers))
+    if (sample.families[row, columns] != NUMBER).any() or abs(steps[0].sum()) < len(top) - 1:
+        return Role.DATA
+    counting, labelled = (top == np.arange(len(top))).all(), sample.families[row, 0] in (NOTHING, WORD)
+    whole = all(cells[at].isdigit() for at in columns)
+    written = [cell for at in columns for cell in sample.below(row, at) if cell]
+
+    years = whole and _are_years(top).all() and _are_years(below).sum() <= len(written) / 20
+    above_fractions = whole and not any(cell.lstrip("-").isdigit() for cell in written)
+    alone_in_order = len(top) > 2 and (steps[1:] == steps[0]).all(axis=1).mean() < _UNLIKELY
+    if counting and (not cells[0] or alone_in_order or (above_fractions and len(written) > 1)):
+        return Role.LIKELY_NAMES
+    if (years and (labelled or len(top) > 1)) or (alone_in_order and len(top) >= _ENOUGH):
+        return Role.LIKELY_NAMES
+    if len(written) >= _ENOUGH and (above_fractions or alone_in_order):
+        return Role.LIKELY_NAMES if labelled else Role.LIKELY_DATA
+    return Role.LIKELY_DATA if years else Role.DATA
+
+
+def _are_years(numbers: np.ndarray) -> np.ndarray:
+    return (numbers >= 1700) & (numbers < 2200)

@@ -13,14 +13,14 @@ from infosift.errors import InputError
 from infosift.phrases import counted
 from infosift.sources import limits
 from infosift.sources.files.contents import FileOptions
-from infosift.sources.files.header import chance_as_data, holds_units, names_columns
-from infosift.sources.files.preview import NUMBER, WORD, Preview, extent, quoted
+from infosift.sources.files.header import Role, is_above_other_labels, is_above_values, role_of
+from infosift.sources.files.preview import NUMBER, Preview, extent, quoted
 from infosift.sources.files.titles import count_titles
 from infosift.sources.names import distinct, numbered
 from infosift.sources.text.forms import FORMS
 from infosift.sources.text.plans import decimal_shown
 
-_UNLIKELY = 0.02
+_RULE = re.compile(r"[-+=: ]*(?:---|===)[-+=: ]*")  # under the header, in Markdown and SQL clients
 
 
 @dataclass(frozen=True)
@@ -40,40 +40,30 @@ class Layout:
     remarks: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
 
-    def left_out(self, found: Sequence[tuple[str, str]]) -> tuple[str, ...]:
-        """The notices on rows that are not data, from which they are and what they look like."""
-        return tuple(_left_out(rows, looks_like, self.titles) for rows, looks_like in found)
+    def left_out(self, found: Sequence[str]) -> tuple[str, ...]:
+        """The notices on rows that were left out, from the sentences that say which."""
+        return tuple(f"{sentence} To read every row, pass skip_rows={self.titles}." for sentence in found)
 
 
 def find_layout(
     rows: list[list[str]], label: str, options: FileOptions, *, prose: Collection[int] = ()
 ) -> Layout:
     """From the first rows, after the skipped ones. With `skip_rows`, no other row is left out."""
-    places, tidying = [place for place, row in enumerate(rows) if any(row)], options.skip_rows is None
-    if not places:
+    sample, tidying = Preview(rows, prose), options.skip_rows is None
+    if not sample.rows:
         raise InputError(f"{label} is empty{' after the skipped rows' if options.skip_rows else ''}.")
-    sentences = frozenset(row for row, place in enumerate(places) if place in prose)
-    sample, notices = Preview([rows[place] for place in places], places, sentences), []
     limits.check_columns(sample.usual, label)
 
     start = count_titles(sample) if tidying else 0
-    if start:
-        notices.append(
-            f"{counted(start, 'row')} above the table in {label}, starting {quoted(sample.rows[0])}, "
-            f"{'was' if start == 1 else 'were'} skipped. To choose where the table starts, pass skip_rows=."
-        )
     names, doubt = (None, None) if options.header is False else _names(sample, start, label, options.header)
-    notices += [doubt] if doubt else []
     first = start + (names is not None)
-    while names and tidying and first < start + 3 and holds_units(sample, first):
-        units = f"The row below the header of {label}, {quoted(sample.rows[first])},"
-        notices.append(_left_out(units, "units", places[start]))
+    if names and tidying and first < len(sample.rows) and _RULE.fullmatch("".join(sample.rows[first])):
         first += 1
-    if names and tidying and _may_be_the_header(sample, first):
-        notices.append(
-            f"{quoted(names)} was taken as the header of {label}, and {quoted(sample.rows[first])} as data. "
-            f"If the first is a title, pass skip_rows={places[first]}."
-        )
+    notices = (
+        _skipped_titles(sample, start, label),
+        doubt,
+        _second_header(sample, first, label) if names and tidying else None,
+    )
 
     body = sample.rows[first:]
     longest = len(names) if names else sample.usual
@@ -90,26 +80,41 @@ def find_layout(
     return Layout(
         fields=dict(zip(settled, kept, strict=True)),
         width=width,
-        first_row=places[first - 1] + 1 if first else 0,
-        titles=places[start],
+        first_row=sample.places[first - 1] + 1 if names else sample.places[start] if start else 0,
+        titles=sample.places[start],
         header=bool(names),
         spare=spare,
         decimal=decimal_shown(np.bincount(numbers.ravel(), minlength=FORMS)),
         remarks=tuple(remark for remark, applies in remarks.items() if applies),
-        notices=(*notices, *repeats),
+        notices=(*filter(None, notices), *repeats),
     )
 
 
-def _left_out(rows: str, looks_like: str, titles: int) -> str:
-    return f"{rows} looks like {looks_like} and was left out. To read every row, pass skip_rows={titles}."
+def _skipped_titles(sample: Preview, titles: int, label: str) -> str | None:
+    if not titles:
+        return None
+    return (
+        f"{counted(titles, 'row')} above the table in {label}, starting {quoted(sample.rows[0])}, "
+        f"{'was' if titles == 1 else 'were'} skipped. To choose where the table starts, pass skip_rows=."
+    )
 
 
-def _may_be_the_header(sample: Preview, row: int) -> bool:
-    """Of the first row of data. Above nothing but labels, a title that has a comma passes for names."""
-    if row + 1 >= len(sample.rows) or sample.usual == 1 or (sample.typed_below(row) != WORD).any():
-        return False
-    below_a_sentence = row - 1 in sample.prose and row not in sample.prose
-    return names_columns(sample, row)[0] and (below_a_sentence or chance_as_data(sample, row) < _UNLIKELY)
+def _second_header(sample: Preview, row: int, label: str) -> str | None:
+    """The notice on a first row of data that could be the header below a title, or units below the header."""
+    if row + 1 >= len(sample.rows):
+        return None
+    if sample.usual == 1:  # where a rare first label, or a missing first value, is common
+        unusual = sample.follows_empty_row(row) and is_above_other_labels(sample, row)
+    else:
+        apart = sample.is_set_apart(row) or sample.is_sentence(row - 1, row)
+        unusual = (apart and role_of(sample, row) == Role.NAMES) or is_above_other_labels(sample, row)
+    if not (unusual or is_above_values(sample, row)):
+        return None
+    return (
+        f"{quoted(sample.rows[row - 1])} was taken as the header of {label}, and {quoted(sample.rows[row])} "
+        f"as data, though it is unlike the other rows. If the first is a title, pass "
+        f"skip_rows={sample.places[row]}. If the second holds units, delete it."
+    )
 
 
 def _names(sample: Preview, row: int, label: str, stated: bool | None) -> tuple[list[str] | None, str | None]:
@@ -118,15 +123,19 @@ def _names(sample: Preview, row: int, label: str, stated: bool | None) -> tuple[
     below = [cells for cells in sample.rows[row + 1 :] if len(cells) > 1 or len(top) == 1]  # no notes
     if top[0] == "#" and len(top) == sample.usual + 1:
         return top[1:], None
-    if _lacks_first_name(top, below):
+    if lacks_first_name(top, below):
         doubt = (
             f"The header of {label} is one field short, so each row's first field was taken as its name, "
             "as R writes them. If the fields are split wrongly, pass separator=."
         )
         return ["", *top], None if _count_rows([cells[0] for cells in below]) else doubt
-    header, sure = (True, True) if stated else names_columns(sample, row)
-    doubt = f"The first row of {label}, {quoted(top)}, was taken as names. If it is data, pass header=False."
-    return top if header else None, None if sure or not header else doubt
+    role = Role.NAMES if stated else role_of(sample, row)
+    taken = f"The first row of {label}, {quoted(top)}, was taken as"
+    doubts = {
+        Role.LIKELY_NAMES: f"{taken} names. If it is data, pass header=False.",
+        Role.LIKELY_DATA: f"{taken} data. If it holds names, pass header=True.",
+    }
+    return top if role.names else None, doubts.get(role)
 
 
 def _named_positions(
@@ -146,7 +155,7 @@ def composed(name: str) -> str:
     return " ".join(normalize("NFC", name).splitlines())
 
 
-def _lacks_first_name(top: list[str], body: list[list[str]]) -> bool:
+def lacks_first_name(top: list[str], body: list[list[str]]) -> bool:
     """R's write.table gives each row a name, and the header none for them."""
     full = len(body) > 1 and all(len(row) == len(top) + 1 for row in body)
     full = full and max(map(extent, body)) > extent(top)

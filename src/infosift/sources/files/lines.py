@@ -44,13 +44,15 @@ def cut(
     text: Span, columns: int, inside_quotes: Callable[[bytes, int], bool] | None = None
 ) -> Iterator[Span]:
     """At least one partition. Each ends at a line end that is not inside a quoted field."""
-    size = usual = limits.TEXT_PARTITION * min(1 + columns // _WIDE, 3)
+    size = usual = min(limits.TEXT_PARTITION * (1 + columns // _WIDE), limits.LONGEST_ROW)
     while len(text) > size:
         if end := _last_row_end(text[:size].read(), inside_quotes):
             yield text[:end]
             text, size = text[end:], usual
-        elif (size := size * 2) > 2 * limits.LONGEST_ROW:
+        elif size >= limits.LONGEST_ROW:
             raise _too_long(text)
+        else:
+            size = min(2 * size, limits.LONGEST_ROW)
     yield text
 
 

@@ -1,18 +1,18 @@
 """The few rows from which a table's layout is judged."""
 
 from collections import Counter
-from collections.abc import Sequence, Sized
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence, Sized
 
 import numpy as np
 
 from infosift.lazy import lazy
 from infosift.sources.names import listed
-from infosift.sources.text.forms import DATES, WITH_UNIT, Form
+from infosift.sources.text.forms import DATES, WITH_UNIT, Form, Readings
 from infosift.sources.text.spellings import PADDING, read_rows
 
 SAMPLE_ROWS = 300
 COLUMNS_EXAMINED = 200
+FENCE = "```"
 
 NOTHING, NUMBER, MOMENT, TRUTH, WORD = range(5)
 _FAMILIES = np.full(len(Form), NUMBER)
@@ -22,23 +22,34 @@ _FAMILIES[Form.TRUTH] = TRUTH
 _FAMILIES[Form.WORD] = WORD
 
 
-@dataclass(frozen=True)
 class Preview:
-    """The first rows of a table, trimmed, without the empty ones."""
+    """The first rows of a table, trimmed. Its own row numbers pass over the empty ones."""
 
-    rows: list[list[str]]
-    places: list[int]
-    """Each row's number, with the empty ones counted."""
-    prose: frozenset[int]
-    """The rows whose commas are followed by spaces, as in a sentence."""
-
-    @lazy
-    def usual(self) -> int:
-        return usual_width(self.rows)
+    def __init__(self, all_rows: list[list[str]], prose: Collection[int] = ()) -> None:
+        """`prose` are the places of the rows whose commas are followed by spaces."""
+        self._all_rows, self._prose = all_rows, prose
+        self.places = [place for place, row in enumerate(all_rows) if any(row)]
+        """Each row's number, with the empty ones counted."""
+        self.rows = [all_rows[place] for place in self.places]
+        self.usual = usual_width([row for row in self.rows if not is_comment(row)] or self.rows)
 
     @lazy
+    def width(self) -> int:
+        """The fields of a usual row, without the separators that trail every row."""
+        return max((extent(row) for row in self.rows if len(row) == self.usual), default=0)
+
+    @lazy
+    def fullest(self) -> int:
+        """The most cells that a usual row fills."""
+        return max((len(row) - row.count("") for row in self.rows if len(row) == self.usual), default=0)
+
+    @lazy
+    def readings(self) -> Readings:
+        return read_rows(self.rows, min(max(map(len, self.rows)), COLUMNS_EXAMINED))
+
+    @property
     def forms(self) -> np.ndarray:
-        return read_rows(self.rows, min(max(map(len, self.rows)), COLUMNS_EXAMINED)).forms
+        return self.readings.forms
 
     @lazy
     def families(self) -> np.ndarray:
@@ -51,18 +62,30 @@ class Preview:
         counts[NOTHING] = 0
         return np.where(counts.max(axis=0) > 0, counts.argmax(axis=0), WORD)
 
-    def column(self, position: int, start: int) -> list[str]:
-        return [row[position] for row in self.rows[start:] if position < len(row)]
+    def below(self, row: int, position: int) -> list[str]:
+        """The cells of one column."""
+        return [cells[position] for cells in self.rows[row + 1 :] if position < len(cells)]
 
-    def is_set_apart(self, above: int, row: int) -> bool:
-        """Whether an empty row lies between the two."""
-        return self.places[row] - self.places[above] > row - above
+    def is_sentence(self, above: int, row: int) -> bool:
+        """Whether the upper row's commas read as prose, and the lower row's do not."""
+        return self.places[above] in self._prose and self.places[row] not in self._prose
+
+    def follows_empty_row(self, row: int) -> bool:
+        return row > 0 and self.places[row] > self.places[row - 1] + 1
+
+    def is_set_apart(self, row: int) -> bool:
+        """By an empty row that cannot be the missing value of a single column."""
+        return self.follows_empty_row(row) and self._all_rows[self.places[row] - 1] != [""]
 
 
 def usual_width(rows: Sequence[Sized]) -> int:
     """The commonest in the lower half, where there are no titles. Of equally common ones, the greatest."""
     widths = Counter(map(len, rows[len(rows) // 2 :]))
     return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def is_comment(row: list[str]) -> bool:
+    return row[0] == "#" or row[0].startswith(("# ", "##", "//", FENCE))
 
 
 def trimmed(row: Sequence[str | None]) -> list[str]:

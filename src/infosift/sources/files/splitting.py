@@ -4,21 +4,24 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from infosift.errors import InputError
 from infosift.phrases import counted
-from infosift.sources.buffers import from_text_buffers, strings, text_buffers, whole
+from infosift.sources.buffers import from_text_buffers, present, strings, text_buffers, whole
 from infosift.sources.files.dialect import Dialect
 from infosift.sources.files.layout import Layout
 from infosift.sources.files.lines import decoded, line_error
 from infosift.sources.files.preview import extent, trimmed
 from infosift.sources.files.storage import Span
 from infosift.sources.names import listed
+from infosift.sources.text.empty_rows import EmptyRows
 from infosift.sources.text.forms import only
 from infosift.sources.text.spellings import PADDING
 
@@ -26,29 +29,48 @@ _BLOCK = 2**19  # parsed faster than a whole partition, because it stays in the 
 _BLOCK_PER_FIELD = 2**12
 
 
+class _Split(NamedTuple):
+    columns: list[pa.ChunkedArray]
+    """Without the empty rows."""
+    empty: np.ndarray
+    """For each row, whether it was left out."""
+
+
 @dataclass(frozen=True)
 class DelimitedPartition:
     text: Span
     dialect: Dialect
     layout: Layout
+    last: bool = True
+    """Of its file."""
 
     def read(self, names: Sequence[str]) -> pa.Table:
-        text = self.text.read()
+        text, wanted = self.text.read(), [self.layout.fields[name] for name in names]
         if self.dialect.inside_quotes(text, len(text)):
             opening = self.text[text.rfind((self.dialect.quote or "").encode()) :]
             raise line_error(opening, "opens a quote that is never closed. Is the file cut short?")
-        return pa.table(self.fields(text, [self.layout.fields[name] for name in names]), names=names)
+        try:
+            columns, empty = self._split(text, wanted)
+        except InputError:
+            if self.dialect.escape or b'\\"' not in text:
+                raise
+            # The first lines, which show the dialect, need not hold a quote that is escaped.
+            columns, empty = replace(self, dialect=replace(self.dialect, escape="\\"))._split(text, wanted)
+        return EmptyRows.of(empty, last=self.last).attached_to(pa.table(columns, names=names))
 
     def fields(self, text: bytes, wanted: list[int]) -> list[pa.ChunkedArray]:
+        return self._split(text, wanted).columns
+
+    def _split(self, text: bytes, wanted: list[int]) -> _Split:
         try:
             # As one string, which Arrow checks for UTF-8 three times as fast as cell by cell.
             from_text_buffers(np.array([0, len(text)]), np.frombuffer(text, np.uint8)).validate(full=True)
-            columns = self._read_regular(text, wanted)
+            split = self._read_regular(text, wanted)
         except pa.ArrowInvalid:
-            columns = None
-        return columns or self._read_row_by_row(text, wanted)
+            split = None
+        return split or self._read_row_by_row(text, wanted)
 
-    def _read_regular(self, text: bytes, wanted: list[int]) -> list[pa.ChunkedArray] | None:
+    def _read_regular(self, text: bytes, wanted: list[int]) -> _Split | None:
         """With Arrow, which needs rows of one length, no comments, and no space before a quote."""
         dialect, layout = self.dialect, self.layout
         quoted = dialect.quote is not None and dialect.quote.encode() in text
@@ -69,13 +91,14 @@ class DelimitedPartition:
         columns, unnamed = columns[: len(wanted)], columns[len(wanted) :]
         if unnamed and not _blank_rows(unnamed).all():
             return None
-        if (blank := _blank_rows(columns)).any():
-            if len(wanted) + len(spare) < fields:
-                blank = _blank_rows(self._arrow(text, fields, range(fields)))
-            columns = [only(column, ~blank) for column in columns]
-        return columns
+        empty = _blank_rows(columns)
+        if empty.any() and (quoted or len(wanted) + len(spare) < fields):
+            empty = _empty_rows(self._arrow(text, fields, range(fields), empty_as_null=True))
+        return _Split([only(column, ~empty) for column in columns] if empty.any() else columns, empty)
 
-    def _arrow(self, text: bytes, fields: int, wanted: Sequence[int]) -> list[pa.ChunkedArray]:
+    def _arrow(
+        self, text: bytes, fields: int, wanted: Sequence[int], *, empty_as_null: bool = False
+    ) -> list[pa.ChunkedArray]:
         dialect, chosen = self.dialect, list(map(str, wanted))
         return pyarrow.csv.read_csv(
             pa.BufferReader(text),
@@ -89,29 +112,38 @@ class DelimitedPartition:
                 quote_char=dialect.quote or False,
                 escape_char=dialect.escape or False,
                 newlines_in_values=True,
+                ignore_empty_lines=fields > 1,
             ),
             pyarrow.csv.ConvertOptions(
                 include_columns=chosen,
                 column_types=dict.fromkeys(chosen, pa.large_string()),
                 check_utf8=False,
+                strings_can_be_null=empty_as_null,
+                quoted_strings_can_be_null=False,
+                null_values=[""],
             ),
         ).columns
 
-    def _read_row_by_row(self, text: bytes, wanted: list[int]) -> list[pa.ChunkedArray]:
-        """Slower, but it passes over empty rows and trailing separators, and knows the line of a bad row."""
+    def _read_row_by_row(self, text: bytes, wanted: list[int]) -> _Split:
+        """Slower, but it passes over trailing separators, and knows the line of a bad row."""
         decoded(self.text)  # refuses what is not UTF-8
-        reader = self.dialect.reader(io.StringIO(text.decode(), newline=""))
-        width, spare, rows, line = self.layout.width, self.layout.spare, [], 0
+        lines = list(io.StringIO(text.decode(), newline=""))
+        reader, width, spare = self.dialect.reader(lines), self.layout.width, self.layout.spare
+        rows, empty, line = [], [], 0
         try:
             for row in reader:
-                if "".join(row).strip(PADDING):
+                if "".join(row).strip(PADDING) or (len(row) >= width and '""' in lines[line]):
                     if len(row) < width or "".join([*row[width:], *(row[at] for at in spare)]).strip(PADDING):
                         raise line_error(self.text, self._ragged(row), lines_on=line)
                     rows.append(row)
+                    empty.append(False)
+                elif len(row) > 1 or width == 1:
+                    empty.append(True)
                 line = reader.line_num
         except csv.Error as error:
             raise line_error(self.text, f"cannot be split into fields: {error}.", lines_on=line) from None
-        return [pa.chunked_array([strings([row[at] for row in rows])]) for at in wanted]
+        columns = [pa.chunked_array([strings([row[at] for row in rows])]) for at in wanted]
+        return _Split(columns, np.array(empty, bool))
 
     def _ragged(self, row: list[str]) -> str:
         width, shown = self.layout.width, listed([self.dialect.separator.join(row[:40]).strip()])
@@ -126,6 +158,14 @@ class DelimitedPartition:
             f"has {counted(len(row), 'field')} where the table has {width:,}: {shown}. "
             f"Mend the row ({cause}), or check separator= and skip_rows=."
         )
+
+
+def _empty_rows(columns: Sequence[pa.ChunkedArray]) -> np.ndarray:
+    """Of cells that are null if nothing was written. A quoted "" is a missing value, and so makes a row."""
+    empty = _blank_rows(columns)
+    for cells in map(whole, columns):
+        empty &= ~present(cells) | (np.diff(text_buffers(cells)[0]) > 0)
+    return empty
 
 
 def _blank_rows(columns: Sequence[pa.ChunkedArray]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import codecs
 import lzma
+import re
 import zipfile
 import zlib
 from functools import partial
@@ -22,6 +23,7 @@ _COMPRESSIONS = {
 }
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _EXAMINED = 8 * 2**20
+_WORD = re.compile(rb"[@-\xff]{2,}")
 
 
 def unpacked(content: Span, spool: Spool) -> tuple[Span, str | None]:
@@ -63,15 +65,21 @@ def _only_member(archive: zipfile.ZipFile, label: str) -> str:
 
 
 def encoding_of(content: Span) -> str:
+    start = content[:_EXAMINED].read()
+    try:
+        codecs.utf_8_decode(start, "strict", len(start) == len(content))
+        if 4 * start.count(0) < len(start):  # in UTF-16, every other byte of plain text is zero
+            return "utf-8"
+    except UnicodeDecodeError as error:
+        if 0 not in start:
+            # Digits, dates and a lone £ say nothing of the language, and would drown the words that do.
+            near = start[max(start.rfind(b"\n", 0, error.start), 0) :][:CHUNK]
+            start = b" ".join(word for word in _WORD.findall(near) if not word.isascii())
+
     import chardet
 
-    # Left in, Thai would claim any lone accent among digits.
-    found = chardet.detect(
-        content[: _EXAMINED + 1].read(),
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=("cp874", "tis-620"),
-        max_bytes=_EXAMINED,
-    )["encoding"]
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(start, encoding_era=era, empty_input_encoding="cp1252")["encoding"]
     if found is None:
         raise InputError(
             f"{content.label} is neither text nor a Parquet, Arrow or Excel file. "

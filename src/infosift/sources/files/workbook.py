@@ -107,7 +107,7 @@ def _open_sheet(
         list(fields),
         [_Sheet(table, label, lacking)],
         layout.remarks,
-        layout.notices + layout.left_out(margins.found),
+        layout.notices + layout.left_out(margins.found) + margins.doubts,
         header=layout.header,
         decimal=layout.decimal or ".",
     )

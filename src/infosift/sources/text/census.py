@@ -10,6 +10,7 @@ import numpy as np
 from infosift.sources.buffers import to_arrow, values
 from infosift.sources.extremes import Extremes
 from infosift.sources.labels import looked_up
+from infosift.sources.text.empty_rows import NO_EMPTY_ROWS, EmptyRows
 from infosift.sources.text.forms import FORMS, NUMBERS, WITH_UNIT, Form, among
 from infosift.sources.text.numbers import units_of
 from infosift.sources.text.parsing import ParsedColumns
@@ -29,6 +30,7 @@ class Census:
     extremes: Extremes
     examples: dict[tuple[int, int], tuple[str, ...]]
     """The first distinct texts by column and form, except for numbers without a unit."""
+    empty_rows: EmptyRows = NO_EMPTY_ROWS
 
     def __add__(self, other: Census) -> Census:
         examples = dict(self.examples)
@@ -40,6 +42,7 @@ class Census:
             self.unspelled | other.unspelled,
             self.extremes + other.extremes,
             examples,
+            self.empty_rows + other.empty_rows,
         )
 
     def texts(self, column: int, forms: Sequence[int] | np.ndarray) -> list[str]:

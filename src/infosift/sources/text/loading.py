@@ -20,6 +20,7 @@ from infosift.sources.overrides import Missing, as_numeric
 from infosift.sources.source import Request, Table
 from infosift.sources.text.blocks import blocks_of
 from infosift.sources.text.census import Census, census_of
+from infosift.sources.text.empty_rows import EmptyRows, notice_on_empty_rows
 from infosift.sources.text.forms import FORMS, Form
 from infosift.sources.text.notices import MOST_OF_A_KIND, notices_of
 from infosift.sources.text.parsing import ParsedColumns, parse
@@ -42,6 +43,7 @@ class TextPartition(Protocol):
 @dataclass(frozen=True)
 class _Parsed:
     stacks: list[ParsedColumns]
+    empty_rows: EmptyRows
 
     @property
     def nbytes(self) -> int:
@@ -55,14 +57,16 @@ class _Parser:
     verbatim: frozenset[int]
 
     def __call__(self, partition: TextPartition) -> _Parsed:
-        columns, spans = partition.read(self.names).columns, _spans(len(self.names))
+        table, spans = partition.read(self.names), _spans(len(self.names))
+        columns = table.columns
 
         def stack(span: range) -> ParsedColumns:
             chunks = [chunk for column in span for chunk in columns[column].chunks]
             cells = whole(pa.chunked_array(chunks, pa.large_string()) if chunks else columns[span[0]])
             return parse(cells, len(span), self.missing, verbatim=not self.verbatim.isdisjoint(span))
 
-        return _Parsed(for_each(stack, spans, len(spans[0]) * len(columns[0]) * _STEPS_PER_CELL))
+        stacks = for_each(stack, spans, len(spans[0]) * len(columns[0]) * _STEPS_PER_CELL)
+        return _Parsed(stacks, EmptyRows.in_table(table))
 
 
 def load_text(
@@ -102,7 +106,11 @@ def load_text(
     notices = notices_of(census, plans, names, declared=categorical, case_folded=conventions.fold_case)
     notices += about_versions[:MOST_OF_A_KIND]
     commas = census.form_counts[[kind == Kind.NUMERIC for kind in kinds], Form.COMMA].any()
-    return Table(names, kinds, batches, census.sizes, "decimal commas" if commas else None, tuple(notices))
+    remarks = ["decimal commas" if commas else None, census.empty_rows.remark()]
+    empty_rows = census.empty_rows.among_data(sum(census.sizes))
+    notices += [notice_on_empty_rows(empty_rows)] if empty_rows else []
+    reading = ", ".join(filter(None, remarks)) or None
+    return Table(names, kinds, batches, census.sizes, reading, tuple(notices), empty_rows=empty_rows)
 
 
 def check_numeric(plan: Plan, census: Census, column: int, name: str) -> None:
@@ -119,7 +127,7 @@ def _spans(columns: int) -> list[range]:
 
 
 def _census(parsed: _Parsed) -> Census:
-    return census_of(parsed.stacks)
+    return replace(census_of(parsed.stacks), empty_rows=parsed.empty_rows)
 
 
 def _batch(parsed: _Parsed, plans: list[Plan], recast: set[int], fold_case: bool) -> Batch:
