@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from infosift.errors import InputError
+from infosift.forks import guard_forks
 
 if TYPE_CHECKING:
     from infosift import estimate
@@ -45,6 +46,7 @@ _ANALYSES = ("compare", "fit", "pairwise", "rank", "select")
 
 def __getattr__(name: str) -> Any:
     """Load each name on first use, so that importing the package costs nothing."""
+    guard_forks()
     if name in ("estimate", "families", "sklearn"):
         return import_module(f"infosift.{name}")
     if name not in __all__:

@@ -14,6 +14,8 @@ from contextvars import ContextVar, copy_context
 from itertools import pairwise
 from typing import TypeVar
 
+from infosift.forks import guard_forks
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -34,6 +36,7 @@ _callers: ContextVar[tuple[list[bool], ...]] = ContextVar("callers", default=())
 # Each thread has pools of its own, so that none waits for a pool that it occupies itself.
 _pools = threading.local()
 
+guard_forks()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: vars(_pools).clear())  # a child inherits no threads
 
