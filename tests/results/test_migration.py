@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
+from infosift.results import migration
 from tests.results.specimens import ARCHIVE, PARTS, RESULTS, seen, selector_inputs
 
 STORED = zipfile.Path(io.BytesIO(lzma.decompress(ARCHIVE.read_bytes())))
@@ -52,6 +53,20 @@ def test_it_opens_whole_and_pickles_again(name, when):
 @pytest.mark.parametrize("name", ["rank auto", "select", "pairwise", "compare", "measure", "fit rounded"])
 def test_it_plots(name):
     assert "<img" in opened(f"{name}.fresh").to_html()
+
+
+@pytest.mark.parametrize(
+    ("name", "sources"), [("select", ["dropped_names", "dropped_reasons"]), ("best", ["write"])]
+)
+def test_an_attribute_that_was_kept_needs_no_source(name, sources, monkeypatch):
+    """0.2.0 saves an older result that it has opened in this form."""
+    fields_of = migration.fields_of
+
+    def without_sources(kind, state):
+        return fields_of(kind, {key: value for key, value in state.items() if key not in sources})
+
+    monkeypatch.setattr(migration, "fields_of", without_sources)
+    assert_shows(seen(opened(f"{name}.used")), shown_then(name))
 
 
 def test_a_matrix_is_still_read_only():

@@ -34,12 +34,13 @@ def fields_of(kind: str, state: dict[str, Any]) -> dict[str, Any]:
             return {"columns": state["list_columns"](), **state}
         case "Comparison":
             return {"columns": state["listing"], **state}
-        case "Selection":
+        case "Selection" if "dropped" not in state:
             from infosift.results.selection import Dropped
 
             return {"dropped": tuple(map(Dropped, state["dropped_names"], state["dropped_reasons"])), **state}
         case "FittedFamily":
-            return {**_model_fields(state), **state}
+            definition = _definition(state["build"].args[0], state["family"])
+            return {**state, "definition": definition, "code": state.get("code") or _code(definition, state)}
         case "Fitting":
             from infosift.analyses.fit.drawing import Drawing
 
@@ -48,14 +49,13 @@ def fields_of(kind: str, state: dict[str, Any]) -> dict[str, Any]:
     return state
 
 
-def _model_fields(state: dict[str, Any]) -> dict[str, Any]:
+def _code(definition: dict[str, Any], state: dict[str, Any]) -> str:
     from infosift.families.definitions import model_of
     from infosift.families.expressions import code_of
 
-    family, params = state["build"].args
+    _, params = state["build"].args
     _, summary = state["write"].args
-    definition = _definition(family, state["family"])
-    return {"definition": definition, "code": code_of(model_of(definition, params), _sample(summary))}
+    return code_of(model_of(definition, params), _sample(summary))
 
 
 def _definition(family: Any, key: str) -> dict[str, Any]:
