@@ -243,6 +243,11 @@ def test_words_above_the_numbers_stay_with_a_notice(read, first):
     assert "skip_rows=1" in table.notices
 
 
+def test_a_first_row_of_dashes_is_missing_values_with_a_notice(read):
+    table = read("a,b\n-,-\n1,2\n3,4\n")
+    assert (table.columns["a"], "units" in table.notices) == ([None, 1, 3], True)
+
+
 def test_a_table_is_not_the_title_of_the_next(read):
     assert read(f"{SALES}\n{SALES}").columns["shop"].count("s0") == 2
 

@@ -11,7 +11,9 @@ from infosift import InputError
 from infosift.sources.buffers import strings
 from infosift.sources.overrides import Missing
 from infosift.sources.text.census import census_of
+from infosift.sources.text.missing_words import MISSING_WORDS
 from infosift.sources.text.parsing import parse
+from infosift.sources.text.ranges import parse_range
 
 JANUARY_31 = datetime(2024, 1, 31)
 
@@ -134,6 +136,20 @@ def test_bounds_do_not_count_against_numbers(column):
     assert "interval" in notices
 
 
+@pytest.mark.parametrize(
+    "bound", ["<1", "under 1", "Less than $1", "≤ 1", "1 or fewer", "over 9", "9 and above", ">= 9", "9+"]
+)
+def test_every_bound_that_fit_reads_leaves_a_column_numeric(column, bound):
+    assert parse_range(bound) is not None
+    assert column([bound] * 9 + [2, 3])[1] == "numeric"
+
+
+@pytest.mark.parametrize("word", MISSING_WORDS)
+def test_missing_words_are_missing_among_numbers_and_labels_among_labels(column, word):
+    assert column([1, word.upper(), 2]) == ([1, None, 2], "numeric", "")
+    assert column(["a", word, "b"])[0] == ["a", word, "b"]
+
+
 def test_a_common_word_among_measurements_does_not_make_them_labels(column):
     assert column(["none"] * 80 + [index + 0.5 for index in range(20)])[1] == "numeric"
 
@@ -203,7 +219,7 @@ def test_the_last_cell_counts_as_much_as_the_first(column, shrink, early, late, 
 )
 def test_the_quick_way_to_read_numbers_agrees_with_the_careful_one(cells):
     quick, careful = (census_of([parse(strings(cells), 1, Missing(), verbatim=way)]) for way in (False, True))
-    assert quick.tally.tolist() == careful.tally.tolist()
+    assert quick.form_counts.tolist() == careful.form_counts.tolist()
     assert quick.extremes.lowest.tolist() == careful.extremes.lowest.tolist()
 
 

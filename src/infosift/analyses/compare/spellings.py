@@ -17,8 +17,9 @@ import pyarrow.compute as pc
 from infosift.sources.buffers import flags, strings, to_arrow
 from infosift.sources.labels import encode
 from infosift.sources.names import listed
+from infosift.sources.text.missing_words import MISSING_WORDS
 
-_MEAN_MISSING = ("", "?", "-", "--", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null", "missing")
+_MEAN_MISSING = [word.rstrip(".") for word in MISSING_WORDS]  # as labels are compared, and so "" too
 _EXAMPLES = 2
 _COMMON = 1000
 

@@ -108,7 +108,10 @@ def _second_header(sample: Preview, row: int, label: str) -> str | None:
     else:
         apart = sample.is_set_apart(row) or sample.is_sentence(row - 1, row)
         unusual = (apart and role_of(sample, row) == Role.NAMES) or is_above_other_labels(sample, row)
-    if not (unusual or is_above_values(sample, row)):
+    unitless = set(sample.rows[row]) <= {"", "-"} and not any(
+        "-" in cells for cells in sample.rows[row + 1 :]
+    )
+    if not (unusual or unitless or is_above_values(sample, row)):
         return None
     return (
         f"{quoted(sample.rows[row - 1])} was taken as the header of {label}, and {quoted(sample.rows[row])} "

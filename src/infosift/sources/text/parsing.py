@@ -14,11 +14,12 @@ import pyarrow as pa
 from infosift.sources import labels
 from infosift.sources.overrides import Missing
 from infosift.sources.text.forms import FORMS
+from infosift.sources.text.missing_words import MISSING_WORDS
 from infosift.sources.text.plain import plain_numbers
 from infosift.sources.text.spellings import Spellings, spell
 
 _PROBED = 8
-_NUMBER_OR_NA = re.compile(r"\s*(?:[-+]?[\d.,]+(?:[eE][-+]?\d+)?|NA|NaN|NULL|\?)\s*")
+_NUMBER = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -54,4 +55,5 @@ def parse(cells: pa.Array, columns: int, missing: Missing, *, verbatim: bool = F
 def _looks_like_text(cells: pa.Array) -> bool:
     """From a few cells. Either answer leads to the same values, but the right one gets there sooner."""
     few = [cells[at].as_py() for at in range(0, len(cells), len(cells) // _PROBED + 1)]
-    return sum(not _NUMBER_OR_NA.fullmatch(cell) for cell in filter(None, few)) > len(few) / 2
+    written = (cell.strip().lower() for cell in filter(None, few))
+    return sum(not (_NUMBER.fullmatch(cell) or cell in MISSING_WORDS) for cell in written) > len(few) / 2

@@ -6,11 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-_NUMBER = r"([-+]?(?:\d+(?:[.,]\d+)*|\.\d+)(?:e[-+]?\d+)?|[-+]?inf)"
-_TYPESET = str.maketrans(
-    {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{EM DASH}": "-", "≤": "<=", "≥": ">="}
-    | dict.fromkeys("$€£", "")
-)
+_NUMBER = r"\s*([-+]?(?:[$€£] ?)?(?:\d+(?:[.,]\d+)*|\.\d+)(?:e[-+]?\d+)?(?: ?[$€£])?|[-+]?inf)\s*"
+_TYPESET = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-"})
+
+# For text in lower case, in the syntax that Python and Arrow share.
+_SPAN = rf"{_NUMBER}(?:-|—|to|\.\.)(\s*<)?{_NUMBER}"
+_INTERVAL = rf"([(\[]){_NUMBER}[,;]{_NUMBER}([)\]])"
+_AT_LEAST = rf"{_NUMBER}(?:\+|(?:or|and) (?:more|over|above))|(?:>=|≥){_NUMBER}"
+_AT_MOST = rf"{_NUMBER}(?:or|and) (?:less|fewer|under|below)|(?:<=|≤){_NUMBER}"
+_ABOVE = rf"(?:>|(?:over|above|more than) ){_NUMBER}"
+_BELOW = rf"(?:<|(?:under|below|less than|fewer than) ){_NUMBER}"
+
+TWO_ENDS = f"{_SPAN}|{_INTERVAL}"
+ONE_END = f"{_AT_LEAST}|{_AT_MOST}|{_ABOVE}|{_BELOW}"
 
 
 class Range(NamedTuple):
@@ -30,25 +38,25 @@ def parse_range(label: str, decimal: str | None = None) -> Range | None:
     text = label.strip().lower().translate(_TYPESET)
 
     def match(pattern: str) -> re.Match[str] | None:
-        return re.fullmatch(pattern.replace("#", rf"\s*{_NUMBER}\s*"), text)
+        return re.fullmatch(pattern, text)
 
     def number(digits: str) -> float:
         return _number(digits, decimal)
 
     try:
-        if found := match("#"):
+        if found := match(_NUMBER):
             stated = Range(number(found[1]), number(found[1]))
-        elif found := match(r"#(?:-|to|\.\.)(\s*<)?#"):
+        elif found := match(_SPAN):
             stated = Range(number(found[1]), number(found[3]), has_high=not found[2])
-        elif found := match(r"([(\[])#[,;]#([)\]])"):
+        elif found := match(_INTERVAL):
             stated = Range(number(found[2]), number(found[3]), found[1] == "[", found[4] == "]")
-        elif found := match(r"#(?:\+|(?:or|and) (?:more|over|above))") or match(">=#"):
-            stated = Range(number(found[1]), np.inf)
-        elif found := match("#(?:or|and) (?:less|fewer|under|below)") or match("<=#"):
-            stated = Range(-np.inf, number(found[1]))
-        elif found := match("(?:>|over|above|more than)#"):
+        elif found := match(_AT_LEAST):
+            stated = Range(number(found[1] or found[2]), np.inf)
+        elif found := match(_AT_MOST):
+            stated = Range(-np.inf, number(found[1] or found[2]))
+        elif found := match(_ABOVE):
             stated = Range(number(found[1]), np.inf, has_low=False)
-        elif found := match("(?:<|under|below|less than|fewer than)#"):
+        elif found := match(_BELOW):
             stated = Range(-np.inf, number(found[1]), has_high=False)
         else:
             return None
@@ -73,6 +81,7 @@ def bounds(ranges: Sequence[Range], step: float) -> tuple[np.ndarray, np.ndarray
 
 
 def _number(digits: str, decimal: str | None) -> float:
+    digits = re.sub("[$€£ ]", "", digits)
     if decimal == ",":
         return float(digits.replace(".", "").replace(",", "."))
     grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits)

@@ -12,16 +12,13 @@ import pyarrow.compute as pc
 from infosift.sources import labels
 from infosift.sources.buffers import filled, flags, strings, text_buffers, to_arrow
 from infosift.sources.overrides import Missing
-from infosift.sources.text import dates, numbers
+from infosift.sources.text import dates, numbers, ranges
 from infosift.sources.text.forms import DATES, Form, Readings, among, matching, only
+from infosift.sources.text.missing_words import MISSING_WORDS
 from infosift.table.batch import Labels
 
 PADDING = " \t\r\n\x00\x1a\u00a0\u200b\u202f\u3000\ufeff"
 
-_ABSENT = r"na n/a n.a. nan -nan nat null none nil <na> (null) \n ? - -- --- . .. ... " "\u2013 \u2014"
-_SHEET_ERRORS = (
-    "#n/a #na #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error! #nv #wert! #valeur!"
-)
 _ACCOUNTANTS_ZEROS = [
     zero for sign in "$€£¥" for gap in ("", " ", "  ", "   ") for zero in (f"{sign}{gap}-", f"-{gap}{sign}")
 ]
@@ -32,19 +29,18 @@ _KNOWN = {
     **dict.fromkeys(["inf", "+inf", "infinity", "+infinity", "∞"], (Form.WHOLE, np.inf)),
     **dict.fromkeys(["-inf", "-infinity", "-∞"], (Form.WHOLE, -np.inf)),
     **dict.fromkeys(_ACCOUNTANTS_ZEROS, (Form.WHOLE, 0.0)),
-    **dict.fromkeys(f"{_ABSENT} {_SHEET_ERRORS}".split(), (Form.ABSENT, np.nan)),
+    **dict.fromkeys(MISSING_WORDS, (Form.ABSENT, np.nan)),
 }
 _KNOWN_TEXTS = strings(_KNOWN)
 _KNOWN_FORMS, _KNOWN_VALUES = map(np.array, zip(*_KNOWN.values(), strict=True))
 
-_NUMBER = r"-?(?:\d[\d.,]*|\.\d+)(?:[eE][-+]?\d+)?"
-_INTERVALS = {
-    Form.BOUND: rf"(?:[<>]=?|[≤≥]) ?{_NUMBER}|{_NUMBER} ?(?:\+|or more|or less)",
-    Form.RANGE: rf"{_NUMBER} ?(?:-|to) ?{_NUMBER}|[\[(]{_NUMBER}, ?(?:{_NUMBER}|inf)[\])]",
-}
+_INTERVALS = {Form.BOUND: ranges.ONE_END, Form.RANGE: ranges.TWO_ENDS}
 _PARSERS = (dates.read_iso, numbers.read_bare, dates.read_dates, dates.read_times, numbers.read_dressed)
 # Cheap to test, and false for most names and IDs, which then meet no parser.
-_MAY_PARSE = r"(?:[^a-zA-Z\d]*|[A-Z]{1,2}[$€£¥] ?-?|[a-zA-Z]{3,9}[-.,/ ]+(?:[a-zA-Z]{3,9} +)?)\d.*"
+_MAY_PARSE = (
+    r"(?:(?:[(\[]-[iI]nf)?[^a-zA-Z\d]*|[A-Z]{1,2}[$€£¥] ?-?|"
+    r"[a-zA-Z]{3,9}[-.,/ ]+(?:[a-zA-Z]{3,9} +)?[-$€£.]*)\d.*"
+)
 _HEXADECIMAL_ID = r"(?:[\da-fA-F-]*[a-fA-F]\d){3}[\da-fA-F-]*"
 
 
@@ -95,7 +91,7 @@ def read(texts: pa.Array) -> Readings:
             found.put(pending, parser(only(texts, pending)))
             pending &= found.forms == Form.WORD
     for form, pattern in _INTERVALS.items():
-        found.forms[np.flatnonzero(pending)[matching(only(texts, pending), pattern)]] = form
+        found.forms[np.flatnonzero(pending)[matching(pc.ascii_lower(only(texts, pending)), pattern)]] = form
     return found
 
 
