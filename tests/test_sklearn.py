@@ -5,14 +5,14 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy import sparse
-from sklearn.feature_selection import SelectKBest
+from sklearn.feature_selection import SelectFdr, SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from infosift import rank
-from infosift.sklearn import InformationSelector, mutual_info
+from infosift.sklearn import InformationSelector, mutual_info, mutual_info_test
 
 
 @estimator_checks.parametrize_with_checks([InformationSelector(), InformationSelector(k=2, criterion="mrmr")])
@@ -79,6 +79,33 @@ def test_mutual_info_is_a_score_function(numbers):
     best = SelectKBest(mutual_info, k=2).fit(*numbers)
     assert best.get_support(indices=True).tolist() == [2, 5]
     assert best.scores_.max() == rank(*numbers).columns[0].score
+
+
+def test_mutual_info_test_serves_the_selectors_that_need_p_values(numbers):
+    assert SelectFdr(mutual_info_test, alpha=0.01).fit(*numbers).get_support(indices=True).tolist() == [2, 5]
+
+
+def test_whole_numbers_can_be_declared_classes():
+    rng = np.random.default_rng(0)
+    y = rng.integers(40, size=2000)
+    x = np.c_[y % 2 + rng.normal(size=2000) / 3, rng.normal(size=2000)]
+    assert InformationSelector(k=1).fit(x, y).selection_.target_kind == "numeric"
+    for selector, classes in (
+        (InformationSelector(categorical="target"), y),
+        (InformationSelector(categorical="target"), pd.Series(y, name="digit")),
+        (InformationSelector(), pd.Categorical(y)),
+    ):
+        selection = selector.fit(x, classes).selection_
+        assert (selection.target_kind, selection.target_levels, selection.names) == ("class", 40, ["x0"])
+    assert mutual_info(x, y, categorical="target")[0] == rank(x, y.astype(str)).columns[0].score
+
+
+def test_rows_pair_by_position_whatever_their_labels(numbers):
+    x, y = numbers
+    frame = pd.DataFrame(x, index=np.random.default_rng(0).permutation(len(x)))
+    selector = InformationSelector().fit(frame, pd.Series(y))
+    assert (selector.get_support(indices=True).tolist(), selector.selection_.notices) == ([2, 5], ())
+    assert mutual_info(frame, pd.Series(y)).tolist() == mutual_info(x, y).tolist()
 
 
 def test_unequal_lengths_are_refused(numbers):

@@ -19,7 +19,7 @@ except ModuleNotFoundError as error:
         name="sklearn",
     ) from error
 
-__all__ = ["InformationSelector", "mutual_info"]
+__all__ = ["InformationSelector", "mutual_info", "mutual_info_test"]
 
 
 class InformationSelector(SelectorMixin, BaseEstimator):
@@ -27,23 +27,31 @@ class InformationSelector(SelectorMixin, BaseEstimator):
 
     After `fit`, `selection_` is the whole result, with the reason for each column left out.
     `transform` returns the kind of table that it is given, with the same values and dtypes.
+    `categorical` names the columns whose numbers are labels, and "target" stands for y.
     """
 
+    categorical: Any = None  # a selector that an earlier release pickled has none of its own
+
     def __init__(
-        self, k: int | None = None, criterion: str = "jmi", *, method: str = "auto", bins: int | None = None
+        self,
+        k: int | None = None,
+        criterion: str = "jmi",
+        *,
+        method: str = "auto",
+        bins: int | None = None,
+        categorical: Any = None,
     ) -> None:
         self.k = k
         self.criterion = criterion
         self.method = method
         self.bins = bins
+        self.categorical = categorical
 
     def fit(self, X: Any, y: Any) -> Self:
         X = _table(X)
         validate_data(self, X, y, skip_check_array=True)
-        target = y if hasattr(y, "name") else column_or_1d(y, warn=True)
-        self.selection_ = select(
-            X, target, k=self.k, criterion=self.criterion, method=self.method, bins=self.bins
-        )
+        options = {name: getattr(self, name) for name in ("k", "criterion", "method", "bins", "categorical")}
+        self.selection_ = select(X, _target(X, y), **options)
         picked = set(self.selection_.names)
         self.support_ = np.array([name in picked for name in open_source(X).names])
         return self
@@ -70,10 +78,23 @@ class InformationSelector(SelectorMixin, BaseEstimator):
         return tags
 
 
-def mutual_info(X: Any, y: Any) -> np.ndarray:
+def mutual_info(X: Any, y: Any, *, categorical: Any = None) -> np.ndarray:
     """Each column's score from `infosift.rank`, in the columns' order: a `score_func` for SelectKBest."""
-    scores = {column.name: column.score for column in rank(X, y).columns}
-    return np.array([scores[name] for name in open_source(X).names])
+    return mutual_info_test(X, y, categorical=categorical)[0]
+
+
+def mutual_info_test(X: Any, y: Any, *, categorical: Any = None) -> tuple[np.ndarray, np.ndarray]:
+    """The scores and their unadjusted p-values: a `score_func` for SelectFdr, SelectFpr and SelectFwe."""
+    ranked = {column.name: column for column in rank(X, _target(X, y), categorical=categorical).columns}
+    columns = [ranked[name] for name in open_source(X).names]
+    return np.array([each.score for each in columns]), np.array([each.p_value for each in columns])
+
+
+def _target(X: Any, y: Any) -> Any:
+    """With its dtype and name. scikit-learn pairs rows by position, so its row labels must have no say."""
+    if hasattr(y, "iloc") and hasattr(X, "iloc") and len(y) == len(X):
+        y = y.set_axis(X.index)
+    return y if hasattr(y, "name") or hasattr(y, "categories") else column_or_1d(y, warn=True)
 
 
 def _table(X: Any) -> Any:

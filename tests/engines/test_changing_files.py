@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import infosift
-from infosift.analyses import coded
+from infosift.pipeline import coding
 
 
 def append(path):
@@ -22,13 +22,13 @@ def test_a_file_that_vanishes_or_changes_between_passes_is_named(
     paths = [Path(tmp_path, f"{index}.{form}") for index in range(3)]
     for seed, path in enumerate(paths):
         getattr(make_table(500, seed), f"to_{form}")(path, index=False)
-    make_codebook = coded.make_codebook
+    make_codebook = coding.make_codebook
 
     def after_the_survey(*arguments):
         mishap(paths[-1])
         return make_codebook(*arguments)
 
-    monkeypatch.setattr(coded, "make_codebook", after_the_survey)
+    monkeypatch.setattr(coding, "make_codebook", after_the_survey)
     with pytest.raises(infosift.InputError, match=rf"2\.{form} {message}"):
         infosift.select(paths, "y", memory_limit=1, engine=client if on_cluster else None)
     assert not list(temporary.iterdir())

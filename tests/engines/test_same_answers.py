@@ -12,19 +12,20 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import infosift
-from infosift.pipeline.coding import code_table
-from infosift.pipeline.dataset import opened
-from infosift.pipeline.rows import weigh
+from infosift.estimators.methods import AUTO
+from infosift.pipeline.coding import code
+from infosift.pipeline.dataset import open_dataset
+from infosift.pipeline.rows import rows_that_count
 
 dd = pytest.importorskip("dask.dataframe")
 
 
 def joint_counts(data, **options):
     """Of every column with the target. Sorted, since labels are numbered in an order that means nothing."""
-    with opened(data, options, roles={"target": "y"}) as opening:
-        target = opening.roles["target"]
-        coded, _ = code_table(weigh(opening.table, target=target), bins=None, adaptive=True, target=target)
-        (tables,) = coded.tables(opening.features, coded.key(target))
+    with open_dataset(data, options, roles={"target": "y"}) as dataset:
+        target = dataset.roles["target"]
+        coded = code(rows_that_count(dataset.table, target=target), AUTO, target).codes
+        (tables,) = coded.tables(dataset.features, coded.key(target))
     return np.sort(tables.counts[tables.counts > 0]).tolist()
 
 

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from infosift import InputError, estimate
-from infosift.estimate.observations import joint_codes, observed
 from infosift.estimators.entropy import ENTROPY_METHODS
+from infosift.pipeline.distinct import row_codes
 
 COUNTS = [4, 2, 3, 0, 2, 4, 0, 0, 2, 1, 1]  # the example of Hausser and Strimmer's R package entropy
 
@@ -97,7 +97,7 @@ def test_any_container_with_missing_as_a_level(x):
 
 @given(st.lists(st.tuples(*[st.sampled_from([0, 1, 60_000, -(2**61)])] * 6), min_size=1, max_size=30))
 def test_joint_codes_tell_exactly_the_distinct_rows_apart(rows):
-    codes = joint_codes(observed("x", np.array(rows))).tolist()
+    codes = row_codes(np.hsplit(np.array(rows), 6)).tolist()
     assert len(set(zip(rows, codes, strict=True))) == len(set(rows)) == max(codes) + 1
 
 
@@ -178,12 +178,6 @@ def test_a_series_named_count_is_refused_only_where_it_is_in_doubt():
         assert estimate.entropy(pd.Series([3, 9, 3, 9], index, name="count"), base=2) == 1
     shares = pd.Series([0.75, 0.75, 0.25, 0.25], [8, 1, 5, 2], name="proportion")
     assert estimate.entropy(shares, method="plugin", base=2) == 1
-
-
-def test_a_sorted_column_named_count_is_not_taken_for_counts():
-    table = pd.DataFrame({"count": [3, 9, 4, 9, 3]})
-    with pytest.raises(InputError, match=r"value_counts.*to_numpy"):
-        estimate.entropy(table.sort_values("count", ascending=False)["count"])
 
 
 def test_values_that_come_with_counts_are_not_taken_for_probabilities():

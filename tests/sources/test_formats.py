@@ -138,14 +138,6 @@ def test_a_file_that_is_cut_short_is_refused(read, random_table, kind):
         read(content[: len(content) * 2 // 3])
 
 
-@pytest.mark.parametrize("kind", ["csv", "parquet", "feather", "xlsx"])
-def test_every_format_warns_of_a_missing_code(read, kind):
-    assert (
-        "missing_values=-200"
-        in read(WRITERS[kind]({"t": [3, -200, 5, 9, -200], "u": [1, 2, 3, 4, 5]})).notices
-    )
-
-
 def test_a_zip_of_several_files_is_refused(read):
     with pytest.raises(InputError, match=r'holds "a.csv" and "b.csv"'):
         read(as_zip({"a.csv": "1", "b.csv": "2"}))

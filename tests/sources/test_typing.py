@@ -159,9 +159,6 @@ def test_a_common_word_among_measurements_does_not_make_them_labels(column):
     [
         (["1,234", "12"], 1234, 'decimal=","', {"decimal": ","}, 1.234),
         (["03/04/2020"], datetime(2020, 3, 4), "day_first=True", {"day_first": True}, datetime(2020, 4, 3)),
-        (["Yes", "yes"], "Yes", "fold_case=True", {"fold_case": True}, "yes"),
-        ([-200, -200, 3, 9, 20], -200, "missing_values=-200", {"missing_values": ["-200"]}, None),
-        ([9999, 3, 9, 20], 9999, "missing_values=9999", {"missing_values": [9999]}, None),
         (["07", *range(20)], "07", "numeric=", {"numeric": ["v"]}, 7),
         (["5 kg", "7 kg"], 5, "categorical=", {"categorical": ["v"]}, "5 kg"),
     ],
@@ -172,13 +169,6 @@ def test_a_doubt_names_the_option_that_settles_it(column, cells, guessed, remedy
     assert remedy in notices
     values, _, notices = column(cells, **option)
     assert (values[0], notices) == (settled, "")
-
-
-@pytest.mark.parametrize(
-    "cells", [range(100), range(-200, 50), [-1, 1] * 20, [-1, 0, 0, 1, 2] * 9, [-100, 0, 100] * 9]
-)
-def test_ordinary_extremes_are_not_called_codes(column, cells):
-    assert column(cells)[2] == ""
 
 
 def test_other_columns_settle_a_doubt_even_if_they_are_not_read(read):
@@ -220,7 +210,7 @@ def test_the_last_cell_counts_as_much_as_the_first(column, shrink, early, late, 
 def test_the_quick_way_to_read_numbers_agrees_with_the_careful_one(cells):
     quick, careful = (census_of([parse(strings(cells), 1, Missing(), verbatim=way)]) for way in (False, True))
     assert quick.form_counts.tolist() == careful.form_counts.tolist()
-    assert quick.extremes.lowest.tolist() == careful.extremes.lowest.tolist()
+    assert np.array_equal([quick.lowest, quick.highest], [careful.lowest, careful.highest], equal_nan=True)
 
 
 def test_small_whole_numbers_of_every_length(column):
@@ -342,10 +332,6 @@ def test_three_decimals_beside_a_floor_a_cap_or_a_code_stay_decimals(column, who
     cells = [f"{number / 7:.3f}" for number in range(10, 60)] + [whole] * 20
     values, _, notices = column(cells)
     assert (values, 'decimal=","' in notices) == (list(map(float, cells)), True)
-
-
-def test_a_curly_apostrophe_makes_a_twin(column):
-    assert "look alike" in column(["don't", "don\u2019t"])[2]
 
 
 @pytest.mark.parametrize("slip", ["1.7", "1.7.1"])

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from infosift.table import survey
 from infosift.table.batch import MISSING_INTEGER, Batch, is_missing
-from infosift.table.codebook import Resolution, make_codebook
+from infosift.table.codebook import Resolution, find_bins, make_codebook
 from infosift.table.encoding import encode
+from infosift.table.schema import Schema
 
 SHAPES = {
     "normal": lambda rng, size: rng.normal(size=size),
@@ -47,7 +48,10 @@ LAYOUTS = [
 def coded(numbers, bins=None):
     part, rows = survey.Weighted(Batch(len(numbers), (numbers,))), len(numbers)
     found = survey.survey(part, survey.draws([rows])[0])
-    codebook = make_codebook(found, rows, Resolution.choose(rows, bins=bins, adaptive=True), None)
+    resolution = Resolution.choose(rows, bins=bins, adaptive=True)
+    codebook = make_codebook(
+        Schema((), (), rows, found, find_bins(found, rows, resolution, None)), resolution
+    )
     return codebook.coders[0], encode(part, codebook)
 
 

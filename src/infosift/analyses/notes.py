@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from infosift.dispatch.relevance import ALPHA, Findings
+from infosift.analyses.assessment import Assessment
 from infosift.table.survey import MOST_LEVELS
 
+NEVER_REPEATS = "no value repeats: leave it out if it only numbers the rows"
 _NEARLY_DETERMINED = 0.95
 _NEARLY_A_FUNCTION = 0.8
 """Lower, since the bins of a number and of a function of it need not line up."""
@@ -12,35 +13,35 @@ _MAINLY = 0.75
 _SORTED_BY_TARGET = 0.1
 
 
-def leaks(findings: Findings, target_entropy: float, significant: np.ndarray) -> np.ndarray:
+def leaks(assessment: Assessment, significant: np.ndarray) -> np.ndarray:
     """Columns that all but determine the target, and row numbers that follow it."""
-    explained = np.divide(
-        findings.excess, target_entropy - findings.chance, out=np.zeros(len(significant)), where=significant
-    )
-    enough = _NEARLY_A_FUNCTION if findings.numeric_target else _NEARLY_DETERMINED
-    return explained >= np.where(findings.serial, _SORTED_BY_TARGET, enough)
+    relevance, found = assessment.relevance, assessment.relevance.information
+    at_stake = relevance.target_entropy - found.chance
+    explained = np.divide(found.score, at_stake, out=np.zeros(len(significant)), where=significant)
+    enough = _NEARLY_DETERMINED if relevance.has_classes else _NEARLY_A_FUNCTION
+    return explained >= np.where(assessment.row_number, _SORTED_BY_TARGET, enough)
 
 
-def notes_of(
-    findings: Findings, target_entropy: float, p_adjusted: np.ndarray, has_chance: np.ndarray
-) -> list[tuple[str, ...]]:
-    significant = (p_adjusted <= ALPHA) & (findings.excess > 0)
-    leak, empty = leaks(findings, target_entropy, significant), findings.present == 0
-    usable = ~findings.constant & ~findings.identifier
+def notes_of(assessment: Assessment, has_chance: np.ndarray) -> list[tuple[str, ...]]:
+    relevance, schema, found = assessment.relevance, assessment.schema, assessment.relevance.information
+    leak, empty = leaks(assessment, assessment.significant), schema.distinct[relevance.features] == 0
+    usable = ~assessment.constant & ~assessment.identifier
     conditions = {
-        "all missing": empty,
-        "constant": findings.constant & ~empty & ~findings.identifier,
-        "an ID": findings.identifier,
-        "likely leak: the rows are in the target's order": leak & findings.serial,
-        "likely leak: it all but determines the target": leak & ~findings.serial,
-        "mostly chance": usable & has_chance & (findings.chance > findings.gain / 2),
-        "informative mainly by being missing": significant
-        & (findings.by_missing >= _MAINLY * findings.excess),
-        f"over {MOST_LEVELS:,} labels, so the rare ones are pooled": findings.pooled & usable,
+        "all missing": assessment.constant & empty,
+        "constant": assessment.constant & ~empty,
+        "an ID": assessment.identifier,
+        "likely leak: the rows are in the target's order": leak & assessment.row_number,
+        "likely leak: it all but determines the target": leak & ~assessment.row_number,
+        NEVER_REPEATS: assessment.may_be_measured,
+        "mostly chance": usable & has_chance & (found.chance > found.gain / 2),
+        "informative mainly by being missing": assessment.significant
+        & (relevance.by_missing >= _MAINLY * found.score),
+        f"over {MOST_LEVELS:,} labels, so the rare ones are pooled": schema.pooled[relevance.features]
+        & usable,
     }
-    patterns = sum(holds.astype(np.int64) << bit for bit, holds in enumerate(conditions.values()))
+    patterns = 2 ** np.arange(len(conditions)) @ np.array(list(conditions.values()))
     worded = {
         pattern: tuple(note for bit, note in enumerate(conditions) if pattern >> bit & 1)
-        for pattern in np.unique(patterns).tolist()
+        for pattern in set(patterns.tolist())
     }
-    return list(map(worded.__getitem__, np.asarray(patterns).tolist()))
+    return list(map(worded.__getitem__, patterns.tolist()))

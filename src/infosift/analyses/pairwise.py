@@ -4,19 +4,18 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from infosift.errors import InputError, check_choice
+from infosift.errors import InputError
 from infosift.estimators import binned
-from infosift.estimators.methods import BINNED_METHODS
-from infosift.kernels.binning import merge_columns
+from infosift.estimators.methods import COUNTED_METHODS, method_named
 from infosift.kernels.scoring import finest_grid
 from infosift.kernels.threads import for_each
-from infosift.pipeline.coding import Coded, code_table
+from infosift.pipeline.code_table import CodeTable
+from infosift.pipeline.coding import code
 from infosift.pipeline.dataset import open_dataset
 from infosift.pipeline.options import Options
 from infosift.pipeline.rows import rows_that_count
 from infosift.results.pairs import Pairs
-from infosift.table.blocks import from_both_ends, starts_of
-from infosift.table.codebook import CodeLayout
+from infosift.table.blocks import from_both_ends
 from infosift.units import unit_of
 
 MOST_COLUMNS = 10_000
@@ -40,32 +39,33 @@ def pairwise(
     >>> pairs.names[0], pairs.names[-1], round(float(pairs.matrix[0, -1]), 3)
     ('outlook', 'play', 0.247)
     """
-    unit = unit_of(base)
-    check_choice("method", method, BINNED_METHODS)
-    auto = method == "auto"
-    with open_dataset(data, options) as dataset:
-        size = len(dataset.table.names)
-        if size > MOST_COLUMNS:
-            raise InputError(
-                f"The table has {size:,} columns, and the limit for all pairs is {MOST_COLUMNS:,}. "
-                "Choose some with columns=."
-            )
-        coded, _ = code_table(rows_that_count(dataset.table), bins=bins, adaptive=auto)
-        matrix = _matrix(coded.kept(), auto=auto)
+    unit, chosen = unit_of(base), method_named(method, COUNTED_METHODS, bins)
+    with open_dataset(data, options, check_width=_check_width) as dataset:
+        coding = code(rows_that_count(dataset.table), chosen)
+        matrix = _matrix(coding.codes.kept(), corrected=chosen.corrected)
+        provenance = dataset.provenance(*coding.notices())
     matrix /= unit.nats
     names = tuple(dataset.table.names)
     return Pairs(
-        unit=unit.name, rows=coded.rows, method=method, names=names, matrix=matrix, **dataset.provenance
+        unit=unit.name, rows=coding.codes.rows, method=method, names=names, matrix=matrix, **provenance
     )
 
 
-def _matrix(coded: Coded, *, auto: bool) -> np.ndarray:
+def _check_width(columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(
+            f"The table has {columns:,} columns, and the limit for all pairs is {MOST_COLUMNS:,}. "
+            "Choose some with columns=."
+        )
+
+
+def _matrix(coded: CodeTable, *, corrected: bool) -> np.ndarray:
     margins, rows = coded.margins(), coded.rows
     matrix = np.diag(binned.entropies(margins, coded.layout.levels, rows))
     mergeable, numbers = coded.layout.mergeable, coded.layout.mergeable > 0
     coarse = _on_the_first_grid(coded, margins) if numbers.sum() > 2 else None
     coded = coded.trimmed(margins)
-    tested, untested = binned.Scorer(rows), binned.Scorer(rows, shuffle=auto, test=False)
+    tested, untested = binned.Scorer(rows), binned.Scorer(rows, shuffle=corrected, test=False)
 
     def fill_row(column: int) -> None:
         later = np.arange(column + 1, len(matrix))
@@ -91,15 +91,6 @@ def _matrix(coded: Coded, *, auto: bool) -> np.ndarray:
     return matrix
 
 
-def _on_the_first_grid(coded: Coded, margins: np.ndarray) -> Coded:
-    layout, lookups = coded.layout, np.empty(len(margins), np.int64)
-    starts = starts_of(layout.levels)
-    merge_columns(
-        margins, starts, layout.mergeable, np.full(len(layout.levels), finest_grid(coded.rows)), lookups
-    )
-    lost = layout.levels - 1 - lookups[starts[1:] - 1]
-    merged = CodeLayout(
-        layout.levels - lost, layout.missing - lost, layout.ordered - lost, layout.mergeable - lost
-    )
-    coarse = coded.recoded(lookups, merged)
+def _on_the_first_grid(coded: CodeTable, margins: np.ndarray) -> CodeTable:
+    coarse = coded.merged(margins, np.full(len(coded.layout.levels), finest_grid(coded.rows)))
     return coarse.trimmed(coarse.margins())

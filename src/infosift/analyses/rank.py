@@ -6,11 +6,13 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from infosift.analyses.assessment import Assessment, assess
 from infosift.analyses.notes import notes_of
-from infosift.dispatch.relevance import Relevance, assess
-from infosift.errors import check_choice
-from infosift.estimators.binned import best_first, holm
-from infosift.estimators.methods import BINNED_METHODS, RANK_METHODS, check_takes_bins
+from infosift.dispatch.scores import Scores, scores
+from infosift.errors import InputError
+from infosift.estimators.binned import best_first
+from infosift.estimators.methods import METHODS, method_named
+from infosift.kernels.threads import thread_count
 from infosift.pipeline.dataset import open_dataset
 from infosift.pipeline.options import Options
 from infosift.results.deferred import Rows
@@ -19,6 +21,8 @@ from infosift.table.batch import Kind
 from infosift.units import Unit, unit_of
 
 _KIND_NAMES = {kind: str(kind) for kind in Kind}
+_BYTES_PER_ROW = 80
+"""What one whole column needs while it is scored."""
 
 
 def rank(
@@ -47,37 +51,40 @@ def rank(
     >>> best.name, round(best.gain, 3)
     ('outlook', 0.247)
     """
-    unit = unit_of(base)
-    check_choice("method", method, RANK_METHODS)
-    check_takes_bins(method, bins)
+    unit, chosen = unit_of(base), method_named(method, METHODS, bins)
     with open_dataset(data, options, roles={"target": target, "counts": counts}) as dataset:
-        relevance = assess(dataset, method=method, bins=bins)
-        found = relevance.findings
-        if method in BINNED_METHODS:
-            score = found.excess if method == "auto" else found.gain
-            scores = np.array([found.bins, found.gain, found.chance, score, found.p_value])
-        else:
-            from infosift.dispatch.unbinned import unbinned_scores
-
-            scores = unbinned_scores(relevance, method, options)
-    return Ranking(columns=_columns(relevance, scores, unit), **relevance.result_fields(method, unit))
+        assessment = assess(dataset, chosen)
+        if not chosen.counted:
+            _check_memory(assessment, limit_given=options.get("memory_limit") is not None)
+        found = scores(assessment.relevance, chosen, dataset.engine.memory_limit)
+    return Ranking(columns=_columns(assessment, found, unit), **assessment.result_fields(unit))
 
 
-def _columns(relevance: Relevance, scores: np.ndarray, unit: Unit) -> Rows[RankedColumn]:
-    """`scores` are bins, gain, chance, score and p-value, with NaN for what the method does not define."""
-    table, findings = relevance.dataset.table, relevance.findings
-    p_adjusted = holm(findings.p_value)
-    bins, gain, chance, score, p_value = scores
+def _check_memory(assessment: Assessment, *, limit_given: bool) -> None:
+    dataset, rows, limit = assessment.dataset, assessment.schema.rows, assessment.dataset.engine.memory_limit
+    in_memory = not dataset.inputs and len(dataset.table.sizes) == 1
+    already_held = in_memory and dataset.table.rows >= rows and not limit_given
+    needed = rows * _BYTES_PER_ROW * min(thread_count(), len(dataset.features))
+    if not already_held and needed > limit:
+        raise InputError(
+            f'method="{assessment.method.name}" needs all {rows:,} rows at once, '
+            f"about {needed / 1e6:,.1f} MB, and memory_limit= allows {limit / 1e6:,.1f} MB. "
+            'Raise it, or use method="auto", which streams.'
+        )
+
+
+def _columns(assessment: Assessment, found: Scores, unit: Unit) -> Rows[RankedColumn]:
+    schema, relevance = assessment.schema, assessment.relevance
     fields = {
-        "name": np.array(table.names, object)[relevance.features],
-        "kind": np.array(list(map(_KIND_NAMES.get, table.kinds)), object)[relevance.features],
-        "bins": np.where(np.isnan(bins), np.array(None), np.nan_to_num(bins).astype(int)),
-        "gain": gain / unit.nats,
-        "chance": chance / unit.nats,
-        "score": score / unit.nats,
-        "share": np.minimum(score / relevance.target_entropy, 1),
-        "p_value": p_value,
-        "p_adjusted": np.where(np.isnan(p_value), np.nan, p_adjusted),
-        "notes": notes_of(findings, relevance.target_entropy, p_adjusted, ~np.isnan(chance)),
+        "name": np.array(schema.names, object)[relevance.features],
+        "kind": np.array(list(map(_KIND_NAMES.get, schema.kinds)), object)[relevance.features],
+        "bins": np.where(np.isnan(found.bins), np.array(None), np.fmax(found.bins, 0).astype(int)),
+        "gain": found.gain / unit.nats,
+        "chance": found.chance / unit.nats,
+        "score": found.score / unit.nats,
+        "share": np.minimum(found.score / relevance.target_entropy, 1),
+        "p_value": found.p_value,
+        "p_adjusted": np.where(np.isnan(found.p_value), np.nan, assessment.p_adjusted),
+        "notes": notes_of(assessment, has_chance=~np.isnan(found.chance)),
     }
-    return Rows(RankedColumn, fields, order=best_first(score))
+    return Rows(RankedColumn, fields, order=best_first(found.score))

@@ -12,7 +12,7 @@ import infosift
 from infosift.cli import flags
 from infosift.cli.lists import ListingCommand, split_lists
 from infosift.criteria import CRITERIA
-from infosift.estimators.methods import BINNED_METHODS, RANK_METHODS
+from infosift.estimators.methods import COUNTED_METHODS, METHODS
 
 CHANGED = 1
 
@@ -82,7 +82,7 @@ def fit(files: tuple[str, ...], **given: Any) -> None:
 )
 @flags.files
 @flags.target
-@flags.scoring(RANK_METHODS)
+@flags.scoring(METHODS)
 @flags.counts
 @flags.shared
 def rank(files: tuple[str, ...], **given: Any) -> None:
@@ -99,7 +99,7 @@ def rank(files: tuple[str, ...], **given: Any) -> None:
 @flags.target
 @click.option("-k", "--k", type=int, metavar="N", help="Pick N columns. By default it stops by itself.")
 @click.option("--criterion", type=flags.choice(CRITERIA), help="How to pick; jmi by default.")
-@flags.scoring(BINNED_METHODS)
+@flags.scoring(COUNTED_METHODS)
 @flags.counts
 @flags.shared
 def select(files: tuple[str, ...], **given: Any) -> None:
@@ -111,7 +111,7 @@ def select(files: tuple[str, ...], **given: Any) -> None:
     epilog=_examples("pairwise houses.csv --plot pairs.png", "pairwise houses.csv --format csv > matrix.csv")
 )
 @flags.files
-@flags.scoring(BINNED_METHODS)
+@flags.scoring(COUNTED_METHODS)
 @flags.shared
 def pairwise(files: tuple[str, ...], **given: Any) -> None:
     """Measure the mutual information between every two columns."""

@@ -2,23 +2,14 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ParamSpec
-
-import pyarrow as pa
+from typing import ParamSpec
 
 from infosift.kernels.threads import in_order
+from infosift.pipeline.observations import rows_in
 
 P = ParamSpec("P")
 
 _SHORT = 500_000
-
-
-def rows_in(data: Any) -> int | None:
-    """None where only reading would tell, as of a path or a lazy table."""
-    if isinstance(data, list | tuple | pa.Array | pa.ChunkedArray):
-        return len(data)
-    rows, *_ = getattr(data, "shape", None) or [None]
-    return rows if isinstance(rows, int) else None
 
 
 def interruptible(estimate: Callable[P, float]) -> Callable[P, float]:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.kernels import binning, chance, partition, scoring
+from infosift.kernels import chance, partition, scoring
 from infosift.kernels.threads import in_slices
 from infosift.table.blocks import starts_of
 from infosift.table.counting import PASS_CELLS
 from infosift.table.counts import DenseTables, HashedTable, Tables
+from infosift.table.merging import groups_of
 
 _STRONG = 0.03
 """Nats. Below this a uniform grid loses too little for an adaptive partition to be worth its noise."""
@@ -31,6 +32,17 @@ class Information(NamedTuple):
     @property
     def score(self) -> np.ndarray:
         return np.maximum(self.gain - self.chance, 0)
+
+    @staticmethod
+    def unknown(tables: int) -> Information:
+        return Information(*np.full((len(Information._fields), tables), np.nan))
+
+    def put(self, places: np.ndarray, found: Information) -> None:
+        for field, values in zip(self, found, strict=True):
+            field[places] = values
+
+    def take(self, places: np.ndarray) -> Information:
+        return Information(*(field[places] for field in self))
 
 
 class Scorer(threading.local):
@@ -143,13 +155,6 @@ def _merged_to_fit(
 
     dense = table.densified(key_groups, code_groups)
     return dense, np.array([merged(code_groups, mergeable)]), merged(key_groups, key_mergeable)
-
-
-def groups_of(margin: np.ndarray, ordered: int, bins: int) -> np.ndarray:
-    """For each level its group: the first `ordered` ones merge into about `bins`, and the rest stay apart."""
-    groups = np.empty(len(margin), np.int64)
-    binning.merge_columns(margin, starts_of([len(margin)]), np.array([ordered]), np.array([bins]), groups)
-    return groups
 
 
 def entropies(margins: np.ndarray, levels: np.ndarray, rows: int) -> np.ndarray:

@@ -14,11 +14,11 @@ import numpy as np
 from scipy.special import digamma, rel_entr
 
 from infosift.estimators import binned
-from infosift.kernels import binning
 from infosift.kernels.threads import in_slices
 from infosift.lazy import lazy
 from infosift.table.blocks import ranges, starts_of
 from infosift.table.counts import DenseTables, sum_by
+from infosift.table.merging import merge_bins
 
 Term: TypeAlias = Callable[[np.ndarray, np.ndarray, int, int], np.ndarray]
 """One level's part of a statistic, from its counts x of n and y of m."""
@@ -86,9 +86,7 @@ class Counts:
 
     def merged(self, bins: np.ndarray) -> Counts:
         """With each column's bins merged into about this many."""
-        groups = np.empty(len(self.x), np.int64)
-        binning.merge_columns(self.x + self.y, self.starts, self.mergeable, bins, groups)
-        levels = groups[self.starts[1:] - 1] + 1
+        groups, levels = merge_bins(self.x + self.y, self.levels, self.mergeable, bins)
         starts = starts_of(levels)
         groups += np.repeat(starts[:-1], self.levels)
         x, y = (sum_by(groups, side, starts[-1]) for side in (self.x, self.y))
@@ -187,11 +185,11 @@ def tested(counts: Counts) -> tuple[np.ndarray, Counts]:
     cells, of_x = np.empty(2 * starts[-1], np.int64), ranges(2 * starts[:-1], levels)
     cells[of_x], cells[of_x + np.repeat(levels, levels)] = counts.x, counts.y
     tables = DenseTables(np.arange(len(levels)), levels, 2, cells)
-    _, _, p_value, used, _ = binned.Scorer(sum(counts.rows)).on_grids(tables, mergeable, 0)
+    found = binned.Scorer(sum(counts.rows)).on_grids(tables, mergeable, 0)
 
     filled = starts_of(counts.x + counts.y > 0)
     unordered = filled[starts[1:]] - filled[starts[:-1] + mergeable]
-    return p_value, counts.merged(np.maximum(used.astype(np.int64) - unordered, 2))
+    return found.p_value, counts.merged(np.maximum(found.levels.astype(np.int64) - unordered, 2))
 
 
 def js_term(x: np.ndarray, y: np.ndarray, n: int, m: int) -> np.ndarray:

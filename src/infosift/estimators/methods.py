@@ -1,13 +1,38 @@
-"""The names of the methods for mutual information. Light, so that `--help` can list them."""
+"""The methods of estimation, as values. Light, so that `--help` can list them."""
 
-from infosift.errors import InputError
+from collections.abc import Collection
+from typing import NamedTuple
 
-BINNED_METHODS = ("auto", "plugin")
-"""Those that work from counts, and so on tables of any length."""
+from infosift.errors import InputError, check_choice, check_whole
 
-RANK_METHODS = (*BINNED_METHODS, "knn", "mdl")
+MOST_BINS = 1000
 
 
-def check_takes_bins(method: str, bins: int | None) -> None:
-    if bins is not None and method not in BINNED_METHODS:
-        raise InputError(f'method="{method}" does not take bins=. Leave it out, or use method="auto".')
+class Method(NamedTuple):
+    name: str
+    counted: bool
+    """It works from count tables alone, and so on any number of rows."""
+    corrected: bool
+    """It takes off what chance would give, at the resolution that the rows support."""
+    bins: int | None = None
+    """The user's, in place of the method's own choice."""
+
+
+AUTO = Method("auto", counted=True, corrected=True)
+PLUGIN = Method("plugin", counted=True, corrected=False)
+KNN = Method("knn", counted=False, corrected=True)
+MDL = Method("mdl", counted=False, corrected=True)
+"""Both score numbers their own way, and count the rest as AUTO does."""
+
+METHODS = {method.name: method for method in (AUTO, PLUGIN, KNN, MDL)}
+COUNTED_METHODS = tuple(name for name, method in METHODS.items() if method.counted)
+
+
+def method_named(name: str, offered: Collection[str], bins: int | None = None) -> Method:
+    check_choice("method", name, offered)
+    if bins is None:
+        return METHODS[name]
+    if not METHODS[name].counted:
+        raise InputError(f'method="{name}" does not take bins=. Leave it out, or use method="auto".')
+    check_whole("bins", bins, 2, MOST_BINS)
+    return METHODS[name]._replace(bins=int(bins))

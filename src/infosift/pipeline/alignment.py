@@ -48,6 +48,8 @@ class Aligned:
     """One for each block."""
     retyped: np.ndarray
     """The columns whose kinds differ."""
+    kinds: list[Kind]
+    """Each column's, as it is compared."""
 
 
 def align(reference: Table, current: Table, partners: np.ndarray) -> Aligned:
@@ -81,7 +83,9 @@ def align(reference: Table, current: Table, partners: np.ndarray) -> Aligned:
         )
         for table, own, side in zip((reference, current), (reference.kinds, kinds), cuts, strict=True)
     )
-    return Aligned((first, second), [cut.common for cut in cuts[0]], retyped)
+    common_types = [cut.common for cut in cuts[0]]
+    common_kinds = [cut.common.kind for cut in cuts[0] for _ in range(_width_of(cut.columns))]
+    return Aligned((first, second), common_types, retyped, common_kinds)
 
 
 def _in_few_blocks(table: Table) -> Table:
@@ -146,6 +150,10 @@ def _as_slice(columns: np.ndarray) -> slice | np.ndarray:
     """A slice takes no copy."""
     in_a_row = len(columns) == 1 or (np.diff(columns) == 1).all()
     return slice(columns[0], columns[-1] + 1) if in_a_row else columns
+
+
+def _width_of(columns: slice | np.ndarray) -> int:
+    return columns.stop - columns.start if isinstance(columns, slice) else len(columns)
 
 
 def _recut(batch: Batch, cuts: Sequence[_Cut]) -> Batch:

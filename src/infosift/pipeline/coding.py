@@ -1,125 +1,119 @@
-"""A table as codes, and the passes that count them: source -> codebook -> codes -> counts."""
+"""From rows to codes: survey them, make the schema and the codebook, and encode."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from typing import NamedTuple
 
 import numpy as np
 
-from infosift.engines import Parts
-from infosift.errors import check_whole
-from infosift.pipeline.rows import Rows
+from infosift.estimators.methods import Method
+from infosift.pipeline.code_table import CodeTable
+from infosift.pipeline.inspection import column_notices
+from infosift.pipeline.rows import UsedRows
+from infosift.sources.overrides import as_categorical
+from infosift.sources.typed import Typed
 from infosift.table import survey
-from infosift.table.blocks import gathered, ranges, starts_of
-from infosift.table.codebook import Codebook, CodeLayout, Resolution, make_codebook
-from infosift.table.codes import Codes, recode
-from infosift.table.counting import count, plan
-from infosift.table.counts import Tables
+from infosift.table.batch import Batch, Block, Kind, width
+from infosift.table.blocks import gathered
+from infosift.table.codebook import Codebook, Resolution, find_bins, make_codebook
 from infosift.table.encoding import encode
-from infosift.table.key import Key
+from infosift.table.rows import columns_of
+from infosift.table.schema import Schema
+from infosift.table.survey import Survey, Weighted
 
-MOST_BINS = 1000
+_SMALL_FILE = 2_000_000
+"""Cells. The fastest kernels would save little of its time, and take seconds to compile."""
 
 
 @dataclass(frozen=True)
-class Coded:
-    codes: Parts[Codes]
-    layout: CodeLayout
-    sizes: list[int]
-    """The rows in each partition, as if weighted rows were repeated."""
-    is_kept: bool = False
+class Coding:
+    """One table, ready to be counted. Its codes are made when they first are."""
 
-    @property
-    def rows(self) -> int:
-        return sum(self.sizes)
-
-    def kept(self) -> Coded:
-        """For more than one pass."""
-        return self if self.is_kept else replace(self, codes=self.codes.keep(spill=True), is_kept=True)
-
-    def trimmed(self, margins: np.ndarray) -> Coded:
-        """Without each column's last level where it is unused, as the one for missing values often is."""
-        unused = margins[starts_of(self.layout.levels)[1:] - 1] == 0
-        return replace(self, layout=replace(self.layout, levels=self.layout.levels - unused))
-
-    def recoded(self, lookups: np.ndarray, layout: CodeLayout) -> Coded:
-        """With each column's codes mapped through its own lookup. The lookups lie end to end."""
-        step = partial(
-            recode,
-            lookups=lookups.astype(np.int32),
-            starts=starts_of(self.layout.levels),
-            levels=layout.levels,
-        )
-        return Coded(self.codes.map(step), layout, self.sizes).kept()
-
-    def key(self, *columns: int) -> Key:
-        key = Key()
-        for column in columns:
-            key = key.then(column, self.layout.levels[column])
-        return key
-
-    def tables(self, columns: np.ndarray, key: Key) -> Iterator[Tables]:
-        """Each column's joint counts with the key, in as few passes as memory allows, and in any order."""
-        if not len(columns):
-            return
-        jobs = list(plan(columns, self.layout.levels[columns], key, self.rows))
-        codes = self.kept().codes if len(jobs) > 1 else self.codes
-        for job in jobs:
-            yield codes.fold(partial(count, job=job), operator.add, "Counting")
-
-    def margins(self) -> np.ndarray:
-        """The counts of every column's own levels, end to end."""
-        starts = starts_of(self.layout.levels)
-        margins = np.empty(starts[-1], np.int64)
-        for tables in self.tables(np.arange(len(starts) - 1), Key()):
-            margins[ranges(starts[tables.columns], tables.levels)] = tables.margins()
-        return margins
-
-
-class Coding(NamedTuple):
-    tables: list[Coded]
+    rows: UsedRows
+    surveys: list[Survey]
+    schema: Schema
     codebook: Codebook
     resolution: Resolution
-    surveys: list[list[survey.Survey]]
-    """Each table's own."""
+    """Tables that are coded alike share these three."""
+    codes: CodeTable
+
+    @property
+    def own_schema(self) -> Schema:
+        """From this table's survey alone."""
+        if self.surveys is self.schema.surveys:
+            return self.schema
+        table = self.rows.table
+        return Schema(table.names, table.kinds, self.codes.rows, self.surveys, self.schema.bins)
+
+    def notices(self) -> tuple[str, ...]:
+        return (*column_notices(self.rows, self.own_schema), *self.rows.notices)
 
 
-def code_table(
-    weighing: Rows, *, bins: int | None, adaptive: bool, target: int | None = None
-) -> tuple[Coded, Codebook]:
-    if weighing.unhurried or (len(weighing.sizes) == 1 and weighing.sizes[0] <= survey.SAMPLE_ROWS):
-        weighing = replace(weighing, parts=weighing.parts.map(_gathered).keep())
-    coding = code_alike([weighing], bins=bins, adaptive=adaptive, target=target)
-    return coding.tables[0], coding.codebook
+def code(rows: UsedRows, method: Method, target: int | None = None) -> Coding:
+    if _is_small_file(rows) or (len(rows.sizes) == 1 and rows.sizes[0] <= survey.SAMPLE_ROWS):
+        rows = replace(rows, parts=rows.parts.map(_gathered).keep())
+    return code_alike([rows], method, target)[0]
 
 
-def code_alike(
-    tables: Sequence[Rows], *, bins: int | None, adaptive: bool, target: int | None = None
-) -> Coding:
-    """Survey each table in one pass, for a codebook that all share. Codes are made when first counted."""
-    check_whole("bins", bins, 2, MOST_BINS)
-    sizes = [size for table in tables for size in table.sizes]
-    rows = sum(sizes)
-    resolution = Resolution.choose(rows, bins=bins, adaptive=adaptive)
+def code_alike(tables: Sequence[UsedRows], method: Method, target: int | None = None) -> list[Coding]:
+    """Survey each table in one pass, for one schema and one codebook."""
+    total = sum(sum(rows.sizes) for rows in tables)
+    resolution = Resolution.choose(total, bins=method.bins, adaptive=method.corrected)
+    surveys = [rows.surveys or _surveyed(rows, tables, resolution) for rows in tables]
+    pooled, first = reduce(survey.merge, surveys), tables[0].table
+    schema = Schema(first.names, first.kinds, total, pooled, find_bins(pooled, total, resolution, target))
+    if not method.corrected and method.bins is None:
+        # The textbook value needs a level for each class number, and bins hold only so many.
+        unlisted = schema.discrete & schema.ordered & (schema.distinct > resolution.keep)
+        if unlisted.any():
+            return code_alike([_with_labels(rows, unlisted) for rows in tables], method, target)
+
+    codebook = make_codebook(schema, resolution)
+    step = partial(encode, codebook=codebook, compile_least=all(map(_is_small_file, tables)))
+    codes = (CodeTable(rows.parts.map(step), codebook.layout, rows.sizes) for rows in tables)
+    return [
+        Coding(rows, found, schema, codebook, resolution, own)
+        for rows, found, own in zip(tables, surveys, codes, strict=True)
+    ]
+
+
+def _surveyed(rows: UsedRows, tables: Sequence[UsedRows], resolution: Resolution) -> list[Survey]:
+    """Each table that can fill it gets an equal part of the sample, so that a small one has a say."""
+    sizes = [size for each in tables for size in each.sizes]
+    spare = survey.SAMPLE_ROWS - sum(sizes)
+    share = max(survey.SAMPLE_ROWS // len(tables), spare + sum(rows.sizes))
+    draws = [survey.Draw(draw.positions, complete=spare >= 0) for draw in survey.draws(rows.sizes, share)]
     step = partial(survey.survey, unbinned=resolution.keep if len(sizes) == 1 else 0)
-
-    def surveyed(table: Rows) -> list[survey.Survey]:
-        # An equal part of the sample for each table that can fill it, so that a small one has a say.
-        share = max(survey.SAMPLE_ROWS // len(tables), survey.SAMPLE_ROWS - rows + sum(table.sizes))
-        whole = rows <= survey.SAMPLE_ROWS
-        draws = [survey.Draw(draw.positions, whole) for draw in survey.draws(table.sizes, share)]
-        return table.parts.zip(step, draws).fold(list, survey.merge, "Surveying")
-
-    surveys = [table.surveys or surveyed(table) for table in tables]
-    codebook = make_codebook(reduce(survey.merge, surveys), rows, resolution, target)
-    encoding = partial(encode, codebook=codebook, unhurried=all(table.unhurried for table in tables))
-    coded = [Coded(table.parts.map(encoding), codebook.layout, table.sizes) for table in tables]
-    return Coding(coded, codebook, resolution, surveys)
+    return rows.parts.zip(step, draws).fold(list, survey.merge, "Surveying")
 
 
-def _gathered(part: survey.Weighted) -> survey.Weighted:
-    return replace(part, batch=replace(part.batch, blocks=gathered(part.batch.blocks)))
+def _is_small_file(rows: UsedRows) -> bool:
+    table = rows.table
+    return (
+        table.reading is not None and len(table.sizes) == 1 and table.rows * len(table.names) <= _SMALL_FILE
+    )
+
+
+def _gathered(part: Weighted) -> Weighted:
+    return Weighted(Batch(part.batch.rows, gathered(part.batch.blocks)), part.weights)
+
+
+def _with_labels(rows: UsedRows, chosen: np.ndarray) -> UsedRows:
+    return replace(rows, parts=rows.parts.map(partial(_labelled, chosen)), surveys=None)
+
+
+def _labelled(chosen: np.ndarray, part: Weighted) -> Weighted:
+    blocks: list[Block] = []
+    first = 0
+    for block in part.batch.blocks:
+        own = range(first, first := first + width(block))
+        if chosen[own].any():
+            for position, column in zip(own, columns_of(part.batch, own), strict=True):
+                blocks.append(
+                    as_categorical(Typed(Kind.NUMERIC, column)).block if chosen[position] else column
+                )
+        else:
+            blocks.append(block)
+    return Weighted(Batch(part.batch.rows, tuple(blocks)), part.weights)

@@ -1,23 +1,29 @@
 """From an analysis's arguments to its table: which columns, read how, on which engine."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
-from typing import Any
-from unicodedata import normalize
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from infosift.engines import Engine, running
 from infosift.errors import InputError, suggestion
+from infosift.lazy import lazy
 from infosift.pipeline.options import ENGINE_OPTIONS, FILE_OPTIONS, Options, check_options, chosen
+from infosift.pipeline.pairing import beside_dask, is_dask, paired
 from infosift.sources import open_source
+from infosift.sources.buffers import strings
+from infosift.sources.labels import respelled
 from infosift.sources.source import Request, Source, Table
+from infosift.table.batch import Batch, Kind, Labels, width
+from infosift.table.likeness import caseless
 from infosift.table.rows import column_of, joined, spans, take_rows, with_block
 
 _NAMES_LISTED = 12
+_TABLE = "the table"
 
 
 @dataclass(frozen=True)
@@ -29,27 +35,67 @@ class Dataset:
     inputs: tuple[str, ...]
     declared_numeric: tuple[int, ...] = ()
 
-    @property
+    @lazy
     def features(self) -> np.ndarray:
         """The positions of the columns that have no role."""
         return np.delete(np.arange(len(self.table.names)), list(self.roles.values()))
 
-    @property
-    def provenance(self) -> dict[str, Any]:
-        """The fields that every result takes from its input."""
+    def provenance(self, *notices: str) -> dict[str, Any]:
+        """The fields that every result takes from its input, with the analysis's own notices."""
         readings = (self.table.reading,) if self.table.reading else ()
-        return {"notices": self.table.notices, "readings": readings, "inputs": self.inputs}
+        return {"notices": (*self.table.notices, *notices), "readings": readings, "inputs": self.inputs}
+
+
+class Given(NamedTuple):
+    """A table of which only the names have been read, and the columns that have a role."""
+
+    source: Source
+    named: dict[str, int]
+    """Those in the table."""
+    apart: dict[str, Source]
+    """Those that were given on their own, in the table's row order."""
+    notices: list[str]
 
 
 @contextmanager
 def open_dataset(
-    data: Any, options: Options, *, roles: Mapping[str, Any] | None = None, only: Any = None
+    data: Any,
+    options: Options,
+    *,
+    roles: Mapping[str, Any] | None = None,
+    only: Any = None,
+    check_width: Callable[[int], None] | None = None,
 ) -> Iterator[Dataset]:
     """`roles` holds column names or sequences, and None for those not given. `only` overrides `columns=`."""
     check_options(options)
+    given = take_arguments(data, options, roles or {})
+    options = options if only is None else {**options, "columns": only}
+    if check_width:
+        check_width(len(_request(given, options).columns))
+    with engine_for(options, given.source) as engine:
+        yield load(given, options, engine)
+
+
+def take_arguments(data: Any, options: Options, roles: Mapping[str, Any]) -> Given:
+    names = {role: value for role, value in roles.items() if _is_name(value)}
+    sequences = {role: value for role, value in roles.items() if value is not None and role not in names}
+    notices = []
+    if is_dask(data):
+        for role in list(sequences):
+            together, noticed = beside_dask(data, sequences[role], role)
+            notices += noticed
+            if together is not None:
+                data, names[role] = together, together.columns[-1]
+                del sequences[role]
+    else:
+        arguments, notices = paired({_TABLE: data, **sequences})
+        data, sequences = arguments.pop(_TABLE), arguments
+
     source = open_source(data, **chosen(options, FILE_OPTIONS))
-    with engine_for(options, source) as engine:
-        yield load(source, options if only is None else {**options, "columns": only}, engine, roles or {})
+    named = {role: position_of(name, source) for role, name in names.items()}
+    if len(set(named.values())) < len(named):
+        raise InputError(f"{' and '.join(named)} name the same column. Give each its own.")
+    return Given(source, named, {role: _one_column(role, each) for role, each in sequences.items()}, notices)
 
 
 def engine_for(options: Options, *sources: Source) -> AbstractContextManager[Engine]:
@@ -58,16 +104,35 @@ def engine_for(options: Options, *sources: Source) -> AbstractContextManager[Eng
     return running(**{"engine": client, **chosen(options, ENGINE_OPTIONS)})
 
 
-def load(source: Source, options: Options, engine: Engine, roles: Mapping[str, Any]) -> Dataset:
-    given = {role: value for role, value in roles.items() if value is not None}
-    named = {role: position_of(value, source) for role, value in given.items() if _is_name(value)}
-    apart = {role: _one_column(role, value) for role, value in given.items() if role not in named}
-    if len(set(named.values())) < len(named):
-        raise InputError(f"{' and '.join(named)} name the same column. Give each its own.")
+def load(given: Given, options: Options, engine: Engine) -> Dataset:
+    source, request = given.source, _request(given, options)
+    table = source.load(request, engine)
+    if table.rows == 0:
+        raise InputError(f"There are no rows in {source.label}.")
+    places = {role: request.columns.index(position) for role, position in given.named.items()}
+    for role, column in given.apart.items():
+        places[role] = len(table.names)
+        table = _beside(table, role, column, options)
+    if options.get("fold_case"):
+        table = replace(table, batches=table.batches.map(partial(_in_lower_case, kinds=table.kinds)))
+    if given.notices:
+        table = replace(table, notices=(*given.notices, *table.notices))
+    declared = tuple(request.columns.index(at) for at in request.numeric if at in request.columns)
+    return Dataset(table, engine, places, source.paths, declared)
+
+
+def _request(given: Given, options: Options) -> Request:
+    source = given.source
 
     def positions(option: str) -> frozenset[int]:
-        names = (name for name in listed(options.get(option)) if name not in apart or name in source.names)
-        return frozenset(position_of(name, source) for name in names)
+        """An option may also call a column by its role, such as "target"."""
+        found = set()
+        for name in listed(options.get(option)):
+            if name not in (*given.named, *given.apart) or name in source.names:
+                found.add(position_of(name, source))
+            elif name in given.named:
+                found.add(given.named[name])
+        return frozenset(found)
 
     categorical, numeric = positions("categorical"), positions("numeric")
     for position in categorical & numeric:
@@ -75,20 +140,29 @@ def load(source: Source, options: Options, engine: Engine, roles: Mapping[str, A
     wanted: Sequence[int] = range(len(source.names))
     if options.get("columns") is not None or options.get("ignore") is not None:
         kept = set(wanted) if options.get("columns") is None else positions("columns")
-        wanted = sorted((kept - positions("ignore")) | set(named.values()))
+        wanted = sorted((kept - positions("ignore")) | set(given.named.values()))
     if not wanted:
         raise InputError(f"No column of {source.label} is left to use. Check columns= and ignore=.")
+    return _with_conventions(Request(wanted, categorical, numeric), options)
 
-    missing_values = listed(options.get("missing_values"))
-    table = source.load(Request(wanted, categorical, numeric, missing_values), engine)
-    if table.rows == 0:
-        raise InputError(f"There are no rows in {source.label}.")
-    places = {role: wanted.index(position) for role, position in named.items()}
-    for role, column in apart.items():
-        places[role] = len(table.names)
-        table = _beside(table, role, column, options)
-    declared = tuple(wanted.index(position) for position in numeric if position in wanted)
-    return Dataset(table, engine, places, source.paths, declared)
+
+def _with_conventions(request: Request, options: Options) -> Request:
+    return replace(
+        request,
+        missing_values=listed(options.get("missing_values")),
+        decimal=options.get("decimal"),
+        day_first=options.get("day_first"),
+    )
+
+
+def _in_lower_case(batch: Batch, kinds: Sequence[Kind]) -> Batch:
+    blocks, position = [], 0
+    for block in batch.blocks:
+        if isinstance(block, Labels) and kinds[position] == Kind.CATEGORICAL:
+            block = respelled(block.indexes, strings(map(caseless, block.levels.to_pylist())))
+        blocks.append(block)
+        position += width(block)
+    return Batch(batch.rows, tuple(blocks))
 
 
 def listed(value: Any) -> tuple[Any, ...]:
@@ -103,7 +177,7 @@ def position_of(name: object, source: Source) -> int:
     typed, names = str(name), source.names
     if typed in names:
         return names.index(typed)
-    alike = [position for position, known in enumerate(names) if folded(known) == folded(typed)]
+    alike = [position for position, known in enumerate(names) if caseless(known) == caseless(typed)]
     if len(alike) == 1:
         return alike[0]
     if alike:
@@ -113,10 +187,6 @@ def position_of(name: object, source: Source) -> int:
     more = f" and {len(names) - _NAMES_LISTED:,} more" if len(names) > _NAMES_LISTED else ""
     hint = suggestion(typed, names) or f" Its columns are {shown}{more}."
     raise InputError(f'No column named "{typed}" in {source.label}.{hint}')
-
-
-def folded(name: str) -> str:
-    return normalize("NFC", name).strip().casefold()
 
 
 def _is_name(value: object) -> bool:
@@ -137,7 +207,7 @@ def _beside(table: Table, role: str, source: Source, options: Options) -> Table:
     categorical, numeric = (
         frozenset([0] if role in listed(options.get(kind)) else []) for kind in ("categorical", "numeric")
     )
-    request = Request([0], categorical, numeric, listed(options.get("missing_values")))
+    request = _with_conventions(Request([0], categorical, numeric), options)
     with running(progress=False) as here:
         column = source.load(request, here)
         if column.rows != table.rows:

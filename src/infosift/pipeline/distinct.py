@@ -9,6 +9,7 @@ import numpy as np
 from infosift.kernels.threads import in_slices
 from infosift.table.batch import MISSING_INTEGER, Labels, Worded
 from infosift.table.cells import Cells, floats
+from infosift.table.value_counts import value_counts
 
 # Whole numbers that span no more than this, or than there are rows, are counted by position and not hashed.
 _DENSE = 1 << 16
@@ -28,9 +29,9 @@ def row_frequencies(columns: Sequence[Cells], weights: np.ndarray | None) -> np.
     if weights is not None:
         counts = np.bincount(_coded(key)[0], weights)
     elif span := _narrow_span(key):
-        counts = reduce(add, in_slices(lambda a, b: _tally(key[a:b], *span), len(key), len(key)))
+        counts = reduce(add, in_slices(lambda a, b: _count_by_position(key[a:b], *span), len(key), len(key)))
     else:
-        counts = np.unique(key, return_counts=True)[1]
+        counts = value_counts(key)[1]
     return np.sort(counts[counts > 0]).astype(float)
 
 
@@ -79,7 +80,7 @@ def _narrow_span(key: np.ndarray) -> tuple[int, int] | None:
     return (low, high - low + 1) if high - low < max(_DENSE, len(key)) else None
 
 
-def _tally(key: np.ndarray, low: int, levels: int) -> np.ndarray:
+def _count_by_position(key: np.ndarray, low: int, levels: int) -> np.ndarray:
     step = max(_CACHED_ROWS, 8 * levels)
     pieces = (
         np.subtract(key[start : start + step], low, dtype=np.intp) for start in range(0, len(key), step)

@@ -2,70 +2,105 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from infosift.engines import Parts
 from infosift.errors import InputError
+from infosift.phrases import counted
 from infosift.sources.source import Table
 from infosift.table.batch import Batch
-from infosift.table.cells import check_total, missing_rows, row_counts
-from infosift.table.rows import column_of, take_rows
+from infosift.table.cells import Cells, check_total, missing_rows, row_counts
+from infosift.table.rows import column_of, columns_of, joined, take_rows
 from infosift.table.survey import Draw, Survey, Weighted, draws, merge, survey
 
-_SMALL_FILE = 2_000_000
-"""Cells."""
+
+@dataclass(frozen=True)
+class UsedRows:
+    """The rows of a table that count."""
+
+    table: Table
+    parts: Parts[Weighted]
+    sizes: list[int]
+    """How many each partition has, as if they were repeated."""
+    target: int | None = None
+    """A column that none of them lacks."""
+    notices: tuple[str, ...] = ()
+    surveys: list[Survey] | None = None
+    """If the pass that checked the rows could survey them too."""
+
+    def whole_columns(self, positions: Sequence[int]) -> list[Cells]:
+        """Each in one piece, with its rows repeated as often as they count."""
+        pieces = self.parts.collect(partial(_repeated, positions), "Reading")
+        return list(map(joined, zip(*pieces, strict=True)))
 
 
 class _Gap(Exception):
     """A row has no target. The pass starts again, leaving such rows out."""
 
 
-@dataclass(frozen=True)
-class Rows:
-    parts: Parts[Weighted]
-    sizes: list[int]
-    """The rows that count in each partition, as if repeated."""
-    notices: tuple[str, ...] = ()
-    surveys: list[Survey] | None = None
-    """If the pass that checked the rows could survey them too."""
-    unhurried: bool = False
-    """A small file. The fastest kernels would save little of its time, and take seconds to compile."""
+class _Totals(NamedTuple):
+    kept: int
+    without_target: int
 
 
-def rows_that_count(table: Table, *, target: int | None = None, counts: int | None = None) -> Rows:
-    small = len(table.sizes) == 1 and table.rows * len(table.names) <= _SMALL_FILE
-    return replace(_weigh(table, target, counts), unhurried=small and table.reading is not None)
+class _Roles(NamedTuple):
+    target: int | None
+    counts: int | None
+    counts_name: str
+
+    def weights(self, batch: Batch) -> np.ndarray | None:
+        return None if self.counts is None else row_counts(column_of(batch, self.counts), self.counts_name)
+
+    def lack_target(self, batch: Batch) -> np.ndarray:
+        if self.target is None:
+            return np.zeros(batch.rows, bool)
+        return missing_rows(column_of(batch, self.target))
+
+    def totals(self, batch: Batch) -> _Totals:
+        absent, weights = self.lack_target(batch), self.weights(batch)
+        if weights is None:
+            left_out = int(np.count_nonzero(absent))
+            return _Totals(batch.rows - left_out, left_out)
+        return _Totals(*(int(weights.sum(where=rows, dtype=float)) for rows in (~absent, absent)))
+
+    def rows_that_count(self, batch: Batch) -> Weighted:
+        wanted, weights = ~self.lack_target(batch), self.weights(batch)
+        if weights is not None:
+            wanted &= weights > 0
+        if wanted.all():
+            return Weighted(batch, weights)
+        rows = np.flatnonzero(wanted)
+        blocks = tuple(take_rows(block, rows) for block in batch.blocks)
+        return Weighted(Batch(len(rows), blocks), None if weights is None else weights[rows])
 
 
-def _weigh(table: Table, target: int | None, counts: int | None) -> Rows:
+def rows_that_count(table: Table, *, target: int | None = None, counts: int | None = None) -> UsedRows:
     if target is None and counts is None:
-        return Rows(table.batches.map(Weighted), list(table.sizes))
+        return UsedRows(table, table.batches.map(Weighted), list(table.sizes))
     if target is not None and counts is None and len(table.sizes) > 1:
         # Reading is most of a pass, and most targets have no gap, so check and survey at once.
         hopeful = table.batches.zip(partial(_survey_unless_gaps, target), draws(list(table.sizes)))
         with suppress(_Gap):
             surveys = hopeful.fold(list, merge, "Surveying")
-            return Rows(table.batches.map(Weighted), list(table.sizes), surveys=surveys)
-    roles: dict[str, Any] = {
-        "target": target,
-        "counts": counts,
-        "name": "" if counts is None else table.names[counts],
-    }
-    sizes, left_out = zip(*table.batches.collect(partial(_totals, **roles), "Checking"), strict=True)
-    if target is not None and sum(left_out) and not sum(sizes):
-        raise InputError(f'No row is left: "{table.names[target]}" is missing in every row.')
-    check_total(sum(sizes))
-    if counts is None and not sum(left_out):
-        return Rows(table.batches.map(Weighted), list(sizes))
+            return UsedRows(table, table.batches.map(Weighted), list(table.sizes), target, surveys=surveys)
+
+    roles = _Roles(target, counts, "" if counts is None else table.names[counts])
+    totals = table.batches.collect(roles.totals, "Checking")
+    sizes, left_out = [each.kept for each in totals], sum(each.without_target for each in totals)
     notices: tuple[str, ...] = ()
-    if target is not None and (rows := sum(left_out)):
-        notices = (f'Left out {rows:,} row{"s" * (rows > 1)} where "{table.names[target]}" is missing.',)
-    return Rows(table.batches.map(partial(_rows_that_count, **roles)), list(sizes), notices)
+    if target is not None and left_out:
+        if not sum(sizes):
+            raise InputError(f'No row is left: "{table.names[target]}" is missing in every row.')
+        notices = (f'Left out {counted(left_out, "row")} where "{table.names[target]}" is missing.',)
+    check_total(sum(sizes))
+    step = Weighted if counts is None and not left_out else roles.rows_that_count
+    return UsedRows(table, table.batches.map(step), sizes, target, notices)
 
 
 def _survey_unless_gaps(target: int, batch: Batch, draw: Draw) -> list[Survey]:
@@ -74,23 +109,9 @@ def _survey_unless_gaps(target: int, batch: Batch, draw: Draw) -> list[Survey]:
     return survey(Weighted(batch), draw)
 
 
-def _totals(batch: Batch, target: int | None, counts: int | None, name: str) -> tuple[int, int]:
-    """The rows that count, and those without a target."""
-    absent = np.zeros(batch.rows, bool) if target is None else missing_rows(column_of(batch, target))
-    if counts is None:
-        left_out = int(np.count_nonzero(absent))
-        return batch.rows - left_out, left_out
-    weights = row_counts(column_of(batch, counts), name)
-    return int(weights.sum(where=~absent, dtype=float)), int(weights.sum(where=absent, dtype=float))
-
-
-def _rows_that_count(batch: Batch, target: int | None, counts: int | None, name: str) -> Weighted:
-    weights = None if counts is None else row_counts(column_of(batch, counts), name)
-    wanted = np.ones(batch.rows, bool) if weights is None else weights > 0
-    if target is not None:
-        wanted &= ~missing_rows(column_of(batch, target))
-    if wanted.all():
-        return Weighted(batch, weights)
-    rows = np.flatnonzero(wanted)
-    blocks = tuple(take_rows(block, rows) for block in batch.blocks)
-    return Weighted(Batch(len(rows), blocks), None if weights is None else weights[rows])
+def _repeated(positions: Sequence[int], part: Weighted) -> list:
+    columns = columns_of(part.batch, positions)
+    if part.weights is None:
+        return columns
+    rows = np.repeat(np.arange(part.batch.rows), part.weights)
+    return [take_rows(column, rows) for column in columns]

@@ -16,7 +16,6 @@ import numpy as np
 
 from infosift.engines import Parts
 from infosift.sources.buffers import strings
-from infosift.sources.extremes import Extremes
 from infosift.sources.frames.containers import frame_of
 from infosift.sources.frames.source import take_column
 from infosift.sources.overrides import Missing, as_categorical
@@ -103,30 +102,13 @@ class Overview:
 
     sizes: list[int]
     column_types: list[ColumnType]
-    extremes: Extremes
 
     @classmethod
     def of(cls, part: Columns) -> Overview:
-        extremes = [Extremes.of(_as_floats(column)) for column in part.columns]
-        return cls([part.rows], list(map(ColumnType.of, part.columns)), Extremes.side_by_side(extremes))
+        return cls([part.rows], list(map(ColumnType.of, part.columns)))
 
     def __add__(self, other: Overview) -> Overview:
-        return Overview(
-            self.sizes + other.sizes,
-            list(map(add, self.column_types, other.column_types)),
-            self.extremes + other.extremes,
-        )
-
-    def notices(self, names: Sequence[str]) -> tuple[str, ...]:
-        numeric = np.array([column_type.kind == Kind.NUMERIC for column_type in self.column_types])
-        return tuple(self.extremes.notices(names, numeric, sum(self.sizes)))
-
-
-def _as_floats(column: Typed) -> np.ndarray:
-    block = column.block
-    if column.kind != Kind.NUMERIC or not isinstance(block, np.ndarray):
-        return np.empty((1, 0))
-    return (np.where(is_missing(block), np.nan, block) if block.dtype == np.int64 else block).T
+        return Overview(self.sizes + other.sizes, list(map(add, self.column_types, other.column_types)))
 
 
 def typed_columns(table: Any, names: Sequence[str], request: Request) -> Columns:
@@ -156,4 +138,4 @@ def load_partitions(tables: Parts[Any], names: Sequence[str], request: Request) 
     chosen = [names[position] for position in request.columns]
     batches = typed.map(partial(converted, column_types=overview.column_types))
     kinds = [column_type.kind for column_type in overview.column_types]
-    return Table(chosen, kinds, batches, overview.sizes, notices=overview.notices(chosen))
+    return Table(chosen, kinds, batches, overview.sizes)

@@ -19,6 +19,9 @@ class Request:
     categorical: frozenset[int] = frozenset()
     numeric: frozenset[int] = frozenset()
     missing_values: tuple[object, ...] = ()
+    decimal: str | None = None
+    day_first: bool | None = None
+    """Both say how to read text as numbers or dates."""
 
 
 @dataclass(frozen=True)

@@ -5,27 +5,24 @@ Codes run: the values or bins, then one for missing, then any stray words or the
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from infosift.lazy import lazy
 from infosift.table.bins import Bins, dense_bins, sparse_bins
 from infosift.table.blocks import each_block, starts_of
+from infosift.table.schema import Schema, most_classes, most_discrete
 from infosift.table.survey import MOST_EXACT, LabelSurvey, NumberSurvey, SparseSurvey, Survey
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_FEW = 20
 _FINEST = 128
 _ROWS_PER_BIN = 6
 _TEXTBOOK_BINS = 10
-
-
-def few_values(rows: int) -> int:
-    """Up to this many distinct numbers stay as they are, and make a target a class. They must repeat."""
-    return max(2, min(_FEW, 2 * rows // 3))
 
 
 class Resolution(NamedTuple):
@@ -39,7 +36,7 @@ class Resolution(NamedTuple):
     def choose(rows: int, *, bins: int | None, adaptive: bool) -> Resolution:
         if bins is not None:
             return Resolution(bins, bins, adaptive=False)
-        keep = max(few_values(rows), min(MOST_EXACT, rows // 3))
+        keep = min(most_discrete(rows), MOST_EXACT)
         if adaptive:
             return Resolution(min(_FINEST, 1 << max((rows // _ROWS_PER_BIN).bit_length() - 1, 1)), keep, True)
         return Resolution(max(2, min(_TEXTBOOK_BINS, rows // 3)), keep, adaptive=False)
@@ -73,6 +70,15 @@ class CodeLayout:
     mergeable: np.ndarray
     """The same, but 0 for columns that stay as they are."""
 
+    @lazy
+    def starts(self) -> np.ndarray:
+        """Where each column's levels start when all lie end to end."""
+        return starts_of(self.levels)
+
+    def span(self, first: int, last: int | None = None) -> slice:
+        """Where those of one column lie, or of several neighbours."""
+        return slice(self.starts[first], self.starts[(first if last is None else last) + 1])
+
     @staticmethod
     def of_labels(levels: np.ndarray) -> CodeLayout:
         """Levels in no order, none of which is known to mean missing."""
@@ -84,59 +90,51 @@ class Codebook:
     coders: tuple[Bins | Levels, ...]
     """One for each block."""
     layout: CodeLayout
-    few: np.ndarray
-    """Columns that are labels, or numbers with few values."""
-    serial: np.ndarray
-    pooled: np.ndarray
 
 
-def make_codebook(surveys: list[Survey], rows: int, resolution: Resolution, target: int | None) -> Codebook:
-    """The classes of a target are never merged, whatever the resolution."""
+def find_bins(
+    surveys: Sequence[Survey], rows: int, resolution: Resolution, target: int | None
+) -> list[Bins | None]:
+    """None for a block of labels. The classes of a target are never merged, whatever the resolution."""
     widths = list(map(_width, surveys))
     starts = starts_of(widths)
     keep = np.full(starts[-1], resolution.keep)
     if target is not None:
-        keep[target] = max(resolution.keep, few_values(rows))
+        keep[target] = max(resolution.keep, most_classes(rows))
 
-    def coder(index: int) -> Bins | Levels:
+    def of_block(index: int) -> Bins | None:
         found, own = surveys[index], keep[starts[index] : starts[index + 1]]
         if isinstance(found, LabelSurvey):
-            return _levels(found)
+            return None
         if isinstance(found, SparseSurvey):
             return sparse_bins(found, rows, own, resolution.bins)
-        bins = dense_bins(found, rows, own, resolution.bins)
-        return bins if found.words is None else replace(bins, words=_levels(found.words).labels)
+        bins = dense_bins(found, own, resolution.bins)
+        return bins if found.words is None else replace(bins, words=found.words.with_own_level)
 
     sorted_values = sum(
         len(each) for found in surveys if isinstance(found, NumberSurvey) for each in found.samples
     )
-    coders = each_block(coder, widths, 10 * sorted_values / len(surveys))
+    return each_block(of_block, widths, 10 * sorted_values / len(surveys))
+
+
+def make_codebook(schema: Schema, resolution: Resolution) -> Codebook:
+    coders: list[Bins | Levels] = []
+    for found, bins in zip(schema.surveys, schema.bins, strict=True):
+        if isinstance(found, LabelSurvey):
+            coders.append(Levels(found.with_own_level, pooled=found.levels is None))
+        elif bins is not None:
+            coders.append(bins)
     values = np.concatenate([each.values for each in coders])
-    is_ordered = np.repeat([isinstance(each, Bins) for each in coders], widths)
-    distinct = np.concatenate([each.distinct if isinstance(each, Bins) else [0] for each in coders])
-    few = distinct <= few_values(rows)
     layout = CodeLayout(
-        levels=values + 1 + np.repeat([each.extras for each in coders], widths),
+        levels=values + 1 + np.repeat([each.extras for each in coders], np.diff(schema.firsts)),
         missing=values,
-        ordered=values * is_ordered,
-        mergeable=values * (~few & resolution.adaptive),
+        ordered=values * schema.ordered,
+        mergeable=values * (~schema.classes & resolution.adaptive),
     )
-    serial = np.concatenate([each.serial if isinstance(each, Bins) else [False] for each in coders])
-    pooled = np.repeat([isinstance(each, Levels) and each.pooled for each in coders], widths)
-    return Codebook(tuple(coders), layout, few, serial, pooled)
+    return Codebook(tuple(coders), layout)
 
 
 def _width(found: Survey) -> int:
     if isinstance(found, LabelSurvey):
         return 1
     return (found.samples[0] if isinstance(found, NumberSurvey) else found.matrix).shape[1]
-
-
-def _levels(found: LabelSurvey) -> Levels:
-    if found.levels is not None:
-        return Levels(found.levels, pooled=False)
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    seen = pa.concat_arrays(found.samples).value_counts()
-    return Levels(seen.field("values").filter(pc.greater(seen.field("counts"), 1)), pooled=True)

@@ -11,6 +11,7 @@ from infosift.errors import InputError
 from infosift.kernels import counting
 from infosift.lazy import lazy
 from infosift.table.blocks import starts_of
+from infosift.table.value_counts import value_counts
 
 MOST_OCCUPIED_CELLS = 20_000_000
 _CELLS_AT_ONCE = 1 << 20
@@ -108,13 +109,7 @@ def sum_by(groups: np.ndarray, counts: np.ndarray | None, size: int) -> np.ndarr
 
 def occupied_cells(cells: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
     """The distinct cells in ascending order, and the weight in each."""
-    if weights is None:
-        distinct, counts = np.unique(cells, return_counts=True)
-    else:
-        order = np.argsort(cells)
-        cells = cells[order]
-        firsts = np.flatnonzero(np.diff(cells, prepend=-1))
-        distinct, counts = cells[firsts], np.add.reduceat(weights[order], firsts)
+    distinct, counts = value_counts(cells, weights)
     _check_occupied(len(distinct))
     return distinct.astype(np.int64, copy=False), counts
 

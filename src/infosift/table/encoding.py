@@ -27,8 +27,8 @@ _SPLIT_BY_ROWS = 8192
 _FIRST, _SECOND = np.array([[0], [1]])
 
 
-def encode(part: Weighted, codebook: Codebook, *, unhurried: bool = False) -> Codes:
-    """If `unhurried`, numbers take only the kernel that compiles soonest."""
+def encode(part: Weighted, codebook: Codebook, *, compile_least: bool = False) -> Codes:
+    """With `compile_least`, numbers take only the kernel that compiles soonest."""
     rows, blocks, coders = part.batch.rows, part.batch.blocks, codebook.coders
     widths = [len(coder.starts) - 1 if isinstance(coder, Bins) else 1 for coder in coders]
     starts = starts_of(widths)
@@ -46,13 +46,13 @@ def encode(part: Weighted, codebook: Codebook, *, unhurried: bool = False) -> Co
             assert isinstance(block, Labels)
             _encode_labels(block, coder.labels, out)
         elif isinstance(block, Worded):
-            _encode_numbers(block.numbers, coder, out, unhurried)
+            _encode_numbers(block.numbers, coder, out, compile_least)
             worded = np.flatnonzero(block.words.indexes >= 0)
             places = _positions(block.words.levels, coder.words, -1)
             out[0, worded] = coder.values[0] + 1 + places[block.words.indexes[worded]]
         else:
             assert isinstance(block, np.ndarray)
-            _encode_numbers(block, coder, out, unhurried)
+            _encode_numbers(block, coder, out, compile_least)
         return None
 
     sparse = _side_by_side(list(filter(None, each_block(of_block, widths, 4 * rows))))
@@ -68,10 +68,10 @@ def _encode_labels(block: Labels, known: pa.Array, out: np.ndarray) -> None:
         encoding.look_up(indexes, _FIRST, lookup, _SECOND, out, _FIRST)
 
 
-def _encode_numbers(block: np.ndarray, bins: Bins, out: np.ndarray, unhurried: bool) -> None:
+def _encode_numbers(block: np.ndarray, bins: Bins, out: np.ndarray, compile_least: bool) -> None:
     numbers = plain_numbers(block)
     rows, columns = numbers.shape
-    small = unhurried or numbers.size <= FEW_CELLS or rows < _SHORT
+    small = compile_least or numbers.size <= FEW_CELLS or rows < _SHORT
     ranges = None if small else _short_ranges(bins)
 
     def run(top: int, bottom: int, left: int, right: int) -> None:
@@ -107,16 +107,16 @@ def _short_ranges(bins: Bins) -> tuple[np.ndarray, np.ndarray] | None:
 
 def _close_gaps(codes: np.ndarray, bins: Bins, lows: np.ndarray, lengths: np.ndarray) -> None:
     """From distances to codes, in the columns that skip some numbers."""
-    gappy, starts = np.flatnonzero(lengths > bins.values), starts_of(lengths.astype(np.int64) + 1)
+    skipping, starts = np.flatnonzero(lengths > bins.values), starts_of(lengths.astype(np.int64) + 1)
     occurs = np.zeros(starts[-1], np.int32)
     occurs[(bins.edges + np.repeat(starts[:-1] - lows, bins.values)).astype(np.int64)] = 1
     lookups = (np.cumsum(occurs) - occurs - np.repeat(bins.starts[:-1], np.diff(starts))).astype(np.int32)
 
     def of_columns(start: int, stop: int) -> None:
-        own = gappy[start:stop]
+        own = skipping[start:stop]
         encoding.look_up(read_only(codes), own, lookups, starts[own], codes, own)
 
-    in_slices(of_columns, len(gappy), codes.shape[1] * len(gappy))
+    in_slices(of_columns, len(skipping), codes.shape[1] * len(skipping))
 
 
 def _encode_sparse(matrix: csc_array, bins: Bins) -> SparseCodes:

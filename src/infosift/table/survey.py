@@ -13,6 +13,7 @@ import numpy as np
 from infosift.kernels.distinct import SLOTS, find_distinct
 from infosift.kernels.threads import in_slices
 from infosift.kernels.tiles import as_matrix
+from infosift.lazy import lazy
 from infosift.table.batch import Batch, Labels, Worded, is_missing, width
 from infosift.table.blocks import blank_of, each_block, plain_numbers
 
@@ -25,6 +26,7 @@ MOST_EXACT = 200
 """A numeric column with up to this many distinct values has them all listed, however rare."""
 MOST_LEVELS = 500_000
 """Past this many labels, only those that repeat in the sample keep a level of their own."""
+_GLANCE = 1_000
 
 
 @dataclass(frozen=True)
@@ -75,31 +77,72 @@ class NumberSurvey:
     samples: tuple[np.ndarray, ...]
     distinct: np.ndarray | None
     """Each column's first MOST_EXACT + 1 distinct values, padded with missing. None for a complete sample."""
+    gaps: np.ndarray | None
+    """The columns that list at most one value, and are missing somewhere. None for a complete sample."""
     words: LabelSurvey | None = None
 
     def __add__(self, other: NumberSurvey) -> NumberSurvey:
         distinct = self.distinct
+        gaps = None if self.gaps is None or other.gaps is None else self.gaps | other.gaps
         if distinct is not None and other.distinct is not None:
             distinct = _distinct(np.concatenate([distinct, other.distinct]))
         words = self.words + other.words if self.words and other.words else None
-        return NumberSurvey(self.samples + other.samples, distinct, words)
+        return NumberSurvey(self.samples + other.samples, distinct, gaps, words)
+
+    def have_gaps(self, columns: np.ndarray) -> np.ndarray:
+        """Of columns with one value."""
+        if self.gaps is not None:
+            return self.gaps[columns]
+        return np.any([is_missing(piece[:, columns]).any(axis=0) for piece in self.samples], axis=0)
 
 
 @dataclass(frozen=True)
 class LabelSurvey:
     levels: pa.Array | None
     """In order of appearance, or None past MOST_LEVELS."""
+    used: np.ndarray
+    """Categories, and rows that were left out, leave some levels unused."""
+    present: int
+    """The rows that have a label."""
     samples: tuple[pa.Array, ...]
 
     def __add__(self, other: LabelSurvey) -> LabelSurvey:
         import pyarrow as pa
 
-        levels = self.levels
-        if levels is None or other.levels is None:
-            levels = None
-        elif not levels.equals(other.levels):
-            levels = pa.concat_arrays([levels, other.levels]).unique()
-        return LabelSurvey(_within_limit(levels), self.samples + other.samples)
+        levels, used = None, np.empty(0, bool)
+        if self.levels is not None and other.levels is not None:
+            if self.levels.equals(other.levels):
+                levels, used = self.levels, self.used | other.used
+            else:
+                both = pa.concat_arrays([self.levels, other.levels]).dictionary_encode()
+                levels, used = both.dictionary, np.zeros(len(both.dictionary), bool)
+                used[np.from_dlpack(both.indices)[np.append(self.used, other.used)]] = True
+        return LabelSurvey(
+            _within_limit(levels), used, self.present + other.present, self.samples + other.samples
+        )
+
+    @lazy
+    def with_own_level(self) -> pa.Array:
+        """The labels in use, or past the limit those that repeat in the sample."""
+        if self.levels is not None:
+            return self.levels if self.used.all() else _levels_at(self.levels, np.flatnonzero(self.used))
+        import pyarrow.compute as pc
+
+        return self._sampled.field("values").filter(pc.greater(self._sampled.field("counts"), 1))
+
+    @lazy
+    def distinct(self) -> int:
+        """Past the limit, each row that would be pooled is taken for a label of its own."""
+        if self.levels is not None:
+            return int(np.count_nonzero(self.used))
+        pooled_share = (len(self._sampled) - len(self.with_own_level)) / max(sum(map(len, self.samples)), 1)
+        return max(round(pooled_share * self.present), MOST_LEVELS + 1)
+
+    @lazy
+    def _sampled(self) -> pa.Array:
+        import pyarrow as pa
+
+        return pa.concat_arrays(self.samples).value_counts()
 
 
 @dataclass(frozen=True)
@@ -116,6 +159,10 @@ class SparseSurvey:
         assert self.weights is None and other.weights is None
         return SparseSurvey(vstack([self.matrix, other.matrix], format="csc"), None)
 
+    def have_gaps(self, columns: np.ndarray) -> np.ndarray:
+        entries = np.flatnonzero(is_missing(self.matrix.data))
+        return np.isin(columns, self.matrix.indptr.searchsorted(entries, side="right") - 1)
+
 
 Survey: TypeAlias = NumberSurvey | LabelSurvey | SparseSurvey
 
@@ -127,13 +174,20 @@ def survey(part: Weighted, draw: Draw, unbinned: int = 0) -> list[Survey]:
 
     def of_numbers(block: np.ndarray, words: LabelSurvey | None) -> NumberSurvey:
         numbers = plain_numbers(block)
-        distinct = None if draw.complete else _distinct(numbers)
-        listed = unbinned and distinct is not None and is_missing(distinct[min(unbinned, MOST_EXACT)]).all()
-        return NumberSurvey((numbers[:0] if listed else _take(numbers, rows),), distinct, words)
+        if draw.complete:
+            return NumberSurvey((_take(numbers, rows),), None, None, words)
+        distinct = _distinct(numbers)
+        gaps = is_missing(distinct[1])
+        for column in np.flatnonzero(gaps):
+            gaps[column] = is_missing(numbers[:, column]).any()
+        listed = unbinned and is_missing(distinct[min(unbinned, MOST_EXACT)]).all()
+        return NumberSurvey((numbers[:0] if listed else _take(numbers, rows),), distinct, gaps, words)
 
     def of_labels(labels: Labels) -> LabelSurvey:
         listed = draw.complete or (unbinned and len(labels.levels) <= MOST_LEVELS)
-        return LabelSurvey(labels.levels, ()) if listed else _sampled_labels(labels, rows)
+        samples = () if listed else (_levels_at(labels.levels, labels.indexes[rows]),)
+        levels = labels.levels if listed else _within_limit(labels.levels)
+        return LabelSurvey(levels, _in_use(labels), _present(labels, part.weights), samples)
 
     def of_block(index: int) -> Survey:
         block = blocks[index]
@@ -156,15 +210,25 @@ def _take(numbers: np.ndarray, rows: slice | np.ndarray) -> np.ndarray:
     return numbers.T.take(rows, axis=1).T if numbers.flags.f_contiguous else numbers[rows]
 
 
-def _sampled_labels(labels: Labels, rows: slice | np.ndarray) -> LabelSurvey:
+def _in_use(labels: Labels) -> np.ndarray:
+    """Most columns show all their levels early."""
+    used = np.zeros(len(labels.levels) + 1, bool)  # the index -1 of a missing value falls on the extra place
+    used[labels.indexes[:_GLANCE]] = True
+    if len(labels.indexes) > _GLANCE and not used[:-1].all():
+        used[labels.indexes] = True
+    return used[:-1]
+
+
+def _present(labels: Labels, weights: np.ndarray | None) -> int:
+    present = labels.indexes >= 0
+    return int(np.count_nonzero(present) if weights is None else weights.sum(where=present))
+
+
+def _levels_at(levels: pa.Array, indexes: np.ndarray) -> pa.Array:
     import pyarrow as pa
 
-    indexes = labels.indexes[rows]
-    indexes = indexes[indexes >= 0]
-    sample = labels.levels.take(
-        pa.Array.from_buffers(pa.int32(), len(indexes), [None, pa.py_buffer(indexes)])
-    )
-    return LabelSurvey(_within_limit(labels.levels), (sample,))
+    indexes = indexes[indexes >= 0].astype(np.int32, copy=False)
+    return levels.take(pa.Array.from_buffers(pa.int32(), len(indexes), [None, pa.py_buffer(indexes)]))
 
 
 def _within_limit(levels: pa.Array | None) -> pa.Array | None:

@@ -32,26 +32,30 @@ def test_an_id_is_set_aside(reference, current):
     assert size.p_adjusted == size.p_value
 
 
+NAMES = ("id", "PassengerId", "order_no", "Unnamed: 0", "created_at", "response_time_ns", "salary")
+
+
 @pytest.mark.parametrize(
-    ("reference", "current"),
+    ("reference", "current", "what"),
     [
-        pytest.param(np.arange(20, 40), np.arange(60, 80), id="far apart"),
-        pytest.param(*map(rng.permutation, np.split(SPARSE_IDS, [1500])), id="with gaps, shuffled"),
-        pytest.param(*rng.integers(10**6, size=(2, 300)) + np.array([[0], [10**6]]), id="side by side"),
+        pytest.param(np.arange(20, 50), np.arange(45, 75), None, id="ages that rose"),
+        pytest.param(*map(rng.permutation, np.split(SPARSE_IDS, [1500])), None, id="scattered, shuffled"),
+        pytest.param(*rng.integers(7e8, 9e8, (2, 500)) + np.array([[0], [10**9]]), None, id="large amounts"),
+        pytest.param(np.arange(500, 900), np.arange(5000, 5300), "an ID", id="row numbers, far apart"),
+        pytest.param(*map(rng.permutation, np.split(np.arange(2000), 2)), "an ID", id="dense, shuffled"),
+        pytest.param(*np.split(SPARSE_IDS, [1500]), "a counter", id="scattered, in order"),
+        pytest.param(*np.split(1_700_000_000 + SPARSE_IDS // 100, 4)[::3], "a timestamp", id="Unix times"),
+        pytest.param(
+            *map(rng.permutation, np.split(1_700_000_000_000 + SPARSE_IDS, 2)),
+            "a timestamp",
+            id="milliseconds that carry on, shuffled",
+        ),
     ],
 )
-def test_the_name_decides_where_the_values_cannot(reference, current):
-    for name in ("id", "PassengerId", "order_no", "USERID", "Unnamed: 0"):
-        assert compare({name: reference}, {name: current}).columns[0].notes == ("an ID, so set aside",)
-    for name in ("x0", "salary", "amount_paid", "Reynolds number", "price index", "response_time"):
-        assert compare({name: reference}, {name: current}).changed
-
-
-@pytest.mark.parametrize("unit", [1, 1000])
-def test_unix_times_are_timestamps_if_they_are_named_so(unit):
-    sides = np.split(unit * (1_700_000_000 + SPARSE_IDS // 100), 2)
-    assert compare(*({"created_at": side} for side in sides)).columns[0].notes[0].startswith("a timestamp")
-    assert compare(*({"revenue": side} for side in sides)).changed
+def test_the_values_decide_and_never_the_name(reference, current, what):
+    for name in NAMES:
+        (column,) = compare({name: reference}, {name: current}).columns
+        assert column.changed if what is None else column.js is None and column.notes[0].startswith(what)
 
 
 @pytest.mark.parametrize(
@@ -63,6 +67,7 @@ def test_unix_times_are_timestamps_if_they_are_named_so(unit):
         pytest.param(np.arange(500), np.zeros(500, int), id="an ID that stuck"),
         pytest.param(np.arange(500).astype(str), ["unknown"] * 500, id="a text ID that stuck"),
         pytest.param(HOURS[:1500], HOURS[500:], id="periods that overlap"),
+        pytest.param(rng.choice(HOURS, 500), rng.choice(HOURS, 500) + 8000, id="birth dates of another year"),
         pytest.param(HOURS, np.zeros(500, "M8[h]"), id="dates that fell back to 1970"),
         pytest.param(*rng.uniform([[0], [100]], [[50], [150]], (2, 500)).astype("m8[s]"), id="durations"),
     ],
@@ -93,9 +98,3 @@ def test_an_id_that_goes_missing_has_changed():
     assert column.changed
     assert [level.label for level in column.moved] == ["(missing)"]
     assert column.notes[0] == "an ID, so only its missing share is compared"
-
-
-def test_large_amounts_are_not_unix_times_for_a_part_of_their_name():
-    amounts = np.random.default_rng(0).integers(7e8, 9e8, 500)
-    for name, changed in (("lifetime_value", True), ("event_time", False)):
-        assert compare({name: amounts}, {name: amounts + 10**9}).changed == changed

@@ -8,16 +8,17 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from infosift.analyses.compare.findings import Listing
-from infosift.analyses.compare.formats import Reconciled, reconcile
+from infosift.analyses.compare.findings import Findings, Numbers
+from infosift.analyses.compare.formats import ComparableCounts, comparable_counts
 from infosift.analyses.compare.matching import matched
 from infosift.analyses.compare.rounding import find_roundings, rounded_alike
+from infosift.dispatch.divergence import Samples
 from infosift.errors import InputError
 from infosift.estimators.binned import holm
 from infosift.estimators.divergence import Counts, divergences, tested
+from infosift.estimators.methods import AUTO, Method, method_named
 from infosift.pipeline.alignment import Aligned, align
 from infosift.pipeline.options import Options
-from infosift.pipeline.two_samples import Tally, tally
 from infosift.results.comparison import Comparison, FormatDifference
 from infosift.units import Unit, unit_of
 
@@ -49,17 +50,18 @@ def compare(
     >>> result.changed, result.columns[0].moved[0]
     (True, Level(label='L', reference=0.2, current=0.5))
     """
-    unit = unit_of(base)
+    unit, method = unit_of(base), method_named(AUTO.name, [AUTO.name], bins)
     min_effect = MIN_EFFECT / unit.nats if min_effect is None else min_effect
     _check_thresholds(alpha, min_effect, unit)
     with matched(reference, current, options) as match:
         aligned = align(match.reference.table, match.current.table, match.partners)
         numeric = frozenset(match.reference.declared_numeric)
-        test = _test(aligned, bins, numeric)
+        test = _test(aligned, method, numeric)
+        provenance = match.provenance(test.samples.y.notices(), test.samples.x.notices())
         suspects = (test.p_adjusted <= alpha) & ~test.found.by_presence
-        roundings = find_roundings(test.tally, aligned.column_types, suspects)
+        roundings = find_roundings(test.samples, aligned, suspects)
         if mild := [each for each in roundings if each.is_mild]:
-            test = _test(rounded_alike(aligned, mild), bins, numeric)
+            test = _test(rounded_alike(aligned, mild), method, numeric)
         *in_nats, unseen = divergences(test.coarse)
     found, (old, new) = test.found, aligned.tables
     for each in roundings:
@@ -68,14 +70,14 @@ def compare(
     js, kl, psi = np.divide(in_nats, unit.nats)
     significant = test.p_adjusted <= alpha
     changed = significant & (js >= min_effect)
-    numbers = np.array([js, kl, psi, test.p_value, test.p_adjusted, unseen])
+    numbers = Numbers(js, kl, psi, test.p_value, test.p_adjusted, unseen)
     differences = match.differences + tuple(
         FormatDifference(old.names[column], difference)
         for column, own in sorted(found.differences.items())
         for difference in own
     )
     return Comparison(
-        **match.provenance,
+        **provenance,
         unit=unit.name,
         reference_rows=old.rows,
         current_rows=new.rows,
@@ -84,28 +86,29 @@ def compare(
         compared_count=int(np.count_nonzero(~found.aside)),
         changed_count=int(np.count_nonzero(changed)),
         format_differences=differences,
-        columns=Listing.of(old.names, old.kinds, found, numbers, changed, significant),
+        columns=Findings.of(old.names, old.kinds, found, numbers, changed, significant),
     )
 
 
 class _Test(NamedTuple):
-    tally: Tally
-    found: Reconciled
+    samples: Samples
+    """The current table as x, and the reference as y."""
+    found: ComparableCounts
     coarse: Counts
     """At the resolution that the rows support."""
     p_value: np.ndarray
     p_adjusted: np.ndarray
 
 
-def _test(aligned: Aligned, bins: int | None, numeric: frozenset[int]) -> _Test:
+def _test(aligned: Aligned, method: Method, numeric: frozenset[int]) -> _Test:
     old, new = aligned.tables
-    tallied = tally(new, old, bins=bins)
-    found = reconcile(tallied, aligned, numeric)
+    samples = Samples.of(new, old, method)
+    found = comparable_counts(samples, aligned, numeric)
     p_value, coarse = tested(found.counts)
     at_stake = ~found.aside & (coarse.by_column(coarse.x + coarse.y > 0) > 1)
     p_adjusted = np.ones(len(p_value))
     p_adjusted[at_stake] = holm(p_value[at_stake])
-    return _Test(tallied, found, coarse, p_value, p_adjusted)
+    return _Test(samples, found, coarse, p_value, p_adjusted)
 
 
 def _check_thresholds(alpha: Any, min_effect: Any, unit: Unit) -> None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.formats import Reconciled
+from infosift.analyses.compare.formats import ComparableCounts
 from infosift.analyses.compare.level_names import MISSING, BlockLevels
 from infosift.analyses.compare.movement import Movement
 from infosift.estimators.binned import settled
@@ -28,19 +28,29 @@ _LIGHT_BIN = 6
 """A bin of several values holds at most about this many times its due."""
 
 
+class Numbers(NamedTuple):
+    """One entry for each column."""
+
+    js: np.ndarray
+    kl: np.ndarray
+    psi: np.ndarray
+    p_value: np.ndarray
+    p_adjusted: np.ndarray
+    unseen: np.ndarray
+
+
 @dataclass(frozen=True, kw_only=True)
-class Listing(Deferred[tuple[ComparedColumn, ...]]):
+class Findings(Deferred[tuple[ComparedColumn, ...]]):
     """Each column's numbers and counts, from which any slice of the result's rows can be worded."""
 
     names: Sequence[str]
     kinds: Sequence[str]
-    numbers: np.ndarray
-    """JS, KL, PSI, the p-value, the adjusted one and the unseen share, for each column."""
+    numbers: Numbers
     changed: np.ndarray
     significant: np.ndarray
     aside: np.ndarray
     by_presence: np.ndarray
-    few: np.ndarray
+    classes: np.ndarray
     pooled: np.ndarray
     with_texts: np.ndarray
     notes: Mapping[int, tuple[str, ...]]
@@ -57,12 +67,12 @@ class Listing(Deferred[tuple[ComparedColumn, ...]]):
     def of(
         names: Sequence[str],
         kinds: Sequence[str],
-        found: Reconciled,
-        numbers: np.ndarray,
+        found: ComparableCounts,
+        numbers: Numbers,
         changed: np.ndarray,
         significant: np.ndarray,
-    ) -> Listing:
-        return Listing(
+    ) -> Findings:
+        return Findings(
             names=names,
             kinds=kinds,
             numbers=numbers,
@@ -70,8 +80,8 @@ class Listing(Deferred[tuple[ComparedColumn, ...]]):
             significant=significant,
             aside=found.aside,
             by_presence=found.by_presence,
-            few=found.codebook.few,
-            pooled=found.codebook.pooled,
+            classes=found.schema.classes,
+            pooled=found.schema.pooled,
             with_texts=found.with_texts(),
             notes={
                 column: (*found.differences.get(column, ()), *found.notes.get(column, ()))
@@ -80,7 +90,7 @@ class Listing(Deferred[tuple[ComparedColumn, ...]]):
             counts=replace(found.counts),  # the copy has none of the tests' cached arrays
             missing=found.missing,
             blocks=tuple(map(BlockLevels.of, found.codebook.coders, found.column_types)),
-            firsts=found.firsts,
+            firsts=found.schema.firsts,
             bins=found.bins,
         )
 
@@ -93,9 +103,9 @@ class Listing(Deferred[tuple[ComparedColumn, ...]]):
     def __getitem__(self, places: slice) -> list[ComparedColumn]:
         """Changed columns first, and those that were set aside last."""
         counts = self.counts
-        columns = np.lexsort((-settled(self.numbers[0] * ~self.aside), ~self.changed, self.aside))[places]
+        columns = np.lexsort((-settled(self.numbers.js * ~self.aside), ~self.changed, self.aside))[places]
         absent, (n, m) = counts.starts[columns] + self.missing[columns], counts.rows
-        numbers = np.where(self.aside[columns], np.array(None), self.numbers[:, columns])
+        numbers = np.where(self.aside[columns], np.array(None), np.array(self.numbers)[:, columns])
         fields = columns, self.changed[columns], counts.y[absent] / m, counts.x[absent] / n, *numbers
         rows = []
         for column, changed, before, after, js, kl, psi, p, adjusted, unseen in zip(
@@ -120,7 +130,7 @@ class Listing(Deferred[tuple[ComparedColumn, ...]]):
     def _notable(self) -> np.ndarray:
         """The columns of which there may be something to say."""
         one_sided = self.counts.by_column((self.counts.x > 0) != (self.counts.y > 0)) > 0
-        nameable = self.few | self.with_texts
+        nameable = self.classes | self.with_texts
         notable = self.significant | self._constant | self.pooled | (one_sided & nameable)
         notable[list(self.notes)] = True
         return notable
@@ -139,7 +149,7 @@ class Listing(Deferred[tuple[ComparedColumn, ...]]):
             presence = movement.presence() if changed else ()
             return {"notes": notes + remarks, "moved": presence[1:], "levels": presence}
 
-        gone, new = movement.lonely(values_too=naming.exact and bool(self.few[column]))
+        gone, new = movement.lonely(values_too=naming.exact and bool(self.classes[column]))
         missed = gone[reference[gone] * (current.sum() / reference.sum()) >= _MISSED] if len(gone) else gone
         for word, codes, side, other in (
             ("new", new, current, reference),

@@ -9,18 +9,18 @@ import numpy as np
 
 from infosift.analyses.compare.identifiers import identifiers
 from infosift.analyses.compare.level_names import BlockLevels, Naming
+from infosift.dispatch.divergence import Samples
 from infosift.pipeline.alignment import Aligned
-from infosift.pipeline.two_samples import Tally
 from infosift.sources.partitioned import ColumnType
 
 
-class Reconciled:
+class ComparableCounts:
     """The counts of the current table as x and of the reference as y, and what was done to them."""
 
-    def __init__(self, tally: Tally, column_types: Sequence[ColumnType]) -> None:
-        self.counts, self.codebook, self.bins = tally.counts, tally.codebook, tally.bins
-        self.column_types, self.firsts = column_types, tally.firsts
-        self.missing = tally.codebook.layout.missing
+    def __init__(self, samples: Samples, column_types: Sequence[ColumnType]) -> None:
+        self.counts, self.schema, self.codebook = samples.counts(), samples.schema, samples.x.codebook
+        self.column_types, self.bins = column_types, samples.x.resolution.bins
+        self.missing = self.codebook.layout.missing
         """Each column's code for a missing value."""
         self.aside = np.zeros(len(self.missing), bool)
         """The columns that are not compared."""
@@ -36,9 +36,9 @@ class Reconciled:
         return self.counts.y[own], self.counts.x[own]
 
     def naming(self, column: int) -> Naming:
-        block = int(self.firsts.searchsorted(column, side="right")) - 1
+        block = int(self.schema.firsts.searchsorted(column, side="right")) - 1
         levels = BlockLevels.of(self.codebook.coders[block], self.column_types[block])
-        return levels.naming(column - self.firsts[block])
+        return levels.naming(column - self.schema.firsts[block])
 
     def one_sided(self) -> np.ndarray:
         """The columns with a level that only one table has."""
@@ -58,10 +58,9 @@ class Reconciled:
             side[0 if missing else -1], side[missing] = present, absent
 
 
-def reconcile(tally: Tally, aligned: Aligned, numeric: Collection[int]) -> Reconciled:
-    """The tally's own counts are changed."""
-    found = Reconciled(tally, aligned.column_types)
-    for column, what in list(identifiers(tally, aligned, numeric)):
+def comparable_counts(samples: Samples, aligned: Aligned, numeric: Collection[int]) -> ComparableCounts:
+    found = ComparableCounts(samples, aligned.column_types)
+    for column, what in identifiers(samples, aligned, numeric):
         if not aligned.retyped[column]:
             found.reduce_to_presence(column)
             found.aside[column] = not any(side[found.missing[column]] for side in found.sides(column))
@@ -74,7 +73,7 @@ def reconcile(tally: Tally, aligned: Aligned, numeric: Collection[int]) -> Recon
     return found
 
 
-def _respell(found: Reconciled, column: int) -> None:
+def _respell(found: ComparableCounts, column: int) -> None:
     from infosift.analyses.compare.spellings import respell
 
     naming, sides = found.naming(column), found.sides(column)
@@ -86,7 +85,7 @@ def _respell(found: Reconciled, column: int) -> None:
         sides[0][codes], sides[1][codes] = reference, current
 
 
-def _judge_type(found: Reconciled, column: int, aligned: Aligned) -> None:
+def _judge_type(found: ComparableCounts, column: int, aligned: Aligned) -> None:
     """Values of two types can be compared if one side's all occur on the other, as 1 and "1" do."""
     missing = found.missing[column]
     reference, current = (np.delete(side, missing) > 0 for side in found.sides(column))

@@ -1,133 +1,117 @@
-"""Columns that say which row this is, or when it was written. Between two tables they differ by design.
-
-Scattered IDs look just like a measurement that moved, so there only the name can tell.
-"""
+"""Columns that say which row this is, or when it was written. Between two tables they differ by design."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from infosift.dispatch.divergence import Samples
 from infosift.pipeline.alignment import Aligned
-from infosift.pipeline.two_samples import Tally
 from infosift.table.batch import is_missing
-from infosift.table.bins import Bins
+from infosift.table.schema import NEARLY_ALL, runs_with_the_rows
 
-ID, TIMESTAMP = "an ID", "a timestamp: the tables cover different periods"
+ID = "an ID"
+COUNTER = "a counter that carries on from the other table"
+TIMESTAMP = "a timestamp: the tables cover different periods"
 
-_THING = "(user|customer|client|account|order|invoice|ticket|item|product|session|record|row|serial)"
-_ID_NAME = re.compile(
-    rf"^id\b|\b(id|key|[gu]?uid|pid|{_THING} ?(id|number|num|no|nr|index))$|^(index|idx|row|order)$"
-    r"|^unnamed\b"
-)
-_TIME_NAME = re.compile(r"\b((unix|date)?time(stamp)?|date|epoch|ts|at|created|updated)\b")
 _UNIX_YEARS = (6e8, 2.5e9)
 """1989 to 2049, in seconds."""
-_NEARLY_ALL = 0.95
-_FEWEST_LABELS = 5
-_FEWEST_SERIALS = 8
+_FEWEST_COUNTED = 8
 _STRAGGLERS = 0.01
 """The share of either period that may reach into the other."""
+_ABOUT = 0.1
+"""Of the longer range: how near a start must be to the other table's start or end."""
 
 
-def identifiers(tally: Tally, aligned: Aligned, numeric: Collection[int]) -> Iterator[tuple[int, str]]:
-    """Each such column's position, and what it is. One that the user declared `numeric` is neither."""
-    yield from ((column, ID) for column in np.flatnonzero(_labels_hardly_repeat(tally)).tolist())
-    dates = [
-        column_type.dtype is not None and column_type.dtype.kind == "M"
-        for column_type in aligned.column_types
-    ]
-    wanted = np.repeat(dates, np.diff(tally.firsts)) | _may_be_serial(tally)
+class _Range(NamedTuple):
+    """One table's sample of a column."""
+
+    values: np.ndarray
+    """Ascending."""
+    in_order: bool
+    """They ran with the rows."""
+
+    @staticmethod
+    def of(sample: np.ndarray) -> _Range:
+        present = sample[~is_missing(sample)]
+        return _Range(np.sort(present), runs_with_the_rows(present))
+
+    @property
+    def start(self) -> float:
+        return float(self.values[int(_STRAGGLERS * len(self.values))])
+
+    @property
+    def end(self) -> float:
+        return float(self.values[-1 - int(_STRAGGLERS * len(self.values))])
+
+    @property
+    def are_unique_wholes(self) -> bool:
+        values = self.values
+        unique = 1 + np.count_nonzero(values[1:] > values[:-1]) >= NEARLY_ALL * len(values)
+        return bool(unique and np.isfinite(values).all() and (values == np.floor(values)).all())
+
+
+def identifiers(samples: Samples, aligned: Aligned, numeric: Collection[int]) -> Iterator[tuple[int, str]]:
+    """Each such column's position, and what it is. One that the user declared `numeric` is neither.
+
+    Each table's own schema says what is an ID, since both may list the same people.
+    """
+    new, old = samples.x.own_schema, samples.y.own_schema
+    is_id, is_row_number = old.identifier | new.identifier, old.row_number | new.row_number
+    yield from ((column, ID) for column in np.flatnonzero(is_id & old.unique & new.unique).tolist())
+
+    is_date = [each.dtype is not None and each.dtype.kind == "M" for each in aligned.column_types]
+    dates = np.repeat(is_date, np.diff(old.firsts))
+    wanted = dates | old.many_wholes | new.many_wholes
     wanted[list(numeric)] = False
-    for block, columns, *samples in tally.samples(wanted):
-        for at, column in enumerate(columns.tolist()):
-            current, reference = (np.sort(side[~is_missing(side[:, at]), at]) for side in samples)
-            if not len(reference) or not len(current):
+    for (columns, before), (_, after) in zip(old.samples(wanted), new.samples(wanted), strict=True):
+        for column, *sides in zip(columns.tolist(), before.T, after.T, strict=True):
+            reference, current = map(_Range.of, sides)
+            if not len(reference.values) or not len(current.values):
                 continue
-            name = _words(aligned.tables[0].names[column])
-            if dates[block] or (_TIME_NAME.search(name) and _are_unix_times(reference, current)):
-                if _is_clock(reference, current):
-                    yield column, TIMESTAMP
-            elif _is_serial(reference, current, name, tally.counts.rows[::-1]):
-                yield column, ID
+            if (dates[column] or _are_unix_times(reference, current)) and _is_clock(reference, current):
+                yield column, TIMESTAMP
+            elif not dates[column] and reference.are_unique_wholes and current.are_unique_wholes:
+                if is_row_number[column] or (is_id[column] and _restarts_or_carries_on(reference, current)):
+                    yield column, ID
+                elif _is_counter(reference, current):
+                    yield column, COUNTER
 
 
-def _labels_hardly_repeat(tally: Tally) -> np.ndarray:
-    """Within each side, since both may list the same people. A pool of rare labels has one for each row."""
-    counts, layout = tally.counts, tally.codebook.layout
-    absent, pool = counts.starts[:-1] + layout.missing, counts.starts[1:] - 1
-    rows, labels = [], []
-    for side, total in zip((counts.x, counts.y), counts.rows, strict=True):
-        pooled = np.maximum(side[pool] - 1, 0) * tally.codebook.pooled
-        rows.append(total - side[absent])
-        labels.append(counts.by_column(side > 0) - (side[absent] > 0) + pooled)
-    unique = np.all(labels >= _NEARLY_ALL * np.array(rows), axis=0)
-    return unique & (np.max(labels, axis=0) >= _FEWEST_LABELS) & (layout.ordered == 0)
-
-
-def _may_be_serial(tally: Tally) -> np.ndarray:
-    """A cheap screen for wide blocks: many distinct values, of which the least is whole."""
-    screened = np.zeros(tally.firsts[-1], bool)
-    for first, coder, *surveys in zip(tally.firsts, tally.codebook.coders, *tally.surveys, strict=False):
-        if isinstance(coder, Bins) and hasattr(surveys[0], "samples"):
-            least = coder.edges[coder.starts[:-1]]
-            drawn = max(sum(map(len, found.samples)) for found in surveys)
-            screened[first : first + len(least)] = (least == np.floor(least)) & (coder.distinct >= drawn / 2)
-    return screened
-
-
-def _words(name: str) -> str:
-    """
-    >>> _words("PassengerId"), _words("order_no."), _words("Unnamed: 0")
-    ('passenger id', 'order no', 'unnamed 0')
-    """
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-
-
-def _are_unix_times(*sides: np.ndarray) -> bool:
-    ends = np.array([side[[0, -1]] for side in sides], float)
+def _are_unix_times(*sides: _Range) -> bool:
+    ends = np.array([side.values[[0, -1]] for side in sides], float)
     return any(
         _UNIX_YEARS[0] <= ends.min() / unit <= ends.max() / unit <= _UNIX_YEARS[1]
         for unit in (1, 1e3, 1e6, 1e9)
     )
 
 
-def _is_clock(reference: np.ndarray, current: np.ndarray) -> bool:
+def _is_clock(reference: _Range, current: _Range) -> bool:
     """The periods follow one another. But dates that all fell back to one earlier moment are a fault."""
-    (start, end), (new_start, new_end) = (
-        side[[int(_STRAGGLERS * len(side)), -1 - int(_STRAGGLERS * len(side))]]
-        for side in (reference, current)
+    later = reference.start < current.end and reference.end <= current.start
+    earlier = current.start < current.end <= reference.start
+    return (later or earlier) and (
+        (reference.in_order and current.in_order) or _carries_on(reference, current)
     )
-    return bool((start < new_end and end <= new_start) or new_start < new_end <= start)
 
 
-def _is_serial(reference: np.ndarray, current: np.ndarray, name: str, rows: tuple[int, ...]) -> bool:
-    """Whole numbers that hardly repeat, and are either named as an ID or count on from the other table's."""
-    sides = reference, current
-    if max(map(len, sides)) < _FEWEST_SERIALS or not all(map(_are_unique_wholes, sides)):
-        return False
-    if _ID_NAME.search(name):
-        return True
-    gap = max(side[0].item() for side in sides) - min(side[-1].item() for side in sides)
-    return gap <= max(1, 0.1 * max(map(_span, sides))) and any(map(_is_counter, sides, rows))
+def _is_counter(reference: _Range, current: _Range) -> bool:
+    enough = max(len(reference.values), len(current.values)) >= _FEWEST_COUNTED
+    return enough and reference.in_order and current.in_order and _carries_on(reference, current)
 
 
-def _are_unique_wholes(values: np.ndarray) -> bool:
-    unique = 1 + np.count_nonzero(values[1:] > values[:-1]) >= _NEARLY_ALL * len(values)
-    return bool(unique and np.isfinite(values).all() and (values == np.floor(values)).all())
+def _restarts_or_carries_on(reference: _Range, current: _Range) -> bool:
+    return abs(current.start - reference.start) <= _near(reference, current) or _carries_on(
+        reference, current
+    )
 
 
-def _is_counter(values: np.ndarray, rows: int) -> bool:
-    """About one number for each row, or too dense to have avoided repeats by luck.
-
-    Among m draws from a range of R whole numbers, none repeats with probability at most exp(-m^2 / 2R).
-    """
-    count, span = len(values), _span(values)
-    crowded = abs(span - rows) <= 0.1 * rows or count**2 >= 24 * span
-    return count >= _FEWEST_SERIALS and crowded and bool((values[1:] > values[:-1]).all())
+def _carries_on(*sides: _Range) -> bool:
+    first, second = sorted(sides, key=lambda side: side.start)
+    return 0 <= second.start - first.end <= _near(first, second)
 
 
-def _span(values: np.ndarray) -> float:
-    return float(values[-1].item() - values[0].item() + 1)
+def _near(*sides: _Range) -> float:
+    return max(1, _ABOUT * max(side.end - side.start for side in sides))

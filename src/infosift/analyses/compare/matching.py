@@ -13,10 +13,11 @@ import numpy as np
 
 from infosift.engines import Engine
 from infosift.errors import InputError
-from infosift.pipeline.dataset import Dataset, engine_for, folded, listed, load, position_of
-from infosift.pipeline.options import FILE_OPTIONS, Options, check_options, chosen
+from infosift.pipeline.dataset import Dataset, Given, engine_for, listed, load, position_of, take_arguments
+from infosift.pipeline.options import Options, check_options
 from infosift.results.comparison import FormatDifference
-from infosift.sources import Source, names, open_source
+from infosift.sources import names
+from infosift.table.likeness import caseless
 
 SIDES = ("the reference", "the current table")
 
@@ -33,9 +34,8 @@ class Matched:
     lonely: list[str]
     """The names that only one table has."""
 
-    @property
-    def provenance(self) -> dict[str, Any]:
-        first, second = self.reference.provenance, self.current.provenance
+    def provenance(self, about_reference: Sequence[str], about_current: Sequence[str]) -> dict[str, Any]:
+        first, second = self.reference.provenance(*about_reference), self.current.provenance(*about_current)
         notices = [notice for notice in first["notices"] if notice in second["notices"]]
         for side, own in zip(SIDES, (first["notices"], second["notices"]), strict=True):
             notices += [f"In {side}: {notice}" for notice in own if notice not in notices]
@@ -47,27 +47,27 @@ class Matched:
 @contextmanager
 def matched(reference: Any, current: Any, options: Options) -> Iterator[Matched]:
     check_options(options)
-    sources = []
+    given = []
     for side, data in zip(SIDES, (reference, current), strict=True):
         with _blaming(side):
-            sources.append(open_source(data, **chosen(options, FILE_OPTIONS)))
-    pairing = _Pairing(sources)
-    wanted = pairing.wanted(options)
-    shared = wanted & (pairing.positions >= 0).all(axis=0)
+            given.append(take_arguments(data, options, {}))
+    pairs = _ColumnPairs(given)
+    wanted = pairs.wanted(options)
+    shared = wanted & (pairs.positions >= 0).all(axis=0)
     if not shared.any():
-        raise pairing.refusal()
-    with engine_for(options, *sources) as engine:
-        first, second = (pairing.open(side, shared, options, engine) for side in (0, 1))
-        partners = pairing.positions[1, shared].argsort().argsort()
-        lonely = pairing.names_of(0, wanted & ~shared) + pairing.names_of(1, wanted & ~shared)
-        yield Matched(first, second, partners, tuple(pairing.differences(wanted)), lonely)
+        raise pairs.refusal()
+    with engine_for(options, *pairs.sources) as engine:
+        first, second = (pairs.open(side, shared, options, engine) for side in (0, 1))
+        partners = pairs.positions[1, shared].argsort().argsort()
+        lonely = pairs.names_of(0, wanted & ~shared) + pairs.names_of(1, wanted & ~shared)
+        yield Matched(first, second, partners, tuple(pairs.differences(wanted)), lonely)
 
 
-class _Pairing:
+class _ColumnPairs:
     """Every column of either table: those of the reference, and then the rest."""
 
-    def __init__(self, sources: Sequence[Source]) -> None:
-        self.sources = sources
+    def __init__(self, given: Sequence[Given]) -> None:
+        self.given, self.sources = given, (sources := [each.source for each in given])
         self.names = first, second = sources[0].names, sources[1].names
         self.identical = list(first) == list(second)
         lone = len(first) == len(second) == 1
@@ -100,7 +100,7 @@ class _Pairing:
             "numeric": own(self.named(options.get("numeric"))),
         }
         with _blaming(SIDES[side]):
-            return load(self.sources[side], {**options, **translated}, engine, {})
+            return load(self.given[side], {**options, **translated}, engine)
 
     def differences(self, wanted: np.ndarray) -> Iterator[FormatDifference]:
         first, second = self.names
@@ -132,9 +132,9 @@ def _partners(first: Sequence[str], second: Sequence[str]) -> np.ndarray:
     """By exact name, and among the rest by a name that differs only in letter case or padding."""
     places = {name: position for position, name in enumerate(second)}
     partners = np.array([places.pop(name, -1) for name in first])
-    lonely = {position: folded(first[position]) for position in np.flatnonzero(partners < 0).tolist()}
-    spare = {folded(name): position for name, position in places.items()}
-    claims = Counter([*lonely.values(), *map(folded, places)])
+    lonely = {position: caseless(first[position]) for position in np.flatnonzero(partners < 0).tolist()}
+    spare = {caseless(name): position for name, position in places.items()}
+    claims = Counter([*lonely.values(), *map(caseless, places)])
     for position, name in lonely.items():
         if claims[name] == 2:
             partners[position] = spare.get(name, -1)

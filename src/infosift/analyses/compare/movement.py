@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from infosift.analyses.compare.level_names import ANY_VALUE, MISSING, Naming, Run
-from infosift.estimators.binned import groups_of, settled
+from infosift.estimators.binned import settled
 from infosift.estimators.divergence import js_term
 from infosift.lazy import lazy
 from infosift.results.comparison import Level
+from infosift.table.merging import groups_of
 
 MOST_LISTED = 100
 _RANGES = 10

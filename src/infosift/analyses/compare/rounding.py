@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from infosift.analyses.compare.matching import SIDES
+from infosift.dispatch.divergence import Samples
 from infosift.phrases import counted
 from infosift.pipeline.alignment import Aligned
-from infosift.pipeline.two_samples import Tally
-from infosift.sources.partitioned import ColumnType
 from infosift.table.batch import Batch, Kind, Worded, is_missing, width
 from infosift.table.blocks import starts_of
 
@@ -46,22 +45,24 @@ class Rounding(NamedTuple):
         return f"rounded to {grid} in {SIDES[self.side]}, {fate}"
 
 
-def find_roundings(tally: Tally, column_types: Sequence[ColumnType], suspects: np.ndarray) -> list[Rounding]:
+def find_roundings(samples: Samples, aligned: Aligned, suspects: np.ndarray) -> list[Rounding]:
     """Among the suspect columns, going by the samples."""
-    found = []
-    for block, columns, current, reference in tally.samples(suspects):
-        if column_types[block].kind == Kind.NUMERIC:
-            sides = _as_floats(reference), _as_floats(current)
-            decimals = np.array(list(map(_decimals, sides)))
-            for at in np.flatnonzero(decimals[0] != decimals[1]):
-                side = int(decimals[:, at].argmin())
-                coarse, fine = (
-                    each[np.isfinite(each)] for each in (sides[side][:, at], sides[1 - side][:, at])
-                )
-                if _looks_rounded(coarse, fine, least := int(decimals[side, at])):
-                    how = _rounds_half_up(coarse, fine, least), _is_mild(fine, least)
-                    found.append(Rounding(int(columns[at]), side, least, *how))
+    found: list[Rounding] = []
+    by_block = zip(*(side.own_schema.samples(suspects) for side in (samples.y, samples.x)), strict=True)
+    for (columns, reference), (_, current) in by_block:
+        if aligned.kinds[columns[0]] == Kind.NUMERIC:
+            found += _in_one_block(columns, (_as_floats(reference), _as_floats(current)))
     return found
+
+
+def _in_one_block(columns: np.ndarray, sides: tuple[np.ndarray, np.ndarray]) -> Iterator[Rounding]:
+    decimals = np.array(list(map(_decimals, sides)))
+    for at in np.flatnonzero(decimals[0] != decimals[1]):
+        side = int(decimals[:, at].argmin())
+        coarse, fine = (each[np.isfinite(each)] for each in (sides[side][:, at], sides[1 - side][:, at]))
+        if _looks_rounded(coarse, fine, least := int(decimals[side, at])):
+            half_up = _rounds_half_up(coarse, fine, least)
+            yield Rounding(int(columns[at]), side, least, half_up, _is_mild(fine, least))
 
 
 def rounded_alike(aligned: Aligned, roundings: Sequence[Rounding]) -> Aligned:

@@ -6,20 +6,19 @@ Only a spelling that one side lacks is in doubt. Where both have "A" and "a", th
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from infosift.sources.buffers import flags, strings, to_arrow
-from infosift.sources.labels import encode
+from infosift.sources.buffers import to_arrow
 from infosift.sources.names import listed
 from infosift.sources.text.missing_words import MISSING_WORDS
+from infosift.table.likeness import caseless, skeleton
 
-_MEAN_MISSING = [word.rstrip(".") for word in MISSING_WORDS]  # as labels are compared, and so "" too
+_MEAN_MISSING = frozenset(["", *MISSING_WORDS])
 _EXAMPLES = 2
 _COMMON = 1000
 
@@ -37,33 +36,29 @@ def respell(labels: pa.Array, reference: np.ndarray, current: np.ndarray) -> lis
         for side in (reference[:-1], current[:-1]):
             common |= side >= max(np.sort(side)[-_COMMON], 2)
         own = np.append(common, True)
-        if not list(_Spellings(labels.filter(to_arrow(common)), reference[own], current[own]).reconcile()):
+        if not list(
+            _Spellings(labels.filter(to_arrow(common)).to_pylist(), reference[own], current[own]).reconcile()
+        ):
             return []
-    return list(_Spellings(labels, reference, current).reconcile())
+    return list(_Spellings(labels.to_pylist(), reference, current).reconcile())
 
 
 @dataclass(frozen=True)
 class _Spellings:
-    labels: pa.Array
+    labels: list[str]
     reference: np.ndarray
     current: np.ndarray
 
     def reconcile(self) -> Iterator[str]:
         if not len(self.labels) or ((self.reference > 0) == (self.current > 0)).all():
             return
-        plain = pc.utf8_rtrim(pc.utf8_trim_whitespace(pc.utf8_lower(self.labels)), ".")
-        yield from self._reconcile_missing(plain)
-        groups = [] if plain.equals(self.labels) else self._merge_alike(plain, self._has_variants)
-        if not pc.all(pc.utf8_is_alnum(plain)).as_py():
-            # A sign, a decimal point or the dash of a range is no mere punctuation.
-            bare = pc.replace_substring_regex(plain, r"([-.,:/]\d)|[\pP\s]", r"\1")
-            groups += self._merge_alike(bare, _is_renamed)
-        if groups:
+        yield from self._reconcile_missing()
+        if groups := self._merge_alike():
             yield self._described(groups)
 
-    def _reconcile_missing(self, plain: pa.Array) -> Iterator[str]:
+    def _reconcile_missing(self) -> Iterator[str]:
         blank = len(self.labels)
-        codes = np.append(np.flatnonzero(flags(pc.is_in(plain, strings(_MEAN_MISSING)))), blank)
+        codes = np.flatnonzero([caseless(label) in _MEAN_MISSING for label in (*self.labels, "")])
         old, new = (
             codes[(own[codes] > 0) & (other[codes] == 0)].tolist()
             for own, other in ((self.reference, self.current), (self.current, self.reference))
@@ -71,22 +66,24 @@ class _Spellings:
         if old and new:
             self._move(old + new, blank)
             first, second = (
-                " or ".join("a blank" if code == blank else listed([self._text(code)]) for code in side)
+                " or ".join("a blank" if code == blank else listed([self.labels[code]]) for code in side)
                 for side in (old, new)
             )
             yield f"missing is {first} in the reference, and {second} in the current table"
 
-    def _merge_alike(self, keys: pa.Array, is_one: Callable[[_Group], bool]) -> list[_Group]:
-        groups, old, new = encode(keys).indexes, self.reference[:-1] > 0, self.current[:-1] > 0
+    def _merge_alike(self) -> list[_Group]:
+        numbers: dict[str, int] = {}
+        groups = np.array([numbers.setdefault(skeleton(label), len(numbers)) for label in self.labels])
+        old, new = self.reference[:-1] > 0, self.current[:-1] > 0
         in_doubt = (np.bincount(groups, old | new) > 1) & (np.bincount(groups, old != new) > 0)
         members: defaultdict[int, _Group] = defaultdict(lambda: ([], []))
         for side, used in enumerate((old, new)):
             codes = np.flatnonzero(in_doubt[groups] & used)
             for code, group in zip(codes.tolist(), groups[codes].tolist(), strict=True):
                 members[group][side].append(code)
-        merged = list(filter(is_one, members.values()))
+        merged = list(filter(self._has_variants, members.values()))
         for first, second in merged:
-            commonest = min(first, key=lambda code: (-self.reference[code], self._text(code)))
+            commonest = min(first, key=lambda code: (-self.reference[code], self.labels[code]))
             self._move(first + second, commonest)
         return merged
 
@@ -95,11 +92,13 @@ class _Spellings:
         first, second = group
         if set(first).isdisjoint(second):
             return bool(first and second)
-        return min(len(first), len(second)) == 1 and any(len(self._text(code)) > 1 for code in first + second)
+        return min(len(first), len(second)) == 1 and any(
+            len(self.labels[code]) > 1 for code in first + second
+        )
 
     def _described(self, groups: list[_Group]) -> str:
         def pair(group: _Group) -> tuple[str, str]:
-            first, second = ({self._text(code) for code in side} for side in group)
+            first, second = ({self.labels[code] for code in side} for side in group)
             return min(first - second or first), min(second - first or second)
 
         pairs = sorted(map(pair, groups))
@@ -118,10 +117,3 @@ class _Spellings:
             total = sum(counts[code] for code in {*codes, into})
             counts[codes] = 0
             counts[into] = total
-
-    def _text(self, code: int) -> str:
-        return self.labels[code].as_py()
-
-
-def _is_renamed(group: _Group) -> bool:
-    return len(group[0]) == len(group[1]) == 1

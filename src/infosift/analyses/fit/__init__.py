@@ -19,12 +19,13 @@ from infosift.families.entropy import entropy_of
 from infosift.families.strata import stratify
 from infosift.families.verdict import judge_all
 from infosift.phrases import listing
-from infosift.pipeline.dataset import Dataset, folded, listed, open_dataset
+from infosift.pipeline.count_series import refuse_value_counts
+from infosift.pipeline.dataset import Dataset, listed, open_dataset
 from infosift.pipeline.options import Options
-from infosift.pipeline.value_counts import refuse_value_counts
 from infosift.results.fitting import Fitting
 from infosift.table.batch import Kind
 from infosift.table.cells import is_frequency_table
+from infosift.table.likeness import caseless
 from infosift.units import unit_of
 
 _NAMES_LISTED = 20
@@ -75,7 +76,9 @@ def fit(
 
     with open_dataset(data, options, roles={"counts": counts}, only=column) as dataset:
         chosen = _only_column(dataset)
-        as_labels = folded(chosen.name) in {folded(str(name)) for name in listed(options.get("categorical"))}
+        as_labels = caseless(chosen.name) in {
+            caseless(str(name)) for name in listed(options.get("categorical"))
+        }
         step = None if resolution is None else float(resolution)
         recording = record(chosen, Reading(step, wanted.wants_counts, as_labels, options.get("decimal")))
     sample, name = recording.sample, chosen.name
@@ -95,9 +98,8 @@ def fit(
     describe = Describer(sample, strata, entropy, unit)
     fits = [describe(each, verdicts[each], tied) for each, tied in zip(ranked, ties, strict=True)]
 
-    notices = [*dataset.table.notices, *recording.notices, *cautions(recording, name, fits, order_by)]
     return Fitting(
-        **{**dataset.provenance, "notices": tuple(notices)},
+        **dataset.provenance(*recording.notices, *cautions(recording, name, fits, order_by)),
         unit=unit.name,
         column=name,
         rows=round(sample.rows),

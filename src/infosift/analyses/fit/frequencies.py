@@ -19,6 +19,7 @@ from infosift.sources.source import Table
 from infosift.table.batch import Batch, Labels, Worded
 from infosift.table.cells import Cells, floats, length, row_counts, stored_numbers
 from infosift.table.rows import column_of, take_rows
+from infosift.table.value_counts import value_counts
 
 MOST_VALUES = 2**18
 MOST_LABELS = 100_000
@@ -71,18 +72,8 @@ def averaged(column: Column, thinned: Frequencies, *, rounded_to: float = 0) -> 
     counts, parts = column.fold(partial(_slot_sums, edges=edges, rounded_to=rounded_to), add, "Summarising")
     used = counts > 0
     means = edges[:-1][used] + np.diff(edges)[used] * (parts[used] / counts[used] / _PARTS)
-    values, counts = distinct(means, counts[used].astype(float))
+    values, counts = value_counts(means, counts[used].astype(float))
     return replace(thinned, values=values, counts=counts)
-
-
-def distinct(values: np.ndarray, counts: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-    if counts is None:
-        values, counts = np.unique(values, return_counts=True)
-        return values, counts.astype(float)
-    order = np.argsort(values, kind="stable")
-    values = values[order]
-    starts = np.flatnonzero(np.append(len(values) > 0, values[1:] != values[:-1]))
-    return values[starts], np.add.reduceat(counts[order], starts)
 
 
 def to_multiples(values: np.ndarray, step: float) -> np.ndarray:
@@ -119,7 +110,7 @@ def _frequencies(block: Cells, weights: Weights, name: str, rounded_to: float) -
     if isinstance(block, Labels | Worded):
         labels = block if isinstance(block, Labels) else block.words
         present = labels.indexes >= 0
-        levels, rows = distinct(labels.indexes[present], None if weights is None else weights[present])
+        levels, rows = value_counts(labels.indexes[present], None if weights is None else weights[present])
         _check_labels(len(levels), name)
         words.update(dict(zip(labels.levels.take(levels).to_pylist(), map(int, rows.tolist()), strict=True)))
     missing = (length(block) if weights is None else weights.sum()) - found.sum() - words.total()
@@ -133,11 +124,14 @@ def _numbers(block: Cells, weights: Weights, rounded_to: float) -> tuple[np.ndar
     kept = ~np.isnan(values) if weights is None else ~np.isnan(values) & (weights > 0)
     values = values if kept.all() else values[kept]
     values = to_multiples(values, rounded_to) if rounded_to else values
-    return distinct(values, None if weights is None else weights[kept])
+    values, counts = value_counts(values, None if weights is None else weights[kept])
+    return values, counts.astype(float, copy=False)
 
 
 def _merge(first: Frequencies, second: Frequencies, name: str) -> Frequencies:
-    values, counts = distinct(np.append(first.values, second.values), np.append(first.counts, second.counts))
+    values, counts = value_counts(
+        np.append(first.values, second.values), np.append(first.counts, second.counts)
+    )
     words = first.words.copy()
     words.update(second.words)
     _check_labels(len(words), name)

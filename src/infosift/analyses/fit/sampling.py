@@ -10,16 +10,18 @@ from infosift.analyses.fit.frequencies import (
     Column,
     Frequencies,
     averaged,
-    distinct,
     frequencies,
     to_multiples,
 )
 from infosift.analyses.fit.resolution import detect_step, heaps, is_whole, on_grid
 from infosift.errors import InputError
 from infosift.families.sample import Intervals, Sample
+from infosift.pipeline.notices import like_label_notices, missing_code_notices
 from infosift.sources.text.ranges import Range, bounds, parse_range, share_edges
 from infosift.table.batch import Kind
 from infosift.table.cells import check_total
+from infosift.table.missing_codes import among_frequencies
+from infosift.table.value_counts import value_counts
 
 _FINEST = 1e14
 _CODE = re.compile(r"0\d+|\d{16,}")  # such as 007, or too long for a float to hold
@@ -69,8 +71,14 @@ def record(column: Column, reading: Reading) -> Recording:
     else:
         ranges = _ranges(found.words, column.name, reading.decimal, kind.ordered)
     if not kind.ordered and not ranges:
-        return _labels(found)
+        recording = _labels(found)
+        recording.notices += like_label_notices({column.name: list(found.words)})
+        return recording
     recording = _numbers(column, found, ranges, reading)
+    if kind is Kind.NUMERIC:
+        recording.notices[:0] = missing_code_notices(
+            among_frequencies(found.values, found.counts), [column.name]
+        )
     if kind is Kind.BOOLEAN:
         recording.notices.append(f'"{column.name}" is fitted with false as 0 and true as 1.')
     if kind is Kind.DATE:
@@ -157,7 +165,7 @@ def _with(found: Frequencies, spelled: Counter[float], rounded_to: float) -> tup
     if not spelled:
         return found.values, found.counts
     more = to_multiples(np.array(list(spelled)), rounded_to) if rounded_to else list(spelled)
-    return distinct(np.append(found.values, more), np.append(found.counts, list(spelled.values())))
+    return value_counts(np.append(found.values, more), np.append(found.counts, list(spelled.values())))
 
 
 def _detected(
@@ -165,13 +173,13 @@ def _detected(
 ) -> tuple[float, np.ndarray, np.ndarray]:
     if classes and not len(values):
         return 0.0, values, counts
-    stated, rows = distinct(np.append(values, ends), np.append(counts, np.zeros(len(ends))))
+    stated, rows = value_counts(np.append(values, ends), np.append(counts, np.zeros(len(ends))))
     step, cleared = detect_step(stated, rows)
     if as_counts and is_whole(cleared):
         step = 1.0
     if (cleared == stated).all():
         return step, values, counts
-    return step, *distinct(cleared[rows > 0], rows[rows > 0])
+    return step, *value_counts(cleared[rows > 0], rows[rows > 0])
 
 
 def _half_open(ranges: list[Range]) -> list[Range]:

@@ -4,14 +4,14 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from infosift.analyses.notes import leaks
+from infosift.analyses.assessment import Assessment, assess
+from infosift.analyses.notes import NEVER_REPEATS, leaks
 from infosift.analyses.select.admission import NOBODY
 from infosift.analyses.select.search import LEAST_SHARE, Search
 from infosift.criteria import CRITERIA
-from infosift.dispatch.relevance import Relevance, assess
 from infosift.errors import check_choice, check_whole
 from infosift.estimators.binned import best_first
-from infosift.estimators.methods import BINNED_METHODS
+from infosift.estimators.methods import COUNTED_METHODS, method_named
 from infosift.pipeline.dataset import open_dataset
 from infosift.pipeline.options import Options
 from infosift.results.deferred import Rows
@@ -44,14 +44,14 @@ def select(
     """
     unit = unit_of(base)
     check_choice("criterion", criterion, CRITERIA)
-    check_choice("method", method, BINNED_METHODS)
+    chosen = method_named(method, COUNTED_METHODS, bins)
     check_whole("k", k, 1)
     with open_dataset(data, options, roles={"target": target, "counts": counts}) as dataset:
-        relevance = assess(dataset, method=method, bins=bins, keep_codes=True)
-        search = Search(relevance, CRITERIA[criterion], k, auto=method == "auto", fixed_bins=bins is not None)
+        assessment = assess(dataset, chosen, keep_codes=True)
+        search = Search(assessment, CRITERIA[criterion], k)
         picks = search.run()
         added = search.added_by(picks, picks).tolist()
-        dropped, reasons = _dropped(search, relevance, picks, k)
+        dropped, reasons = _dropped(search, assessment, picks, k)
 
     names = dataset.table.names
     selected = tuple(
@@ -62,20 +62,22 @@ def select(
             added[index] / unit.nats,
             notes,
         )
-        for index, (pick, notes) in enumerate(zip(picks, _notes(search, relevance, picks), strict=True))
+        for index, (pick, notes) in enumerate(zip(picks, _notes(search, assessment, picks), strict=True))
     )
     return Selection(
         criterion=criterion,
         selected=selected,
         dropped=Rows(Dropped, {"name": np.array(names, object)[dropped], "reason": reasons}),
         stop_reason=_stop_reason(search, picks, k),
-        **relevance.result_fields(method, unit, *_notices(search, relevance, selected)),
+        **assessment.result_fields(unit, *_notices(search, assessment, selected)),
     )
 
 
-def _dropped(search: Search, relevance: Relevance, picks: list[int], k: int | None) -> tuple[np.ndarray, ...]:
+def _dropped(
+    search: Search, assessment: Assessment, picks: list[int], k: int | None
+) -> tuple[np.ndarray, ...]:
     """The columns that were left out, and why."""
-    names, admission = relevance.dataset.table.names, search.admission
+    names, relevance, admission = assessment.schema.names, assessment.relevance, search.admission
     own = np.flatnonzero(search.unpicked[relevance.features])
     own = own[best_first(search.alone[relevance.features[own]])]
     columns = relevance.features[own]
@@ -83,7 +85,7 @@ def _dropped(search: Search, relevance: Relevance, picks: list[int], k: int | No
         for pick in picks:
             admission.explain(pick, columns[search.copy_of[columns] == NOBODY])
     reasons = np.array(["no signal" if k is None else "no signal on its own"], object).repeat(len(own))
-    by_rare_values = relevance.findings.p_value[own] <= admission.alpha
+    by_rare_values = relevance.information.p_value[own] <= admission.alpha
     reasons[by_rare_values] = "no signal once its rare values are pooled"
     reasons[admission.negligible[columns]] = (
         f"no signal worth keeping: under {LEAST_SHARE:.1%} of the target's entropy"
@@ -94,28 +96,28 @@ def _dropped(search: Search, relevance: Relevance, picks: list[int], k: int | No
         ("a copy of", search.copy_of[columns]),
     ):
         reasons[causes != NOBODY] = [f"{wording} {names[cause]}" for cause in causes[causes != NOBODY]]
-    reasons[relevance.findings.constant[own]] = "no signal: constant"
-    reasons[relevance.findings.identifier[own]] = "an ID"
+    reasons[assessment.constant[own]] = "no signal: constant"
+    reasons[assessment.identifier[own]] = "an ID"
     return columns, reasons
 
 
-def _notes(search: Search, relevance: Relevance, picks: list[int]) -> list[tuple[str, ...]]:
-    names, findings, admission = relevance.dataset.table.names, relevance.findings, search.admission
-    leak = leaks(
-        findings, relevance.target_entropy, admission.alone[relevance.features] & (findings.excess > 0)
-    )
+def _notes(search: Search, assessment: Assessment, picks: list[int]) -> list[tuple[str, ...]]:
+    names, relevance, admission = assessment.schema.names, assessment.relevance, search.admission
+    leak = leaks(assessment, admission.alone[relevance.features] & (relevance.information.score > 0))
 
     def of(pick: int) -> tuple[str, ...]:
         feature = relevance.features.searchsorted(pick)
         partner = search.partner.get(pick, admission.witness[pick])
-        if findings.identifier[feature] or findings.constant[feature]:
-            return ("an ID",) if findings.identifier[feature] else ("constant",)
+        if assessment.identifier[feature] or assessment.constant[feature]:
+            return ("an ID",) if assessment.identifier[feature] else ("constant",)
         if search.copy_of[pick] != NOBODY:
             return (f"a copy of {names[search.copy_of[pick]]}",)
         if partner != NOBODY:
             return (f"matters together with {names[partner]}",)
         if leak[feature]:
             return (_LEAK,)
+        if assessment.may_be_measured[feature]:
+            return (NEVER_REPEATS,)
         return () if admission.alone[pick] else ("no signal on its own",)
 
     return list(map(of, picks))
@@ -131,7 +133,7 @@ def _stop_reason(search: Search, picks: list[int], k: int | None) -> str:
     return f"No other column adds both more than chance and {LEAST_SHARE:.1%} of the target's entropy."
 
 
-def _notices(search: Search, relevance: Relevance, selected: tuple[Pick, ...]) -> list[str]:
+def _notices(search: Search, assessment: Assessment, selected: tuple[Pick, ...]) -> list[str]:
     notices = [
         f'"{pick.name}" all but determines the target, and hides what other columns tell. '
         "If it is a leak, leave it out with ignore=."
@@ -141,6 +143,6 @@ def _notices(search: Search, relevance: Relevance, selected: tuple[Pick, ...]) -
     if left_out := search.screening.left_out:
         notices.append(
             f"The screen for pairs that matter only together left out the {left_out:,} weakest "
-            f"of {len(relevance.features):,} columns, to bound its cost."
+            f"of {len(assessment.relevance.features):,} columns, to bound its cost."
         )
     return notices

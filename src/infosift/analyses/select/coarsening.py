@@ -7,10 +7,9 @@ labels pooled until the rows can fill it.
 import numpy as np
 
 from infosift.dispatch.relevance import Relevance
-from infosift.kernels.binning import merge_columns
-from infosift.pipeline.coding import Coded
-from infosift.table.blocks import starts_of
+from infosift.pipeline.code_table import CodeTable
 from infosift.table.codebook import CodeLayout
+from infosift.table.merging import merge_bins
 
 _ROWS_PER_CELL = 10
 _FEWEST_BINS, _MOST_BINS = 3, 10
@@ -19,10 +18,10 @@ _RARE = 10
 _MOST_LABELS = 250
 
 
-def coarsened(relevance: Relevance, *, merge_bins: bool, spared: np.ndarray) -> Coded:
+def coarsened(relevance: Relevance, *, fixed_bins: bool, spared: np.ndarray) -> CodeTable:
     """The `spared` features keep the resolution that they were ranked at."""
-    coded, margins, target = relevance.coded, relevance.margins, relevance.target
-    layout, starts = coded.layout, starts_of(coded.layout.levels)
+    coded, margins, target = relevance.coding.codes, relevance.margins, relevance.target
+    layout = coded.layout
     cells = coded.rows / _ROWS_PER_CELL
     side = (
         (cells / np.count_nonzero(relevance.target_margin)) ** (1 / 2)
@@ -31,22 +30,21 @@ def coarsened(relevance: Relevance, *, merge_bins: bool, spared: np.ndarray) -> 
     )
     common = int(np.clip(round(side), _FEWEST_BINS, _MOST_BINS))
 
-    bins = np.where(merge_bins & (layout.ordered > 4), common, layout.levels)
+    bins = np.where((not fixed_bins) & (layout.ordered > 4), common, layout.levels)
     pooled = (layout.ordered == 0) & (layout.missing > max(common, 4))
     own = relevance.features[spared]
-    bins[own], pooled[own] = np.maximum(relevance.findings.bins[spared], bins[own]), False
+    bins[own], pooled[own] = np.maximum(relevance.information.levels[spared], bins[own]), False
     if relevance.has_classes:
         bins[target], pooled[target] = layout.levels[target], False
     if not pooled.any() and (bins >= layout.ordered).all():
         return coded.trimmed(margins)
 
-    lookups = np.empty(len(margins), np.int64)
-    merge_columns(margins, starts, layout.ordered, bins, lookups)
-    for column in np.flatnonzero(pooled):
-        span = slice(starts[column], starts[column + 1])
+    lookups = merge_bins(margins, layout.levels, layout.ordered, bins).groups
+    for column in np.flatnonzero(pooled).tolist():
+        span = layout.span(column)
         lookups[span] = _pooled(margins[span], layout.missing[column], coded.rows)
     lookups *= margins > 0
-    levels = np.maximum.reduceat(lookups, starts[:-1]) + 1
+    levels = np.maximum.reduceat(lookups, layout.starts[:-1]) + 1
     return coded.recoded(lookups, CodeLayout.of_labels(levels))
 
 

@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 
 from infosift.estimators.binned import Information, Scorer
-from infosift.pipeline.coding import Coded
+from infosift.pipeline.code_table import CodeTable
 from infosift.table.key import Key
 
 _FIELDS = len(Information._fields)
 
 
 class Measurer:
-    def __init__(self, coded: Coded, target: int, *, shuffle: bool) -> None:
+    def __init__(self, coded: CodeTable, target: int, *, shuffle: bool) -> None:
         self.coded, self.target, self._scorer = coded, target, Scorer(coded.rows, shuffle=shuffle)
         unknown = partial(np.full, (_FIELDS, len(coded.layout.levels)), np.nan)
         self._known: dict[tuple[int, ...], np.ndarray] = defaultdict(unknown)

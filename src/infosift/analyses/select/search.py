@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from infosift.analyses.assessment import ALPHA, Assessment
 from infosift.analyses.select.admission import NOBODY, Admission
 from infosift.analyses.select.coarsening import coarsened
 from infosift.analyses.select.greedy import Greedy
 from infosift.analyses.select.measuring import Measurer
 from infosift.analyses.select.screening import Pair, Screening, screen
 from infosift.criteria import Criterion
-from infosift.dispatch.relevance import ALPHA, Relevance
+from infosift.dispatch.relevance import Relevance
 from infosift.estimators.binned import entropies, settled
-from infosift.pipeline.coding import Coded
+from infosift.pipeline.code_table import CodeTable
 
 LEAST_SHARE = 0.001
 """Of the target's entropy. In a large table, less than this is significant and still of no use."""
@@ -21,19 +22,18 @@ _SCREEN_STEPS = 2e7
 
 
 class Search:
-    def __init__(
-        self, relevance: Relevance, criterion: Criterion, k: int | None, *, auto: bool, fixed_bins: bool
-    ) -> None:
+    def __init__(self, assessment: Assessment, criterion: Criterion, k: int | None) -> None:
+        relevance, auto = assessment.relevance, assessment.method.corrected
         self._relevance, self._k, self._auto = relevance, k, auto
-        features, findings = relevance.features, relevance.findings
+        features = relevance.features
         self.unpicked = self._by_position(np.ones(len(features), bool))
-        self._last = self._by_position((findings.identifier | findings.constant) & auto)
+        self._last = self._by_position((assessment.identifier | assessment.constant) & auto)
         """Columns to be picked only when nothing else is left."""
         self.copy_of = np.full(len(self.unpicked), NOBODY)
         self.partner: dict[int, int] = {}
         self.scores: dict[int, float] = {}
 
-        self.measurer, alone = _coarse(relevance, fixed_bins) if auto else _as_ranked(relevance)
+        self.measurer, alone = _coarse(assessment) if auto else _as_ranked(relevance)
         self.alone = self._by_position(alone)
         # The textbook algorithm needs no chance level, unless it must decide where to stop.
         self._ranker = self.measurer
@@ -43,13 +43,15 @@ class Search:
 
         usable, least = np.flatnonzero(self.unpicked & ~self._last), LEAST_SHARE * relevance.target_entropy
         self.admission = Admission(self.measurer, usable, ALPHA, least)
-        budget = max(_SCREEN_STEPS, relevance.coded.rows * len(features) / 4) * (20 if k is None else 1)
+        budget = max(_SCREEN_STEPS, relevance.coding.codes.rows * len(features) / 4) * (
+            20 if k is None else 1
+        )
         self.screening = (
             screen(self.measurer, usable, budget, _PAIR_ALPHA, least) if auto else Screening([], 0)
         )
-        self._gains = settled(self._by_position(findings.gain))
+        self._gains = settled(self._by_position(relevance.information.gain))
         self._entropies = settled(
-            entropies(relevance.margins, relevance.coded.layout.levels, relevance.coded.rows)
+            entropies(relevance.margins, relevance.coding.codes.layout.levels, relevance.coding.codes.rows)
         )
 
     def run(self) -> list[int]:
@@ -116,14 +118,14 @@ class Search:
 
     def _copies_of(self, pick: int) -> np.ndarray:
         """Columns that are the pick under other names for its values: each determines the other."""
-        gains, mergeable = self._gains, self._relevance.coded.layout.mergeable > 0
+        gains, mergeable = self._gains, self._relevance.coding.codes.layout.mergeable > 0
         alike = (self._entropies == self._entropies[pick]) & (
             (gains == gains[pick]) | (mergeable != mergeable[pick])
         )
         suspects = np.flatnonzero(alike & self.unpicked & ~self._last)
         if not len(suspects):
             return suspects
-        coded = self._relevance.coded
+        coded = self._relevance.coding.codes
         fine = Measurer(coded, pick, shuffle=False).information(suspects)
         return suspects[abs(fine.entropy - self._entropies[pick]) < 1e-10]
 
@@ -138,38 +140,37 @@ class Search:
         return kept
 
     def _by_position(self, by_feature: np.ndarray) -> np.ndarray:
-        spread = np.zeros(len(self._relevance.coded.layout.levels), by_feature.dtype)
+        spread = np.zeros(len(self._relevance.coding.codes.layout.levels), by_feature.dtype)
         spread[self._relevance.features] = by_feature
         return spread
 
 
-def _measurer(relevance: Relevance, coded: Coded) -> Measurer:
+def _measurer(relevance: Relevance, coded: CodeTable) -> Measurer:
     """If the codes are those that were ranked, at their own resolution, that pass is not made again."""
     measurer = Measurer(coded, relevance.target, shuffle=True)
-    if coded.codes is relevance.coded.codes and not coded.layout.mergeable.any():
-        measurer.remember(relevance.features, relevance.findings.information)
+    if coded.codes is relevance.coding.codes.codes and not coded.layout.mergeable.any():
+        measurer.remember(relevance.features, relevance.information)
     return measurer
 
 
 def _as_ranked(relevance: Relevance) -> tuple[Measurer, np.ndarray]:
-    return _measurer(relevance, relevance.coded.trimmed(relevance.margins)), relevance.findings.gain
+    return _measurer(relevance, relevance.coding.codes.trimmed(relevance.margins)), relevance.information.gain
 
 
-def _coarse(relevance: Relevance, fixed_bins: bool) -> tuple[Measurer, np.ndarray]:
+def _coarse(assessment: Assessment) -> tuple[Measurer, np.ndarray]:
     """Coarse codes, except where a clear signal lies in fine structure, such as an oscillation."""
-    findings, features = relevance.findings, relevance.features
+    relevance, fixed_bins = assessment.relevance, assessment.method.bins is not None
+    found, features = relevance.information, relevance.features
 
     def measurer(spared: np.ndarray) -> Measurer:
-        return _measurer(relevance, coarsened(relevance, merge_bins=not fixed_bins, spared=spared))
+        return _measurer(relevance, coarsened(relevance, fixed_bins=fixed_bins, spared=spared))
 
     coarse = measurer(np.zeros(len(features), bool))
-    clear = (findings.p_value * len(features) <= ALPHA) & (findings.chance <= findings.gain / 2)
+    clear = (found.p_value * len(features) <= ALPHA) & (found.chance <= found.gain / 2)
     lost = (
-        clear
-        & ~findings.identifier
-        & (coarse.information(features).score < (1 - _MOST_LOST) * findings.excess)
+        clear & ~assessment.identifier & (coarse.information(features).score < (1 - _MOST_LOST) * found.score)
     )
     chosen = measurer(lost) if lost.any() else coarse
     # Rare labels are pooled for good reason, but a number is best judged at its own resolution.
-    ordered = relevance.coded.layout.ordered[features] > 0
-    return chosen, np.where(ordered, findings.excess, chosen.information(features).score)
+    ordered = relevance.coding.codes.layout.ordered[features] > 0
+    return chosen, np.where(ordered, found.score, chosen.information(features).score)

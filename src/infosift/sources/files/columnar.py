@@ -34,20 +34,18 @@ def load_typed(files: Sequence[Any], names: Sequence[str], request: Request, eng
     # The metadata settles most columns, so that a pass is spent only on the rest, if there are any.
     stored = dict(zip(chosen, schemas.pop(), strict=True))
     column_types, doubtful = _stated_types(described, stored, names, request)
-    notices: tuple[str, ...] = ()
     if doubtful:
         few = replace(request, columns=[request.columns[index] for index in doubtful])
         few_names = [chosen[index] for index in doubtful]
         typed = tables(few_names).map(partial(typed_columns, names=names, request=few))
         overview = typed.fold(Overview.of, add, "Reading")
-        notices = overview.notices(few_names)
         for index, column_type in zip(doubtful, overview.column_types, strict=True):
             column_types[index] = column_type
     batches = (
         tables(chosen).map(partial(_batch, names=names, request=request, column_types=column_types)).keep()
     )
     kinds = [column_type.kind for column_type in column_types]
-    return Table(chosen, kinds, batches, [part.rows for part in partitions], notices=notices)
+    return Table(chosen, kinds, batches, [part.rows for part in partitions])
 
 
 def _stated_types(
@@ -59,9 +57,7 @@ def _stated_types(
         for name, kind in stored.items()
         if pa.types.is_integer(kind) or kind in (pa.float32(), pa.float64()) or pa.types.is_decimal(kind)
     ]
-    gaps, coded = (
-        set().union(*found) for found in zip(*(file.statistics(numeric) for file in files), strict=True)
-    )
+    gaps = set().union(*(file.may_have_nulls(numeric) for file in files))
     known: dict[tuple[Any, ...], ColumnType] = {}
     column_types, doubtful = [], []
     for index, (name, position) in enumerate(zip(stored, request.columns, strict=True)):
@@ -73,7 +69,7 @@ def _stated_types(
         column_type = known[alike]
         widened = name in gaps and column_type.dtype is not None and column_type.dtype.kind in "iu"
         column_types.append(replace(column_type, dtype=np.dtype(np.int64)) if widened else column_type)
-        if name in coded or stored[name] == pa.uint64() or position in request.numeric:
+        if stored[name] == pa.uint64() or position in request.numeric:
             doubtful.append(index)
     return column_types, doubtful
 

@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from pyarrow.parquet import FileMetaData, ParquetFile
 
 from infosift.sources import limits
-from infosift.sources.extremes import look_like_codes
 from infosift.sources.files.arrow import names_of, opened_whole, reading
 from infosift.sources.files.contents import Contents
 from infosift.sources.files.cursor import Cursor
@@ -85,21 +83,13 @@ class ParquetTable:
             filled += size + 1
         return found or [RowGroups(self.content, (), text, 0)]
 
-    def statistics(self, names: Sequence[str]) -> tuple[set[str], set[str]]:
-        """Of these numeric columns, those that may have nulls, and those that may have a code for missing."""
-        position = {name: at for at, name in enumerate(names)}
-        low, high, gaps = np.full(len(names), np.inf), np.full(len(names), -np.inf), set()
-        unknown = np.zeros(len(names), bool)
-        for _, chunks in self._groups(names):
-            for name, chunk in chunks.items():
-                stated, at = chunk.statistics, position[name]
-                if stated is None or stated.null_count != 0:
-                    gaps.add(name)
-                if stated is not None and stated.has_min_max:
-                    low[at], high[at] = min(low[at], float(stated.min)), max(high[at], float(stated.max))
-                else:
-                    unknown[at] |= stated is None or stated.num_values > 0
-        return gaps, {names[at] for at in np.flatnonzero(unknown | look_like_codes(low, high)).tolist()}
+    def may_have_nulls(self, names: Sequence[str]) -> set[str]:
+        return {
+            name
+            for _, chunks in self._groups(names)
+            for name, chunk in chunks.items()
+            if chunk.statistics is None or chunk.statistics.null_count != 0
+        }
 
     def _groups(self, names: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each row group's rows, and its chunks of the named columns."""

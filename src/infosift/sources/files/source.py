@@ -100,9 +100,7 @@ class FileSource:
             categorical=request.categorical | (labels - request.numeric),
             numeric=request.numeric | (numbers - request.categorical),
         )
-        conventions = Conventions(
-            options.decimal, options.day_first, bool(options.fold_case), first.decimal, first.separator == ";"
-        )
+        conventions = Conventions(options.decimal, options.day_first, first.decimal, first.separator == ";")
         return load_text(engine.spread(partitions), self.names, request, conventions)
 
 

@@ -81,7 +81,7 @@ def take_column(
     if (insisted or column.mixed) and column.kind == Kind.CATEGORICAL and isinstance(column.block, Labels):
         from infosift.sources.text.loading import typed_labels
 
-        return typed_labels(column.block, name, missing, insist=insisted, strict=strict)
+        return typed_labels(column.block, name, request, insist=insisted, strict=strict)
     return as_numeric(column) if insisted else column
 
 

@@ -18,7 +18,7 @@ from infosift.table.batch import MISSING_INTEGER, Block, Kind, Labels, Worded
 _BOUND_WITH_COMMA = r"^(?:([<>=≤≥ ]+-?0),(\d+)|([<>=≤≥ ]+-?\d+),(\d\d?|\d{4,}))$"
 
 
-def blocks_of(stack: ParsedColumns, plans: Sequence[Plan], *, fold_case: bool = False) -> Iterator[Block]:
+def blocks_of(stack: ParsedColumns, plans: Sequence[Plan]) -> Iterator[Block]:
     """Neighbouring columns of numbers stay one block."""
     start = 0
     for plan, run in groupby(plans):
@@ -26,14 +26,13 @@ def blocks_of(stack: ParsedColumns, plans: Sequence[Plan], *, fold_case: bool = 
         if plan.kind == Kind.NUMERIC and not plan.worded:
             yield _values(stack, slice(start, stop), plan)
         else:
-            yield from (_column(stack, column, plan, fold_case) for column in range(start, stop))
+            yield from (_column(stack, column, plan) for column in range(start, stop))
         start = stop
 
 
-def _column(stack: ParsedColumns, column: int, plan: Plan, fold_case: bool) -> Block:
+def _column(stack: ParsedColumns, column: int, plan: Plan) -> Block:
     if plan.kind == Kind.CATEGORICAL:
-        found = _labels(stack, column, [Form.BLANK])
-        return labels.respelled(found.indexes, pc.utf8_lower(found.levels)) if fold_case else found
+        return _labels(stack, column, [Form.BLANK])
     numbers = _values(stack, slice(column, column + 1), plan)
     if plan.kind == Kind.BOOLEAN:
         return labels.from_booleans(numbers[:, 0] == 1, valid=~np.isnan(numbers[:, 0]))

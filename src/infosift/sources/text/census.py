@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from infosift.sources.buffers import to_arrow, values
-from infosift.sources.extremes import Extremes
 from infosift.sources.labels import looked_up
 from infosift.sources.text.empty_rows import NO_EMPTY_ROWS, EmptyRows
 from infosift.sources.text.forms import FORMS, NUMBERS, WITH_UNIT, Form, among
@@ -27,7 +26,9 @@ class Census:
     """Columns x forms. Blank cells are not counted."""
     unspelled: np.ndarray
     """For each column, whether some numbers were parsed without keeping their spelling."""
-    extremes: Extremes
+    lowest: np.ndarray
+    highest: np.ndarray
+    """Of each column's numbers, and NaN if it has none."""
     examples: dict[tuple[int, int], tuple[str, ...]]
     """The first distinct texts by column and form, except for numbers without a unit."""
     empty_rows: EmptyRows = NO_EMPTY_ROWS
@@ -40,13 +41,17 @@ class Census:
             self.sizes + other.sizes,
             self.form_counts + other.form_counts,
             self.unspelled | other.unspelled,
-            self.extremes + other.extremes,
+            np.fmin(self.lowest, other.lowest),
+            np.fmax(self.highest, other.highest),
             examples,
             self.empty_rows + other.empty_rows,
         )
 
     def texts(self, column: int, forms: Sequence[int] | np.ndarray) -> list[str]:
         return [text for form in forms for text in self.examples.get((column, form), ())]
+
+    def spread(self, column: int) -> float:
+        return float(self.highest[column]) - float(self.lowest[column])
 
     def units(self, column: int) -> list[str]:
         return self.texts(column, [_UNITS])
@@ -66,12 +71,17 @@ def census_of(stacks: Sequence[ParsedColumns]) -> Census:
                 numbers = spelled if numbers is None else np.fmin(numbers, spelled)
             examples |= _examples(stack, form_counts, first)
         all_counts.append(form_counts)
-        extremes.append(Extremes.of(np.empty((len(form_counts), 0)) if numbers is None else numbers))
+        extremes.append(_extremes(numbers, len(form_counts)))
         first += len(form_counts)
+    lowest, highest = np.hstack(extremes)
     unspelled = np.concatenate([stack.form_counts.any(axis=1) for stack in stacks])
-    return Census(
-        (stacks[0].shape[1],), np.vstack(all_counts), unspelled, Extremes.side_by_side(extremes), examples
-    )
+    return Census((stacks[0].shape[1],), np.vstack(all_counts), unspelled, lowest, highest, examples)
+
+
+def _extremes(numbers: np.ndarray | None, columns: int) -> np.ndarray:
+    if numbers is None or not numbers.size:
+        return np.full((2, columns), np.nan)
+    return np.array([np.fmin.reduce(numbers, axis=1), np.fmax.reduce(numbers, axis=1)], float)
 
 
 def _count_forms(forms: np.ndarray, indexes: np.ndarray) -> np.ndarray:

@@ -102,8 +102,8 @@ def load_text(
 
     recast = {column for column in numeric if plans[column].kind != Kind.NUMERIC}
     kinds = [Kind.NUMERIC if column in recast else plan.kind for column, plan in enumerate(plans)]
-    batches = parsed.map(partial(_batch, plans=plans, recast=recast, fold_case=conventions.fold_case))
-    notices = notices_of(census, plans, names, declared=categorical, case_folded=conventions.fold_case)
+    batches = parsed.map(partial(_batch, plans=plans, recast=recast))
+    notices = notices_of(census, plans, names, declared=categorical)
     notices += about_versions[:MOST_OF_A_KIND]
     commas = census.form_counts[[kind == Kind.NUMERIC for kind in kinds], Form.COMMA].any()
     remarks = ["decimal commas" if commas else None, census.empty_rows.remark()]
@@ -130,22 +130,27 @@ def _census(parsed: _Parsed) -> Census:
     return replace(census_of(parsed.stacks), empty_rows=parsed.empty_rows)
 
 
-def _batch(parsed: _Parsed, plans: list[Plan], recast: set[int], fold_case: bool) -> Batch:
+def _batch(parsed: _Parsed, plans: list[Plan], recast: set[int]) -> Batch:
     blocks = []
     for stack, span in zip(parsed.stacks, _spans(len(plans)), strict=True):
         column = span.start
-        for block in blocks_of(stack, plans[span.start : span.stop], fold_case=fold_case):
+        for block in blocks_of(stack, plans[span.start : span.stop]):
             blocks.append(as_numeric(Typed(plans[column].kind, block)).block if column in recast else block)
             column += width(block)
     return Batch(parsed.stacks[0].shape[1], tuple(blocks))
 
 
-def typed_labels(column: Labels, name: str, missing: Missing, *, insist: bool, strict: bool) -> Typed:
+def typed_labels(column: Labels, name: str, request: Request, *, insist: bool, strict: bool) -> Typed:
     """Labels from memory or a typed file, read as the cells of a text file with decimal points would be."""
-    indexes, spellings = spell(column, missing)
+    indexes, spellings = spell(column, Missing.of(request.missing_values))
     stack = ParsedColumns((1, len(indexes)), None, np.zeros((1, FORMS), np.int64), indexes[None], spellings)
     census = census_of([stack])
-    (plan,) = decide(census, Conventions(decimal_seen="."), set(), {0} if insist else set())
+    (plan,) = decide(
+        census,
+        Conventions(request.decimal, request.day_first, decimal_seen="."),
+        set(),
+        {0} if insist else set(),
+    )
     if insist and strict:
         check_numeric(plan, census, 0, name)
     if plan == LABELS and not insist:

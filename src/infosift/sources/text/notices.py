@@ -1,9 +1,7 @@
 """The notices on columns that could have been read another way."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from unicodedata import normalize
 
 import numpy as np
 
@@ -15,8 +13,6 @@ from infosift.sources.text.plans import LABELS, Plan
 from infosift.table.batch import Kind
 
 MOST_OF_A_KIND = 4
-# What a word processor makes of quotes and dashes.
-_TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 
 
 @dataclass(frozen=True)
@@ -26,7 +22,6 @@ class _Column:
     plan: Plan
     declared: bool
     """The user or the file called it categorical."""
-    case_folded: bool
 
     @property
     def form_counts(self) -> np.ndarray:
@@ -43,21 +38,13 @@ class _Column:
     def texts(self, forms: Sequence[int]) -> list[str]:
         return self.census.texts(self.position, forms)
 
-    def twins(self, key: Callable[[str], str]) -> list[str]:
-        """Labels that have the same key."""
-        alike = defaultdict(list)
-        for text in self.texts([Form.WORD] if self.plan == LABELS else []):
-            alike[key(text)].append(text)
-        return next((texts for texts in alike.values() if len(texts) > 1), [])
-
 
 def notices_of(
-    census: Census, plans: Sequence[Plan], names: Sequence[str], *, declared: set[int], case_folded: bool
+    census: Census, plans: Sequence[Plan], names: Sequence[str], *, declared: set[int]
 ) -> list[str]:
-    numeric = np.array([plan.kind == Kind.NUMERIC and not plan.second_reading for plan in plans])
-    notices = census.extremes.notices(names, numeric, sum(census.sizes))
+    notices = []
     columns = [
-        _Column(census, position, plan, position in declared, case_folded)
+        _Column(census, position, plan, position in declared)
         for position, plan in enumerate(plans)
         if plan == LABELS or plan.worded or plan.guessed or plan.accepted[-1] >= WITH_UNIT
     ]
@@ -140,25 +127,6 @@ def _nearly_numeric(column: _Column) -> str | None:
     return f"is mostly numbers, but was read as labels because of {causes}. For quantities, use numeric=."
 
 
-def _case_twins(column: _Column) -> str | None:
-    if column.case_folded or not (twins := column.twins(str.lower)):
-        return None
-    return (
-        f"has labels that differ only in letter case, such as {listed(twins)}, and they were kept apart. "
-        "To merge them, pass fold_case=True."
-    )
-
-
-def _near_twins(column: _Column) -> str | None:
-    twins = column.twins(lambda text: " ".join(normalize("NFKC", text).translate(_TYPED).rstrip(".").split()))
-    if not twins:
-        return None
-    return (
-        f"has labels that look alike, such as {listed(twins)}, and they were kept apart. "
-        "If they are one label, spell it one way in the file."
-    )
-
-
 _CHECKS = {
     "words among the values": _stray_words,
     "numbers like 1,234 that may be read two ways": _doubtful_mark,
@@ -166,6 +134,4 @@ _CHECKS = {
     "numbers with a unit": _dropped_unit,
     "numbers with several units": _several_units,
     "numbers read as labels": _nearly_numeric,
-    "labels that differ only in case": _case_twins,
-    "labels that look alike": _near_twins,
 }

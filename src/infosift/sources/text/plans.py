@@ -25,7 +25,6 @@ class Conventions:
 
     decimal: str | None = None
     day_first: bool | None = None
-    fold_case: bool = False
     decimal_seen: str | None = None
     """The mark in the file's first rows, which hold the columns that were not requested too."""
     continental: bool = False
@@ -99,7 +98,9 @@ def _plan(census: Census, column: int, form_counts: list[int], insisted: bool) -
         return LABELS
     # Integers have no room for infinity, and floats none for long IDs.
     exact = whole == bare and (form_counts[Form.LONG] or bare == sum(census.sizes))
-    numbers = _INTEGERS if exact and census.extremes.lowest[:, column].min() >= -(2.0**63) else _FLOATS
+    numbers = (
+        _INTEGERS if exact and max(-census.lowest[column], census.highest[column]) <= 2.0**63 else _FLOATS
+    )
     if bare == written:
         return numbers
     if _has_a_unit(census, column, insisted):
@@ -119,7 +120,7 @@ def _plan(census: Census, column: int, form_counts: list[int], insisted: bool) -
 def _look_measured(census: Census, column: int) -> bool:
     """Fractions, or a wide range. Small whole numbers may just as well be the names of categories."""
     fractions = census.form_counts[column].reshape(2, -1)[:, Form.POINT : Form.CODE].any()
-    spread = census.extremes.spread(column)
+    spread = census.spread(column)
     return bool(spread > _WIDER_THAN_A_SCALE or (fractions and spread > 0))
 
 
@@ -148,7 +149,7 @@ def _words_are_strays(census: Census, column: int, plan: Plan) -> bool:
     spellings = len(census.texts(column, forms))
     if dates and Form.RANGE in forms:
         return False  # beside 2012-13, 2011-12 is a season
-    if spellings > 1 and not dates and census.extremes.spread(column) == 0:
+    if spellings > 1 and not dates and census.spread(column) == 0:
         return False
     if words * 9 <= values:
         return True
@@ -161,9 +162,9 @@ def _words_are_strays(census: Census, column: int, plan: Plan) -> bool:
 
 def _climbs_to_a_thousand(census: Census, column: int) -> bool:
     """As in 87, 979, 1.350, where the greatest would be 979 if the mark were decimal. 100 may be a cap."""
-    greatest, times = -float(census.extremes.lowest[1, column]), census.extremes.times[1, column]
-    wholes = census.form_counts[column, Form.WHOLE :: WITH_UNIT].sum() - times
-    return bool(100 < greatest < 1000 and greatest.is_integer() and wholes >= _SEVERAL)
+    greatest = float(census.highest[column])
+    wholes = census.form_counts[column, Form.WHOLE :: WITH_UNIT].sum()
+    return bool(100 < greatest < 999 and greatest.is_integer() and wholes >= _SEVERAL)
 
 
 def _with_mark(plan: Plan, census: Census, column: int, conventions: Conventions) -> Plan:

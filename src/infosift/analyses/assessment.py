@@ -1,0 +1,111 @@
+"""What each column is worth on its own: the start of both `rank` and `select`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from infosift.dispatch.relevance import Relevance, find_relevance
+from infosift.errors import InputError
+from infosift.estimators.binned import holm
+from infosift.estimators.methods import Method
+from infosift.lazy import lazy
+from infosift.pipeline.coding import code
+from infosift.pipeline.dataset import Dataset
+from infosift.pipeline.rows import rows_that_count
+from infosift.table.schema import NEARLY_ALL, Schema
+from infosift.units import Unit
+
+ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """Arrays have one entry for each feature."""
+
+    dataset: Dataset
+    method: Method
+    relevance: Relevance
+    notices: tuple[str, ...]
+
+    @property
+    def schema(self) -> Schema:
+        return self.relevance.coding.schema
+
+    @lazy
+    def p_adjusted(self) -> np.ndarray:
+        return holm(self.relevance.information.p_value)
+
+    @lazy
+    def significant(self) -> np.ndarray:
+        return (self.p_adjusted <= ALPHA) & (self.relevance.information.score > 0)
+
+    @lazy
+    def constant(self) -> np.ndarray:
+        return self.schema.constant[self.relevance.features]
+
+    @lazy
+    def identifier(self) -> np.ndarray:
+        """IDs that can only name a row. One that is often missing may tell something by that."""
+        often_missing = self.relevance.missing > (1 - NEARLY_ALL) * self.schema.rows
+        return self._undeclared(self.schema.identifier) & ~self.may_be_measured & ~often_missing
+
+    @lazy
+    def row_number(self) -> np.ndarray:
+        return self._undeclared(self.schema.row_number)
+
+    @lazy
+    def may_be_measured(self) -> np.ndarray:
+        """Numbers that look like IDs, but tell about the target and not by the order of the rows."""
+        numbered = self._undeclared(self.schema.identifier & self.schema.ordered)
+        return numbered & ~self.row_number & self.significant if numbered.any() else numbered
+
+    def result_fields(self, unit: Unit, *notices: str) -> dict[str, Any]:
+        """What a ranking and a selection both report."""
+        relevance = self.relevance
+        return {
+            **self.dataset.provenance(*self.notices, *notices),
+            "unit": unit.name,
+            "rows": self.schema.rows,
+            "target": self.schema.names[relevance.target],
+            "target_kind": "class" if relevance.has_classes else "numeric",
+            "target_levels": int(np.count_nonzero(relevance.target_margin)),
+            "target_entropy": relevance.target_entropy / unit.nats,
+            "method": self.method.name,
+        }
+
+    def _undeclared(self, fact: np.ndarray) -> np.ndarray:
+        """`numeric=` says that a column is a quantity, whatever it looks like."""
+        fact = fact.copy()
+        fact[list(self.dataset.declared_numeric)] = False
+        return fact[self.relevance.features]
+
+
+def assess(dataset: Dataset, method: Method, *, keep_codes: bool = False) -> Assessment:
+    if "target" not in dataset.roles:
+        raise InputError("target is None. Give the name of a column, or one value for each row.")
+    if not len(dataset.features):
+        raise InputError("There is no column beside the target. Check the table, columns= and ignore=.")
+    target = dataset.roles["target"]
+    rows = rows_that_count(dataset.table, target=target, counts=dataset.roles.get("counts"))
+    coding = code(rows, method, target)
+    _check_target(coding.schema, target)
+    if keep_codes:
+        coding = replace(coding, codes=coding.codes.kept())
+    return Assessment(dataset, method, find_relevance(coding, dataset.features, target), coding.notices())
+
+
+def _check_target(schema: Schema, target: int) -> None:
+    name = schema.names[target]
+    if schema.constant[target]:
+        raise InputError(
+            f'The target "{name}" has only one class, so there is nothing to predict. Choose one that varies.'
+        )
+    if schema.pooled[target] or (schema.classes[target] and schema.distinct[target] == schema.rows):
+        found = "too many classes" if schema.pooled[target] else "one row for each class"
+        raise InputError(
+            f'The target "{name}" has {found}, so no column can predict it better than chance. '
+            "Choose a target that is a number, or whose classes repeat."
+        )

@@ -1,0 +1,91 @@
+"""A table as codes in its partitions, and the passes that count them."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from infosift.engines import Parts
+from infosift.table.blocks import ranges
+from infosift.table.codebook import CodeLayout
+from infosift.table.codes import Codes, recode
+from infosift.table.counting import count, plan
+from infosift.table.counts import Tables
+from infosift.table.key import Key
+from infosift.table.merging import merge_bins
+
+
+@dataclass(frozen=True)
+class CodeTable:
+    codes: Parts[Codes]
+    layout: CodeLayout
+    sizes: list[int]
+    """The rows in each partition, as if weighted rows were repeated."""
+    is_kept: bool = False
+
+    @property
+    def rows(self) -> int:
+        return sum(self.sizes)
+
+    def kept(self) -> CodeTable:
+        """For more than one pass."""
+        return self if self.is_kept else replace(self, codes=self.codes.keep(spill=True), is_kept=True)
+
+    def trimmed(self, margins: np.ndarray) -> CodeTable:
+        """Without each column's last level where it is unused, as the one for missing values often is."""
+        unused = margins[self.layout.starts[1:] - 1] == 0
+        return replace(self, layout=replace(self.layout, levels=self.layout.levels - unused))
+
+    def recoded(self, lookups: np.ndarray, layout: CodeLayout) -> CodeTable:
+        """With each column's codes mapped through its own lookup. The lookups lie end to end."""
+        step = partial(
+            recode,
+            lookups=lookups.astype(np.int32),
+            starts=self.layout.starts,
+            levels=layout.levels,
+        )
+        return CodeTable(self.codes.map(step), layout, self.sizes).kept()
+
+    def merged(self, margins: np.ndarray, bins: np.ndarray) -> CodeTable:
+        """With the bins that may merge in about this many groups, for each column."""
+        old = self.layout
+        groups, levels = merge_bins(margins, old.levels, old.mergeable, bins)
+        lost = old.levels - levels
+        return self.recoded(
+            groups, CodeLayout(levels, old.missing - lost, old.ordered - lost, old.mergeable - lost)
+        )
+
+    def whole_columns(self) -> list[np.ndarray]:
+        """Each column's codes in one piece."""
+        return list(map(np.concatenate, zip(*self.codes.collect(_columns_in, "Coding"), strict=True)))
+
+    def key(self, *columns: int) -> Key:
+        key = Key()
+        for column in columns:
+            key = key.then(column, self.layout.levels[column])
+        return key
+
+    def tables(self, columns: np.ndarray, key: Key) -> Iterator[Tables]:
+        """Each column's joint counts with the key, in as few passes as memory allows, and in any order."""
+        if not len(columns):
+            return
+        jobs = list(plan(columns, self.layout.levels[columns], key, self.rows))
+        codes = self.kept().codes if len(jobs) > 1 else self.codes
+        for job in jobs:
+            yield codes.fold(partial(count, job=job), operator.add, "Counting")
+
+    def margins(self) -> np.ndarray:
+        """The counts of every column's own levels, end to end."""
+        starts = self.layout.starts
+        margins = np.empty(starts[-1], np.int64)
+        for tables in self.tables(np.arange(len(starts) - 1), Key()):
+            margins[ranges(starts[tables.columns], tables.levels)] = tables.margins()
+        return margins
+
+
+def _columns_in(codes: Codes) -> list[np.ndarray]:
+    return list(map(codes.column, range(len(codes.stores))))

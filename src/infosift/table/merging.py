@@ -1,0 +1,31 @@
+"""Merging neighbouring bins into groups of like size. Missing values and words always stay apart."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from infosift.kernels import binning
+from infosift.table.blocks import starts_of
+
+
+class Merger(NamedTuple):
+    groups: np.ndarray
+    """For each old level, its new one within its column. Columns lie end to end."""
+    levels: np.ndarray
+    """How many each column has now."""
+
+
+def merge_bins(margins: np.ndarray, levels: np.ndarray, ordered: np.ndarray, bins: np.ndarray) -> Merger:
+    """The first `ordered` of each column's `levels` merge into about `bins`, by their counts in `margins`.
+
+    >>> merge_bins(np.array([5, 5, 5, 5, 2]), np.array([5]), np.array([4]), np.array([2])).groups
+    array([0, 0, 1, 1, 2])
+    """
+    starts, groups = starts_of(levels), np.empty(len(margins), np.int64)
+    binning.merge_columns(margins, starts, ordered, bins, groups)
+    return Merger(groups, groups[starts[1:] - 1] + 1)
+
+
+def groups_of(margin: np.ndarray, ordered: int, bins: int) -> np.ndarray:
+    """The same for one column."""
+    return merge_bins(margin, np.array([len(margin)]), np.array([ordered]), np.array([bins])).groups
