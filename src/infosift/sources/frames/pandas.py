@@ -6,12 +6,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from infosift.lazy import lazy
 from infosift.sources import labels
 from infosift.sources.buffers import strings, to_arrow, whole
 from infosift.sources.frames.frame import SHORT, Frame, seams_in
 from infosift.sources.frames.objects import from_levels, from_objects, from_vector, spelled
 from infosift.sources.typed import Typed, from_arrow, from_matrix, stays_a_matrix
 from infosift.table.batch import Kind, Labels
+
+_FEW = 20
+"""Columns. Copying this many costs less than slicing a frame, and once one in this many is taken, all are."""
 
 
 def pandas_frame(data: Any) -> Frame:
@@ -21,30 +25,66 @@ def pandas_frame(data: Any) -> Frame:
             getattr(data, "name", None), len(data), lambda: _column(getattr(held, "array", held))
         )
 
-    # The public ways to a column build a Series or a frame around it, which takes ten times as long as
-    # all else here, and may copy it.
-    manager = data._mgr
-    blocks, owners, places = [block.values for block in manager.blocks], manager.blknos, manager.blklocs
+    columns = _Columns(data)
+    names = list(map(str, data.columns.tolist()))
+    return Frame(names, len(data), columns.column, columns.matrix, columns.seams)
 
-    def column(position: int) -> Typed:
-        block = blocks[owners[position]]
-        return _column(block[places[position]] if block.ndim == 2 else block)
 
-    def matrix(start: int, stop: int) -> Typed | None:
-        block, first = blocks[owners[start]], places[start]
-        if not isinstance(block, np.ndarray) or not stays_a_matrix(block.dtype):
+class _Columns:
+    """pandas takes 20 µs to hand out one column, and 5 µs each to hand out all."""
+
+    def __init__(self, data: pd.DataFrame) -> None:
+        self._data = data
+        self._dtypes = data.dtypes.tolist()
+        self.seams = seams_in(map(id, self._dtypes))  # comparing categorical dtypes is slow
+        self._asked = 0
+
+    def column(self, position: int) -> Typed:
+        return _column(self._array(position))
+
+    def matrix(self, start: int, stop: int) -> Typed | None:
+        dtype = self._dtypes[start]
+        if not isinstance(dtype, np.dtype) or not stays_a_matrix(dtype):
             return None
-        own = places[start:stop].tolist()
-        if len(set(owners[start:stop].tolist())) == 1 and own == list(range(first, first + stop - start)):
-            return from_matrix(block[first : first + stop - start].T)
-        if len(data) > SHORT:
-            return None
-        apart = zip(owners[start:stop].tolist(), own, strict=True)
-        return from_matrix(np.array([blocks[owner][place] for owner, place in apart]).T)
+        if len(self._data) <= SHORT and stop - start <= _FEW:
+            return self._copied(start, stop)
+        if self._are_one_array(start, stop):
+            return from_matrix(_between(self._data, start, stop).to_numpy())
+        return self._copied(start, stop) if len(self._data) <= SHORT else None
 
-    dtypes = [block.dtype.str if isinstance(block, np.ndarray) else None for block in blocks]
-    seams = seams_in(map(dtypes.__getitem__, owners.tolist()))
-    return Frame(list(map(str, data.columns.tolist())), len(data), column, matrix, seams)
+    def _array(self, position: int) -> Any:
+        self._asked += 1
+        if self._asked > (len(self._dtypes) - _FEW) / _FEW:
+            return self._arrays[position]
+        return _held(self._data.iloc[:, position])
+
+    @lazy
+    def _arrays(self) -> list[Any]:
+        return [_held(series) for _, series in self._data.items()]
+
+    def _are_one_array(self, start: int, stop: int) -> bool:
+        first, last = self._array(start), self._array(stop - 1)
+        if first.base is None or first.base is not last.base:
+            return False
+        # Tried on one row, where a copy costs nothing.
+        return np.may_share_memory(_between(self._data.iloc[:1], start, stop).to_numpy(), first[:1])
+
+    def _copied(self, start: int, stop: int) -> Typed:
+        only_numbers = 2 * (stop - start) > len(self._dtypes) and all(
+            isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(self._dtypes)
+        )
+        if not only_numbers:
+            return from_matrix(np.array([self._array(position) for position in range(start, stop)]).T)
+        with np.errstate(invalid="ignore", over="ignore"):  # in the other columns, which are dropped
+            return from_matrix(self._data.to_numpy(self._dtypes[start])[:, start:stop])
+
+
+def _held(series: pd.Series) -> Any:
+    return series.values if isinstance(series.dtype, np.dtype) else series.array
+
+
+def _between(data: pd.DataFrame, start: int, stop: int) -> pd.DataFrame:
+    return data if stop - start == data.shape[1] else data.iloc[:, start:stop]
 
 
 def _column(array: Any) -> Typed:
