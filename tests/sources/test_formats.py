@@ -9,6 +9,7 @@ import lzma
 import re
 import zipfile
 from datetime import datetime, time, timedelta
+from decimal import Decimal
 from functools import partial
 
 import openpyxl
@@ -16,10 +17,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 import infosift
 from infosift import InputError
-from infosift.sources import limits
+from infosift.sources import limits, open_source
 
 
 def rows_of(columns):
@@ -207,11 +209,10 @@ def test_parquet_types_hold_across_partitions(read, shrink):
     ]
 
 
-def test_parquet_leaves_out_pandas_row_names_and_need_not_read_lists(read):
+def test_parquet_leaves_out_pandas_row_names_and_reads_lists_as_labels(read):
     content = pd.DataFrame({"a": [1, 2], "list": [[1], [2]]}, index=["r", "s"]).to_parquet()
     assert read(content, columns=["a"]).reading.endswith("2 columns (1 numeric, 1 not read)")
-    with pytest.raises(InputError, match=r'"list" holds .* ignore='):
-        read(content)
+    assert read(content).columns == {"a": [1, 2], "list": ["[1]", "[2]"]}
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -224,12 +225,6 @@ def test_a_table_in_one_json_document(read, layout, indent):
     else:
         text = frame.to_json(orient=layout, indent=indent)
     assert read(text, columns=["a", "b"]).columns == columns
-
-
-def test_durations_past_a_day_keep_their_order_in_a_sheet(read):
-    table = read(as_workbook(data=[["took"], *([timedelta(hours=hours)] for hours in (5, 23, 30, 60))]))
-    assert table.kinds["took"] == "date"
-    assert table.columns["took"] == sorted(table.columns["took"])
 
 
 def test_comments_and_fences_around_a_json_document(read):
@@ -270,3 +265,109 @@ def test_totals_atop_a_long_sheet(read):
 def test_an_empty_column_of_a_sheet_is_read_quietly(read, caplog):
     assert read(as_workbook(data=[["a", "b", "c"], ["0,5", None, 1.5]])).columns["c"] == [1.5]
     assert not caplog.records
+
+
+@pytest.mark.parametrize("epoch", [CALENDAR_WINDOWS_1900, CALENDAR_MAC_1904])
+def test_times_durations_and_early_dates_are_as_the_sheet_shows_them(read, caplog, epoch):
+    hours = [5, 25, 125.5, -2]
+    columns = {
+        "clock": [time(0), time(6), time(18, 30, 1, 500_000), time(23)],
+        "took": [timedelta(hours=each) for each in hours],
+        "born": [datetime(1904, 1, 2), datetime(1904, 3, 1, 12), datetime(1925, 1, 1), datetime(2020, 1, 1)],
+        "gaps": [1, None, None, 2],
+    }
+    book = openpyxl.Workbook()
+    book.epoch = epoch
+    for row in [[], *rows_of(columns)]:
+        book.active.append([None, *row])
+    clocks = [timedelta(seconds=seconds) for seconds in (0, 21_600, 66_601.5, 82_800)]
+    assert read(through(book.save)).columns == {**columns, "clock": clocks}
+    assert not caplog.records
+
+
+def test_times_in_an_opendocument_sheet(read):
+    times = {"PT18H30M00S": 66_600, "PT125H00M01.5S": 450_001.5, "-PT05H00M00S": -18_000, "P1DT2H": 93_600}
+    cells = ['"string" office:string-value="took"', *(f'"time" office:time-value="{each}"' for each in times)]
+    rows = "".join(
+        f"<table:table-row><table:table-cell office:value-type={cell}/></table:table-row>" for cell in cells
+    )
+    table = f'<table:table table:name="s">{rows}</table:table>'
+    book = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f"<office:spreadsheet>{table}</office:spreadsheet>",
+    }
+    assert read(as_zip(book)).columns == {"took": [timedelta(seconds=each) for each in times.values()]}
+
+
+def test_numbers_of_any_size_in_a_sheet_are_numbers_and_typed_in_ids_are_not(read):
+    columns = {"n": [1e20, -3e25, 1e-12, 5], "id": [str(10**20 + last) for last in range(4)]}
+    assert read(as_workbook(data=rows_of(columns))).columns == columns
+
+
+def with_dimension(book, element):
+    archive = zipfile.ZipFile(io.BytesIO(book))
+    return as_zip(
+        {name: re.sub(rb"<dimension [^>]*>", element, archive.read(name)) for name in archive.namelist()}
+    )
+
+
+@pytest.mark.parametrize("element", [b'<dimension ref="A1:XFD1048576"/>', b""])
+def test_a_sheet_is_as_large_as_its_cells_whatever_it_states(read, element):
+    assert read(with_dimension(as_workbook(data=[["a"], [1], [2]]), element)).columns == {"a": [1, 2]}
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD20000"] = "stray"
+    with pytest.raises(InputError, match=r"reaches cell XFD20000, and the limit"):
+        read(with_dimension(through(book.save), element))
+
+
+@pytest.mark.parametrize("size", [2**20, 300])
+@pytest.mark.parametrize(
+    "encodings",
+    [
+        {"s": "DELTA_BYTE_ARRAY", "n": "DELTA_BINARY_PACKED", "x": "BYTE_STREAM_SPLIT"},
+        {"s": "DELTA_LENGTH_BYTE_ARRAY", "n": "BYTE_STREAM_SPLIT", "x": "PLAIN"},
+    ],
+)
+def test_parquet_in_every_encoding(read, shrink, encodings, size):
+    shrink(size)
+    columns = {"s": ["ab", "abc", None] * 30, "n": list(range(90)), "x": [0.5, None, 2.5] * 30}
+    content = as_parquet(columns, use_dictionary=False, column_encoding=encodings, data_page_version="2.0")
+    assert read(content).columns == read(gzip.compress(content)).columns == columns
+
+
+def test_int96_timestamps_of_any_year(read):
+    columns = {"until": [datetime(9999, 12, 31), datetime(1, 1, 1), None, datetime(2020, 1, 1, 0, 0, 0, 5)]}
+    content = as_parquet(columns, use_deprecated_int96_timestamps=True, store_schema=False)
+    assert read(content).columns == read(gzip.compress(content)).columns == columns
+
+
+@pytest.mark.parametrize("as_integer", [False, True])
+def test_parquet_decimals_keep_their_values(read, shrink, as_integer):
+    shrink(40)
+    ids = [1234567890123456780 + last for last in range(4)]
+    columns = {
+        "id": pa.array(ids, pa.decimal128(38, 0)),
+        "long": pa.array([1, None, 10**30, 10**30 + 1], pa.decimal128(38, 0)),
+        "count": pa.array([1, None, 3, 4], pa.decimal128(18, 0)),
+        "price": pa.array([Decimal("1.10"), None, Decimal("-0.07"), Decimal(3)], pa.decimal128(9, 2)),
+    }
+    content = as_parquet(columns, store_decimal_as_integer=as_integer, row_group_size=2)
+    assert read(content).columns == {
+        "id": ids,
+        "long": ["1", None, str(10**30), str(10**30 + 1)],
+        "count": [1, None, 3, 4],
+        "price": [1.1, None, -0.07, 3],
+    }
+
+
+@pytest.mark.parametrize("kind", ["parquet", "feather"])
+def test_the_unnamed_index_of_dask_is_left_out(read, kind):
+    assert read(WRITERS[kind]({"a": [5, 6], "__null_dask_index__": [0, 1]})).columns == {"a": [5, 6]}
+
+
+@pytest.mark.parametrize("kind", ["parquet", "feather", "arrow stream", "jsonl", "json", "arff"])
+def test_too_many_columns_are_refused_on_opening(write, monkeypatch, kind):
+    monkeypatch.setattr(limits, "MOST_COLUMNS", 2)
+    with pytest.raises(InputError, match="3 columns, and the limit is 2"):
+        open_source(write(WRITERS[kind]({name: [1, 2] for name in "abc"})))

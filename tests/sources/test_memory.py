@@ -2,6 +2,7 @@ import subprocess
 import sys
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -69,6 +70,12 @@ def blocks(data):
             list("aba"),
         ),
         (pa.nulls(2), "numeric", [None, None]),
+        (pa.RunEndEncodedArray.from_arrays([2, 3], [7, None]), "numeric", [7, 7, None]),
+        (pa.array([UUID(int=1).bytes, None], pa.uuid()), "categorical", [str(UUID(int=1)), None]),
+        (pl.Series([2**62 + 1, None], dtype=pl.Int128), "numeric", [2**62 + 1, None]),
+        (pl.Series([2**100, 2**100 + 1], dtype=pl.Int128), "categorical", [str(2**100), str(2**100 + 1)]),
+        ([Decimal(2**62 + 1), None], "numeric", [2**62 + 1, None]),
+        ([Decimal(10**20), Decimal(10**20 + 1)], "categorical", [str(10**20), str(10**20 + 1)]),
     ],
 )
 def test_a_sequence_is_a_table_of_one_column(load, column, kind, values):
@@ -147,8 +154,8 @@ def test_numeric_parses_text_booleans_and_dates(load):
         (np.zeros((2, 2, 2)), "shape"),
         ({"a": [1], "b": [1, 2]}, '"b" has 2 values'),
         ({"a": 1}, "must be a sequence"),
-        ({"a": [[1], [2]]}, '"a" holds collections'),
-        (pa.table({"a": [[1]]}), '"a" holds values of type list'),
+        ({"a": [bytearray(1), bytearray(2)]}, '"a" holds values of type bytearray'),
+        (pa.table({"a": pa.array([(1, 2, 3)], pa.month_day_nano_interval())}), '"a" holds values of type'),
         (np.array([1j]), "complex"),
         ([[1, 2], [3]], "equally long"),
         ({}, "no columns"),
@@ -208,3 +215,69 @@ def test_tall_polars_integers_are_not_copied():
 def test_a_list_that_starts_with_integers_is_typed_by_all_its_cells(last, kind):
     (column,) = infosift.rank({"x": [1, 2, last] * 9}, [0, 0, 1] * 9).columns
     assert (column.kind, column.bins) == (kind, 3)
+
+
+@pytest.mark.parametrize(
+    ("levels", "spelled"),
+    [
+        (pa.array(["a", None, "b"]), "ab"),
+        (pa.array(["a", None, "b"], pa.string_view()), "ab"),
+        (pa.array([b"a", None, b"\xff"]), ["a", "\\xff"]),
+        (pa.array([1.0, float("nan"), 2.5]), ["1", "2.5"]),
+        (pa.array([True, None, False]), ["True", "False"]),
+        (pa.array([date(2020, 1, 2), None, date(2020, 1, 3)]), ["2020-01-02", "2020-01-03"]),
+    ],
+)
+def test_a_dictionary_of_any_type_may_hold_a_null_and_differ_by_chunk(load, levels, spelled):
+    backwards = pa.array(levels.to_pylist()[::-1], levels.type)
+    indices = pa.array([0, 1, None, 2], pa.int8())
+    chunks = [pa.DictionaryArray.from_arrays(indices, each) for each in (levels, backwards, backwards)]
+    forwards = [spelled[0], None, None, spelled[1]]
+    assert load(pa.chunked_array(chunks)).columns == {"x0": forwards + forwards[::-1] * 2}
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        dict,
+        pa.table,
+        pl.DataFrame,
+        pd.DataFrame,
+        lambda columns: pa.table(columns).to_pandas(),
+        lambda columns: pa.table(columns).to_pandas(types_mapper=pd.ArrowDtype),
+    ],
+)
+def test_a_list_or_record_in_a_cell_is_one_label(load, make):
+    columns = {
+        "tags": [["é", "b"], [], None],
+        "sizes": [[1.0], [2.5], [1.0]],
+        "at": [{"x": 1}, None, {"x": 2}],
+    }
+    assert load(make(columns)).columns == {
+        "tags": ['["é", "b"]', "[]", None],
+        "sizes": ["[1]", "[2.5]", "[1]"],
+        "at": ['{"x": 1}', None, '{"x": 2}'],
+    }
+
+
+@pytest.mark.parametrize("rows", [3, 5001])
+@pytest.mark.parametrize("extra", [{}, {"label": "a"}])
+@pytest.mark.parametrize("in_one_block", [False, True])
+def test_a_wide_pandas_frame_keeps_its_values_however_it_is_held(load, rows, extra, in_one_block):
+    random = np.random.default_rng(0)
+    columns = {f"i{at}": random.integers(2**62, size=rows) for at in range(25)}
+    columns |= {f"f{at}": random.normal(size=rows) for at in range(40)}
+    frame = pd.DataFrame(columns, copy=in_one_block).assign(last=0.5, **extra)
+    for data in (frame, frame.iloc[:, random.permutation(frame.shape[1])]):
+        assert load(data).columns == data.to_dict("list")
+
+
+def test_tall_pandas_columns_that_lie_apart_are_not_copied():
+    columns = {name: np.ones(6000) for name in "abc"}
+    found = blocks(pd.DataFrame(columns, copy=False))
+    assert all(np.shares_memory(*pair) for pair in zip(found, columns.values(), strict=True))
+
+
+def test_a_short_wide_pandas_matrix_is_not_copied():
+    matrix = np.ones((20, 300))
+    assert np.shares_memory(blocks(pd.DataFrame(matrix, copy=False))[0], matrix)

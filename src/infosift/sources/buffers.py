@@ -3,7 +3,7 @@
 `pa.array`, `pa.scalar` and `to_numpy` import pandas where it is installed, which costs half a second.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -72,6 +72,12 @@ def strings(texts: Iterable[str]) -> pa.Array:
     np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=ends[1:])
     buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+
+
+def nullable_strings(texts: Sequence[str | None]) -> pa.Array:
+    """A `large_string` array, null for None."""
+    valid = np.array([text is not None for text in texts], bool)
+    return from_text_buffers(*text_buffers(strings(text or "" for text in texts)), valid)
 
 
 def text_buffers(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:

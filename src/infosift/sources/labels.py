@@ -12,11 +12,7 @@ BOOLEANS = ("False", "True")
 
 
 def encode(column: pa.Array | pa.ChunkedArray) -> Labels:
-    """Any column that Arrow can hash and spell."""
-    if pa.types.is_dictionary(column.type):
-        # A dictionary that others made may differ by chunk, repeat a value or hold a null.
-        array = whole(column.unify_dictionaries() if isinstance(column, pa.ChunkedArray) else column)
-        return respelled(filled(array.indices.cast(pa.int32()), np.int32, -1), array.dictionary)
+    """Any column of plain values that Arrow can hash and spell."""
     array = whole(column.dictionary_encode())
     return Labels(filled(array.indices, np.int32, -1), array.dictionary.cast(pa.large_string()))
 

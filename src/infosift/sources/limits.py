@@ -6,6 +6,8 @@ TEXT_PARTITION = 16 * 2**20
 """Bytes of text in a partition. Wide tables get more, so that a partition is not just a few rows."""
 TYPED_PARTITION = 32 * 2**20
 """Bytes that a partition of a Parquet or Arrow file takes once it is decoded."""
+HELD_RECORDS = 128 * 2**20
+"""Bytes of JSON Lines that stay parsed from the search for their keys. The rest are parsed again."""
 
 MOST_COLUMNS = 200_000
 LONGEST_ROW = 32 * 2**20
@@ -14,10 +16,21 @@ LARGEST_DOCUMENT = 2**30
 """Unpacked bytes. A workbook, like a JSON document, can only be read whole."""
 MOST_SHEET_CELLS = 100_000_000
 """Rows x columns of a sheet's used range, empty cells included."""
+MOST_UNWRITTEN_CELLS = 50_000_000
+"""Cells in a partition that its text only implies, and that so take far more memory than the text does."""
 
 
 def check_columns(count: int, label: str) -> None:
     if count > MOST_COLUMNS:
         raise InputError(
             f"{label} has {count:,} columns, and the limit is {MOST_COLUMNS:,}. Is it transposed?"
+        )
+
+
+def check_unwritten_cells(count: int, label: str) -> None:
+    if count > MOST_UNWRITTEN_CELLS:
+        raise InputError(
+            f"The rows of {label} leave out or repeat {count:,} cells, and the limit is "
+            f"{MOST_UNWRITTEN_CELLS:,} in {TEXT_PARTITION // 2**20} MB. Choose fewer columns, "
+            "save the table as Parquet, or pass it as a sparse matrix."
         )

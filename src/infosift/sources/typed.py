@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import json
+from collections.abc import Mapping, Set
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from infosift.errors import InputError
 from infosift.sources import labels
-from infosift.sources.buffers import filled, flags, present, strings, to_arrow, values, whole
+from infosift.sources.buffers import (
+    filled,
+    flags,
+    nullable_strings,
+    present,
+    strings,
+    to_arrow,
+    values,
+    whole,
+)
 from infosift.table.batch import MISSING_INTEGER, Block, Kind, Labels
 
 
@@ -65,17 +76,25 @@ def from_unsigned(numbers: np.ndarray, valid: np.ndarray | None = None) -> Typed
 
 def from_arrow(column: pa.Array | pa.ChunkedArray) -> Typed:
     kind, types = column.type, pa.types
+    if isinstance(kind, pa.UuidType):
+        return from_arrow(nullable_strings([value and str(value) for value in column.to_pylist()]))
     if isinstance(kind, pa.BaseExtensionType):
         return from_arrow(whole(column).storage)
-    if types.is_dictionary(kind) and types.is_string_view(kind.value_type):
-        column = column.cast(pa.dictionary(kind.index_type, pa.large_string()))
-    if types.is_dictionary(kind) or types.is_string(kind) or types.is_large_string(kind):
+    if types.is_dictionary(kind):
+        return Typed(Kind.CATEGORICAL, _from_dictionary(column))
+    if types.is_string(kind) or types.is_large_string(kind):
         return Typed(Kind.CATEGORICAL, labels.encode(column))
     if types.is_string_view(kind):
         return from_arrow(column.cast(pa.large_string()))
-    if types.is_nested(kind) or types.is_interval(kind):
+    if types.is_interval(kind):
         raise Unusable(f"values of type {kind}")
     array = whole(column)
+    if types.is_run_end_encoded(kind):
+        import pyarrow.compute as pc
+
+        return from_arrow(pc.run_end_decode(array))
+    if types.is_nested(kind):
+        return Typed(Kind.CATEGORICAL, labels.encode(collections_as_text(array)))
     if types.is_null(kind):
         return Typed(Kind.NUMERIC, np.full((len(array), 1), np.nan))
     if types.is_boolean(kind):
@@ -90,11 +109,65 @@ def from_arrow(column: pa.Array | pa.ChunkedArray) -> Typed:
             Kind.NUMERIC, (with_gaps(numbers, ~present(array)) if array.null_count else numbers)[:, None]
         )
     if types.is_decimal(kind):
-        # By way of text, because Arrow's own cast does not give the nearest float.
-        return from_arrow(array.cast(pa.string()).cast(pa.float64()))
+        return _from_decimals(array)
     if types.is_floating(kind):
         return from_matrix(filled(array, f"f{kind.byte_width}", np.nan)[:, None])
     return Typed(Kind.CATEGORICAL, _bytes_as_labels(array))
+
+
+def _from_dictionary(column: pa.Array | pa.ChunkedArray) -> Labels:
+    """A dictionary that others made may be of any type, differ by chunk, repeat a value or hold a null."""
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    indexes, spellings, first = [np.empty(0, np.int32)], [strings([])], 0
+    for at, chunk in enumerate(chunks):
+        if at == 0 or not chunk.dictionary.equals(chunks[at - 1].dictionary):
+            first += len(spellings[-1])
+            spellings.append(_as_text(chunk.dictionary))
+        own = filled(chunk.indices.cast(pa.int32()), np.int32, -1)
+        indexes.append(np.where(own < 0, own, own + first) if first else own)
+    joined = indexes[-1] if len(chunks) == 1 else np.concatenate(indexes)
+    return labels.respelled(joined, pa.concat_arrays(spellings))
+
+
+def _as_text(array: pa.Array) -> pa.Array:
+    if array.type in (pa.string(), pa.large_string()):
+        return array.cast(pa.large_string())
+    block: Any = from_arrow(array).block
+    found = block if isinstance(block, Labels) else labels.from_numbers(block[:, 0])
+    return found.levels.take(to_arrow(found.indexes, valid=found.indexes >= 0))
+
+
+def _from_decimals(array: pa.Array) -> Typed:
+    """Whole ones are exact: integers, or past int64 labels, since they are IDs that floats would merge."""
+    if array.type.scale != 0:
+        # By way of text, because Arrow's own cast does not give the nearest float.
+        return from_arrow(array.cast(pa.string()).cast(pa.float64()))
+    try:
+        return from_arrow(array.cast(pa.int64()))
+    except pa.ArrowInvalid:
+        return from_arrow(array.cast(pa.string()))
+
+
+def collections_as_text(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Each list or record as one label."""
+    return nullable_strings([None if cell is None else collection_label(cell) for cell in array.to_pylist()])
+
+
+def collection_label(collection: Any) -> str:
+    """In JSON's spelling, so that equal lists are one label whatever held them."""
+    return json.dumps(_plain(collection), ensure_ascii=False, default=str)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, Set):
+        return sorted(map(_plain, value), key=str)
+    if isinstance(value, Mapping):
+        return {str(key): _plain(value[key]) for key in sorted(value, key=str)}
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _moments(array: pa.Array) -> np.ndarray:

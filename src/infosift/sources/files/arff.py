@@ -1,30 +1,49 @@
-"""Weka's format: declared attributes, then comma-separated or sparse rows."""
+"""Weka's format: declared attributes, then dense or sparse rows, each of which may have a weight."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from infosift.errors import InputError
-from infosift.sources.buffers import strings
+from infosift.sources import limits
+from infosift.sources.buffers import flags, strings, to_arrow, whole
 from infosift.sources.files.contents import Contents
-from infosift.sources.files.dialect import Dialect
-from infosift.sources.files.layout import Layout, composed
+from infosift.sources.files.date_patterns import date_parser
+from infosift.sources.files.layout import composed
 from infosift.sources.files.lines import cut, decoded, first_lines, line_error
-from infosift.sources.files.splitting import DelimitedPartition
 from infosift.sources.files.storage import Span
 from infosift.sources.names import distinct
 from infosift.table.batch import Kind
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)")
-_VALUE = re.compile(rf"{_QUOTED}|[^\s,{{}}]+")
+_VALUE = re.compile(rf"""{_QUOTED}|[^\s,{{}}%'"][^\s,{{}}%]*""")
+_ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\w*)\s*(.*)")
+# Other writers leave a value with spaces unquoted, or a missing one empty, where commas make that clear.
+_BETWEEN_COMMAS = re.compile(rf"""(?:^|,)\s*({_QUOTED}|(?:[^\s,{{}}'"][^,{{}}]*?)?)\s*(?=,|$)""")
+_BEFORE_COMMENT = re.compile(rf"""(?:[\s,{{}}]|{_VALUE.pattern})*+""")
+_WEIGHT = re.compile(r"[\s,]*\{\s*([^\s,{}]+)\s*\}$")
 _ENTRY = re.compile(rf"(\d+)\s+({_VALUE.pattern})")
-_ESCAPES = {rb"\n": b"\\\n", rb"\t": b"\t"}
+_SPARSE_ROW = re.compile(rf"\{{(?:[\s,]*{_ENTRY.pattern})*[\s,]*\}}")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_MISSING = "?"
+
+
+class _Attribute(NamedTuple):
+    name: str
+    type: str
+    """One of numeric, boolean, label and date."""
+    zero: str
+    """What a sparse row means by leaving it out, as a dense row would spell that."""
+    date_pattern: str | None = None
 
 
 def is_arff(start: bytes) -> bool:
@@ -32,81 +51,186 @@ def is_arff(start: bytes) -> bool:
 
 
 def open_arff(text: Span) -> Contents:
-    raw, marker = _through_data_line(text)
-    header = text[: sum(map(len, raw[: marker + 1]))]
-    attributes = [found.groups() for found in map(_ATTRIBUTE.match, decoded(header).splitlines()) if found]
-    if not attributes or any(kind.lower().startswith("relational") for _, kind in attributes):
-        raise InputError(f"{text.label} must declare at least one @attribute, and none that is relational.")
-    names, notices = distinct([composed(_unquoted(name)) for name, _ in attributes])
-    declared, zeros = {}, []
-    for name, (_, kind) in zip(names, attributes, strict=True):
-        levels = list(map(_unquoted, _VALUE.findall(kind))) if kind.startswith("{") else []
-        zeros.append(levels[0] if levels else "0")
-        if kind.lower().startswith("string") or (levels and set(map(str.lower, levels)) != {"true", "false"}):
-            declared[name] = Kind.CATEGORICAL
-        elif kind.lower().startswith(("numeric", "real", "integer")):
-            declared[name] = Kind.NUMERIC
-
-    sample = "".join(line.decode(errors="replace") for line in raw[marker + 1 :] if not line.startswith(b"%"))
-    double = re.search(r'(?m)(^|,)\s*"', sample) and not re.search(r"(?m)(^|,)\s*'", sample)
-    separator = "," if "," in sample or len(names) == 1 else "\t" if "\t" in sample else " "
-    dialect = Dialect(separator, '"' if double else "'", "\\", "%")
-    layout = Layout({name: position for position, name in enumerate(names)}, len(names))
+    header = text[: _header_size(text)]
+    declarations = [found for found in map(_ATTRIBUTE.match, _lines(header)) if found]
+    if not declarations:
+        raise InputError(f"{text.label} must declare at least one @attribute.")
+    limits.check_columns(len(declarations), text.label)
+    names, notices = distinct([composed(_unquoted(found[1])) for found in declarations])
+    attributes = tuple(
+        _attribute(name, found[2].lower(), found[3], text.label)
+        for name, found in zip(names, declarations, strict=True)
+    )
+    types = {"label": pa.large_string(), "date": pa.timestamp("us")}
     pieces = cut(text[len(header) :], len(names))  # a line break in a value is escaped
-    sparse = sample.lstrip().startswith("{")
-    partitions = [
-        _Sparse(piece, layout, tuple(zeros)) if sparse else _Dense(piece, dialect, layout) for piece in pieces
-    ]
-    return Contents(names, partitions, ("ARFF",), notices, decimal=".", declared=declared)
+    return Contents(
+        names,
+        [_Instances(piece, attributes) for piece in pieces],
+        ("ARFF",),
+        notices,
+        decimal=".",
+        declared={each.name: Kind.NUMERIC for each in attributes if each.type == "numeric"},
+        stored={each.name: types[each.type] for each in attributes if each.type in types},
+    )
 
 
-def _through_data_line(text: Span) -> tuple[list[bytes], int]:
-    """Lines that reach well past @data, and where that is among them."""
+def _header_size(text: Span) -> int:
+    """The bytes up to the end of the line @data."""
     wanted = 1_000
     while True:
         raw = first_lines(text, wanted)
         marker = next((at for at, line in enumerate(raw) if line.lstrip()[:5].lower() == b"@data"), None)
-        complete = len(raw) < wanted or sum(map(len, raw)) == len(text)
-        if marker is not None and (complete or len(raw) > marker + 100):
-            return raw, marker
-        if complete:
+        if marker is not None:
+            return sum(map(len, raw[: marker + 1]))
+        if len(raw) < wanted or sum(map(len, raw)) == len(text):
             raise InputError(f"{text.label} starts as an ARFF file, but has no @data line. Is it cut short?")
         wanted = 4 * len(raw)
 
 
-def _unquoted(text: str) -> str:
-    return re.sub(r"\\(.)", r"\1", text[1:-1]) if text[0] in "'\"" else text
+def _attribute(name: str, keyword: str, rest: str, label: str) -> _Attribute:
+    values = _VALUE.findall(_without_comment(rest))
+    if keyword in ("numeric", "real", "integer"):
+        return _Attribute(name, "numeric", "0")
+    if keyword == "string":
+        return _Attribute(name, "label", "0")
+    if keyword == "date":
+        return _Attribute(name, "date", "", " ".join(map(_unquoted, values)) or None)
+    if not keyword and rest.startswith("{"):
+        is_boolean = {_unquoted(value).lower() for value in values} == {"true", "false"}
+        return _Attribute(name, "boolean" if is_boolean else "label", values[0] if values else _MISSING)
+    raise InputError(
+        f'"{name}" in {label} is of type "{keyword}", but only numeric, nominal, string and date attributes '
+        "make a table. Remove or convert it in Weka."
+    )
 
 
-def _with_unknowns_missing(columns: Iterable[pa.Array | pa.ChunkedArray], names: Sequence[str]) -> pa.Table:
-    unknown, null = strings(["?"])[0], pa.nulls(1, pa.large_string())[0]
-    known = [pc.if_else(pc.equal(pc.ascii_trim_whitespace(each), unknown), null, each) for each in columns]
-    return pa.table(known, names=names)
+def _lines(text: Span) -> list[str]:
+    return re.split(r"\r\n?|\n", decoded(text))
 
 
-class _Dense(DelimitedPartition):
-    def read(self, names: Sequence[str]) -> pa.Table:
-        # The parsers take the character after a backslash as it is.
-        text = re.sub(rb"\\.", lambda escape: _ESCAPES.get(escape[0], escape[0]), self.text.read())
-        return _with_unknowns_missing(self.fields(text, [self.layout.fields[name] for name in names]), names)
+def _without_comment(line: str) -> str:
+    found = _BEFORE_COMMENT.match(line) if "%" in line else None
+    return (found[0] if found and line.startswith("%", found.end()) else line).strip()
+
+
+def _unquoted(value: str) -> str:
+    if not value.startswith(("'", '"')):
+        return value
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), value[1:-1])
 
 
 @dataclass(frozen=True)
-class _Sparse:
+class _Instances:
     text: Span
-    layout: Layout
-    zeros: tuple[str, ...]
-    """What an entry that is left out stands for."""
+    attributes: tuple[_Attribute, ...]
 
     def read(self, names: Sequence[str]) -> pa.Table:
-        rows = []
-        for number, line in enumerate(map(str.strip, decoded(self.text).split("\n"))):
-            if line and not line.startswith("%"):
-                rows.append({int(at): _unquoted(value) for at, value in _ENTRY.findall(line)})
-                if line[0] != "{" or line[-1] != "}" or max(rows[-1], default=0) >= self.layout.width:
-                    problem = "is not a sparse row of the declared attributes. Is it cut short?"
-                    raise line_error(self.text, problem, lines_on=number)
-        columns = (
-            [row.get(at, self.zeros[at]) for row in rows] for at in map(self.layout.fields.__getitem__, names)
+        return pa.table([_as_text(values) for _, values in self._columns(names)], names=names)
+
+    def read_stored(self, names: Sequence[str]) -> pa.Table:
+        columns = [
+            self._as_dates(values, attribute) if attribute.type == "date" else _as_text(values)
+            for attribute, values in self._columns(names)
+        ]
+        return pa.table(columns, names=names)
+
+    def _columns(self, names: Sequence[str]) -> Iterator[tuple[_Attribute, pa.Array]]:
+        """Each one's values as they are written, with any quotes."""
+        positions = {attribute.name: at for at, attribute in enumerate(self.attributes)}
+        wanted = [positions[name] for name in names]
+        columns = self._split_by_arrow(wanted) or self._split_by_line(wanted)
+        return zip((self.attributes[at] for at in wanted), columns, strict=True)
+
+    def _split_by_arrow(self, wanted: list[int]) -> list[pa.Array] | None:
+        """For the usual rows: dense, without weights or comments, and with no comma inside a value."""
+        text = self.text.read()
+        if b"%" in text:
+            text = re.sub(rb"\n%[^\r\n]*", b"", b"\n" + text)
+        if b"%" in text or b"{" in text or len(self.attributes) == 1:
+            return None
+        fields = list(map(str, range(len(self.attributes))))
+        with suppress(pa.ArrowInvalid):
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(text),
+                pyarrow.csv.ReadOptions(column_names=fields, use_threads=False, block_size=len(text) + 1),
+                pyarrow.csv.ParseOptions(quote_char=False),
+                pyarrow.csv.ConvertOptions(
+                    include_columns=[fields[at] for at in wanted],
+                    column_types=dict.fromkeys(fields, pa.large_string()),
+                ),
+            )
+            columns = [pc.ascii_trim_whitespace(whole(column)) for column in table.columns]
+            if not (b"'" in text or b'"' in text) or all(map(_closes_its_quotes, columns)):
+                return columns
+        return None
+
+    def _split_by_line(self, wanted: list[int]) -> list[pa.Array]:
+        rows, weights = [], []
+        for number, line in enumerate(map(_without_comment, _lines(self.text))):
+            if not line:
+                continue
+            weight = _WEIGHT.search(line, max(line.rfind("{"), 1)) if line.endswith("}") else None
+            rows.append(self._row(line[: weight.start()].rstrip(", \t") if weight else line, number))
+            weights.append(self._repeats(weight[1], number) if weight else 1)
+        limits.check_unwritten_cells(sum(weights) * len(wanted) - sum(map(len, rows)), self.text.label)
+        columns = [strings([row.get(at, self.attributes[at].zero) for row in rows]) for at in wanted]
+        if set(weights) <= {1}:
+            return columns
+        repeated = to_arrow(np.repeat(np.arange(len(rows)), weights))
+        return [column.take(repeated) for column in columns]
+
+    def _row(self, line: str, number: int) -> dict[int, str]:
+        """Its values by position."""
+        count = len(self.attributes)
+        if line.startswith("{"):
+            entries = {int(at): value for at, value in _ENTRY.findall(line)}
+            if _SPARSE_ROW.fullmatch(line) and max(entries, default=0) < count:
+                return entries
+        else:
+            for pattern in (_VALUE, _BETWEEN_COMMAS):
+                if len(values := pattern.findall(line)) == count and not pattern.sub("", line).strip(", \t"):
+                    return dict(enumerate(values))
+        problem = (
+            f"is not a row of the {count:,} declared attributes. Is a quote missing, or is it cut short?"
         )
-        return _with_unknowns_missing(map(strings, columns), names)
+        raise line_error(self.text, problem, lines_on=number)
+
+    def _repeats(self, weight: str, number: int) -> int:
+        with suppress(ValueError):
+            if float(weight) >= 0 and float(weight).is_integer():
+                return int(float(weight))
+        problem = (
+            f"has the weight {weight:.20}, but a row can only be repeated a whole number of times. "
+            "Store the weights as an attribute."
+        )
+        raise line_error(self.text, problem, lines_on=number)
+
+    def _as_dates(self, values: pa.Array, attribute: _Attribute) -> pa.Array:
+        encoded = values.dictionary_encode()
+        try:
+            parse = date_parser(attribute.date_pattern)
+            texts = encoded.dictionary.to_pylist()
+            moments = [None if text in ("", _MISSING) else parse(_unquoted(text)) for text in texts]
+        except ValueError as error:
+            raise InputError(
+                f'The dates of "{attribute.name}" in {self.text.label} cannot be read as it declares them '
+                f"({error!s:.200}). Mend the date or its format, or use ignore=."
+            ) from None
+        ticks = np.array(moments, "M8[us]")
+        return to_arrow(ticks.view(np.int64), valid=~np.isnat(ticks)).take(encoded.indices)
+
+
+def _closes_its_quotes(values: pa.Array) -> bool:
+    pattern = rf"""^(?:{_QUOTED}|[^'"].*|)$"""
+    return bool(flags(pc.match_substring_regex(values.unique(), pattern)).all())
+
+
+def _as_text(values: pa.Array) -> pa.Array:
+    """Without quotes, and null where missing. A quoted question mark is a value."""
+    quoted = flags(pc.match_substring_regex(values, "^['\"]"))
+    gaps = pc.is_in(values, value_set=strings(["", _MISSING]))
+    values = pc.if_else(gaps, pa.nulls(1, values.type)[0], values)
+    if not quoted.any():
+        return values
+    encoded = values.dictionary_encode()
+    return strings(map(_unquoted, encoded.dictionary.to_pylist())).take(encoded.indices)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
@@ -14,6 +16,7 @@ from infosift.sources.files.contents import Contents
 from infosift.sources.files.storage import DiskFile, Span
 
 _USUAL_COMPRESSION = 3
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,11 @@ class _Batches:
 def open_arrow(content: Span) -> Contents:
     with reading(content, "Arrow") as file:
         if content[:6].read() != b"ARROW1":
-            return opened_whole(pa.ipc.open_stream(file).read_all(), content.label, "Arrow")
+            stream = pa.ipc.open_stream(file)
+            return opened_whole(stream.schema, stream.read_all, content.label, "Arrow")
         reader = pa.ipc.open_file(file)
         if not isinstance(content.store, DiskFile):
-            return opened_whole(reader.read_all(), content.label, "Arrow")
+            return opened_whole(reader.schema, reader.read_all, content.label, "Arrow")
         count, fields = reader.num_record_batches, {name: at for at, name in enumerate(reader.schema.names)}
     step = max(count * limits.TYPED_PARTITION // (_USUAL_COMPRESSION * len(content)), 1)
     partitions = [
@@ -58,16 +62,18 @@ def open_arrow(content: Span) -> Contents:
     return Contents(names_of(reader.schema, content.label), partitions, ("Arrow",), typed=True)
 
 
-def opened_whole(table: pa.Table, label: str, kind: str) -> Contents:
-    return Contents(names_of(table.schema, label), [Held(table)], (kind,), typed=True)
+def opened_whole(schema: pa.Schema, read: Callable[[], pa.Table], label: str, kind: str) -> Contents:
+    names = names_of(schema, label)
+    return Contents(names, [Held(read())], (kind,), typed=True)
 
 
 def names_of(schema: pa.Schema, label: str) -> list[str]:
-    """Without the row names that pandas stores."""
-    if len(set(schema.names)) < len(schema.names):
-        repeated = next(name for name in schema.names if schema.names.count(name) > 1)
+    """Without the row names that pandas and Dask store."""
+    limits.check_columns(len(schema), label)
+    if len(set(schema.names)) < len(schema):
+        ((repeated, _),) = Counter(schema.names).most_common(1)
         raise InputError(f'{label} has several columns named "{repeated}". Give each its own name.')
-    return [name for name in schema.names if not name.startswith("__index_level_")]
+    return [name for name in schema.names if not _UNNAMED_INDEX.fullmatch(name)]
 
 
 @contextmanager

@@ -69,9 +69,14 @@ def _stated_types(
         column_type = known[alike]
         widened = name in gaps and column_type.dtype is not None and column_type.dtype.kind in "iu"
         column_types.append(replace(column_type, dtype=np.dtype(np.int64)) if widened else column_type)
-        if stored[name] == pa.uint64() or position in request.numeric:
+        if _may_be_ids(stored[name]) or position in request.numeric:
             doubtful.append(index)
     return column_types, doubtful
+
+
+def _may_be_ids(kind: pa.DataType) -> bool:
+    """Whole numbers past int64 become labels."""
+    return kind == pa.uint64() or (pa.types.is_decimal(kind) and kind.scale == 0)
 
 
 def _batch(

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from infosift.errors import InputError, check_whole
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _SEPARATOR_NAMES = {
     "comma": ",",
@@ -72,6 +75,10 @@ class Contents:
     """The mark that its first rows show."""
     declared: Mapping[str, str] = field(default_factory=dict)
     """The kinds that the file states for columns of text."""
+    stored: Mapping[str, pa.DataType] = field(default_factory=dict)
+    """The columns that need no typing. Partitions give those by `read_stored(names)` too."""
+    quoted: frozenset[str] = frozenset()
+    """The columns that the file states to be strings, in a format that has no type for dates."""
 
 
 def cut_for(files: Sequence[Any], names: Sequence[str]) -> list[Any]:

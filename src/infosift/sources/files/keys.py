@@ -20,7 +20,7 @@ _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 def keys_of(paths: Sequence[str], taken: Sequence[str]) -> dict[str, pa.Array]:
     """For each key that all paths have and that tells some apart, its value in each path."""
-    found, keys = list(map(_pairs, paths)), {}
+    found, keys = list(map(pairs_in, paths)), {}
     for key in found[0]:
         texts = [pairs[key] for pairs in found if key in pairs]
         if key not in taken and len(texts) == len(paths) and len(set(texts)) > 1:
@@ -31,7 +31,7 @@ def keys_of(paths: Sequence[str], taken: Sequence[str]) -> dict[str, pa.Array]:
     return keys
 
 
-def _pairs(path: str) -> dict[str, str]:
+def pairs_in(path: str) -> dict[str, str]:
     parts = (folder.partition("=") for folder in PurePath(path).parts[:-1])
     return {unquote(key): unquote(value) for key, equals, value in parts if key and equals}
 
@@ -41,15 +41,18 @@ class Keyed:
     """A partition of any format, with its file's keys as further columns."""
 
     partition: Any
-    stored: Sequence[str]
-    """The wanted columns that are in the file: at least one, for the number of rows."""
+    any_column: str
+    """One that is in the file, for the number of rows."""
     keys: dict[str, pa.Scalar]
     typed: bool
 
     def read(self, names: Sequence[str]) -> pa.Table:
-        table = self.partition.read(self.stored)
+        table = self.partition.read([name for name in names if name not in self.keys] or [self.any_column])
         for name, value in self.keys.items():
             table = table.append_column(
                 name, pa.repeat(value if self.typed else value.cast(pa.large_string()), len(table))
             )
         return table.select(names)
+
+    def read_stored(self, names: Sequence[str]) -> pa.Table:
+        return self.partition.read_stored(names)

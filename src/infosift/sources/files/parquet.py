@@ -18,13 +18,20 @@ from infosift.sources.files.storage import DiskFile, Span
 
 _BUFFER = 2**16
 _LANES = 8
+_BYTES_PER_ITEM = 32
+"""Of a list, as a Python object."""
+_INT96_UNIT = "us"
+"""In nanoseconds, Arrow's default, dates outside 1677 to 2262 wrap around."""
 
 
 def open_parquet(content: Span) -> Contents:
-    if not isinstance(content.store, DiskFile):
-        with reading(content, "Parquet") as file:
-            return opened_whole(ParquetFile(file).read(use_threads=False), content.label, "Parquet")
-    schema = _metadata(content).schema.to_arrow_schema()
+    with reading(content, "Parquet") as file:
+        if not isinstance(content.store, DiskFile):
+            reader = ParquetFile(file, coerce_int96_timestamp_unit=_INT96_UNIT)
+            return opened_whole(
+                reader.schema_arrow, partial(reader.read, use_threads=False), content.label, "Parquet"
+            )
+        schema = _reader(file, content, ()).schema_arrow
     return Contents(
         names_of(schema, content.label), [ParquetTable(content, schema)], ("Parquet",), typed=True
     )
@@ -39,8 +46,18 @@ def _metadata(content: Span) -> FileMetaData:
 def _reader(file: pa.NativeFile, content: Span, text: Sequence[str]) -> ParquetFile:
     # Without a buffer size, Arrow reads each column of a row group whole, however large.
     return ParquetFile(
-        file, metadata=_metadata(content), read_dictionary=text, buffer_size=_BUFFER, pre_buffer=False
+        file,
+        metadata=_metadata(content),
+        read_dictionary=text,
+        buffer_size=_BUFFER,
+        pre_buffer=False,
+        coerce_int96_timestamp_unit=_INT96_UNIT,
     )
+
+
+def _reads_as_dictionary(chunk: Any) -> bool:
+    """Arrow decodes text in a delta encoding only to plain strings."""
+    return not any(encoding.startswith("DELTA") for encoding in chunk.encodings)
 
 
 def _has_few_levels(chunk: Any) -> bool:
@@ -65,8 +82,14 @@ class ParquetTable:
         fixed = sum(max(kind.bit_width // 8, 4) if pa.types.is_primitive(kind) else 8 for kind in types)
         found: list[RowGroups | _Slice] = []
         filled = limits.TYPED_PARTITION + 1
-        for group, (rows, chunks) in enumerate(self._groups(text)):
+        groups = list(self._groups(text))
+        text = tuple(name for name in text if all(_reads_as_dictionary(chunks[name]) for _, chunks in groups))
+        nested = self._nested_sizes(
+            [name for name, kind in zip(names, types, strict=True) if kind.num_fields]
+        )
+        for group, (rows, chunks) in enumerate(groups):
             size = rows * fixed + sum(chunk.total_uncompressed_size for chunk in chunks.values())
+            size += nested[group]
             if size > 1.5 * limits.TYPED_PARTITION:
                 step = -(-rows // -(-size // limits.TYPED_PARTITION))
                 # Arrow hands each slice the dictionary of all rows so far, so it must be a small one.
@@ -90,6 +113,16 @@ class ParquetTable:
             for name, chunk in chunks.items()
             if chunk.statistics is None or chunk.statistics.null_count != 0
         }
+
+    def _nested_sizes(self, names: Sequence[str]) -> list[int]:
+        """The bytes that these columns of lists or records take in each row group, once they are labels."""
+        metadata, inside = _metadata(self.content), tuple(f"{name}." for name in names)
+        leaves = range(metadata.num_columns if names else 0)
+        wanted = [at for at in leaves if metadata.schema.column(at).path.startswith(inside)]
+        return [
+            sum(group.column(at).num_values for at in wanted) * _BYTES_PER_ITEM
+            for group in map(metadata.row_group, range(metadata.num_row_groups))
+        ]
 
     def _groups(self, names: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each row group's rows, and its chunks of the named columns."""

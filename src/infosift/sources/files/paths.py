@@ -5,16 +5,15 @@ import os
 import re
 import sys
 from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 from infosift.errors import InputError, suggestion
+from infosift.sources.files.folders import TABLE_NAME, Listing, files_in
 from infosift.sources.files.storage import CHUNK, DiskFile, Span, Spool
+from infosift.sources.names import listed
 
-_TABLE = re.compile(
-    r".*\.(csv|tsv|tab|psv|txt|dat|data|arff|jsonl?|ndjson|parquet|parq|pq|arrow|feather|ipc|xls[xmb]?|ods)"
-    r"(\.(gz|zst|bz2|xz|zip))?|.*\.(gz|zst|zip)",
-    re.IGNORECASE | re.DOTALL,
-)
+_UNFINISHED = "_temporary"
 
 
 def names_files(data: Any) -> bool:
@@ -26,46 +25,55 @@ def names_files(data: Any) -> bool:
     if not all(isinstance(item, str | os.PathLike) for item in data):
         return False
     return isinstance(data[0], os.PathLike) or (
-        all(_TABLE.fullmatch(str(item)) or os.path.isfile(item) for item in data)
+        all(TABLE_NAME.fullmatch(str(item)) or os.path.isfile(item) for item in data)
         and len(set(data)) == len(data)
     )
 
 
-def expand(data: Any) -> list[str]:
+def expand(data: Any) -> Listing:
     """The files that a path, glob or folder stands for, or a list of them."""
     given = data if isinstance(data, list | tuple) else [data]
-    return [path for item in given for path in _expand(os.path.expanduser(os.fsdecode(item)))]
+    found = [_expand(os.path.expanduser(os.fsdecode(item))) for item in given]
+    return Listing(
+        [path for each in found for path in each.paths],
+        tuple(notice for each in found for notice in each.notices),
+    )
 
 
-def _expand(path: str) -> list[str]:
+def _expand(path: str) -> Listing:
     if path != "-" and os.path.isdir(path):
-        return _in_folder(path)
+        paths, notices = files_in(path)
+        return Listing(_current_in_order(paths), notices)
     if path == "-" or os.path.exists(path):
-        return [path]
+        return Listing([path])
     if "://" in path:
         raise InputError(f'"{path}" is an address, but only local files are read. Download it first.')
     if any(wildcard in path for wildcard in "*?["):
-        matches = sorted(filter(os.path.isfile, glob.glob(path, recursive=True)), key=_natural)
-        if not matches:
-            raise InputError(f'No file matches "{path}".')
-        return matches
+        return _matching(path)
     folder, name = os.path.split(path)
     neighbours = glob.glob("*", root_dir=folder or ".") if "\0" not in path else []
     raise InputError(f'There is no file named "{path:.200}".{suggestion(name, neighbours)}')
 
 
-def _in_folder(folder: str) -> list[str]:
-    """Its tables, less what writers and editors leave beside them: _SUCCESS, .crc files, README.txt."""
-    found = [
-        os.path.join(folder, path)
-        for path in glob.glob("**", root_dir=folder, recursive=True)
-        if _TABLE.fullmatch(path)
-        and not any(re.match(r"(?i)_|~\$|readme", part) for part in path.split(os.sep))
+def _matching(pattern: str) -> Listing:
+    """Its files. A wildcard does not reach into a writer's unfinished output, unless the pattern names it."""
+    matches = list(filter(os.path.isfile, glob.glob(pattern, recursive=True)))
+    unfinished = [
+        path for path in matches if _UNFINISHED in PurePath(path).parts and _UNFINISHED not in pattern
     ]
-    found = sorted(filter(os.path.isfile, found), key=_natural)
-    if not found:
-        raise InputError(f'The folder "{folder}" holds no file named like a table. Choose files with a glob.')
-    return found
+    paths = sorted(set(matches).difference(unfinished))
+    if not paths:
+        raise InputError(f'No file matches "{pattern}".')
+    notice = (
+        f"Files under {_UNFINISHED} are a writer's unfinished output, so {listed(unfinished)} went unread."
+    )
+    return Listing(_current_in_order(paths), (notice,) if unfinished else ())
+
+
+def _current_in_order(paths: list[str]) -> list[str]:
+    from infosift.sources.files.lakes import current_files
+
+    return sorted(current_files(paths), key=_natural)
 
 
 def _natural(path: str) -> list[Any]:

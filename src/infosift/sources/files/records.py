@@ -1,104 +1,238 @@
-"""JSON Lines, and a table in one JSON document."""
+"""JSON Lines, and a table in one JSON document.
+
+Arrow reads JSON Lines. It refuses a column whose type varies and NaN, and rounds long integers, so a
+partition that has any of those is read by Python's parser, as documents are.
+"""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.json
 
 from infosift.errors import InputError
+from infosift.kernels.threads import thread_count
 from infosift.sources import limits
-from infosift.sources.buffers import strings
+from infosift.sources.buffers import filled
 from infosift.sources.files.contents import Contents
+from infosift.sources.files.documents import MIXED, NotATable, column_names, rows_of, table_of
 from infosift.sources.files.lines import cut, decoded, line_error
 from infosift.sources.files.storage import Span
+from infosift.sources.files.stored import common_type
+from infosift.sources.typed import collections_as_text
 
-# Numbers stay text, to be typed like any other column: Arrow's reader would round long IDs.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 _REMARK = r"[ \t]*(?://|#|```)[^\r\n]*"
-_PREAMBLE = rf"(?:{_REMARK}|\s)*+".encode()
-# An array, an object whose first line leaves it open, or a single line.
-_DOCUMENT = re.compile(_PREAMBLE + rb"(?:\[|\{[ \t]*[\r\n]|\{[^\r\n]*+\s*+\Z)")
+_GAP = re.compile(rf"(?:{_REMARK}|\s)*+")
+_PREAMBLE = re.compile(_GAP.pattern.encode())
+_FIRST_LINE = re.compile(_PREAMBLE.pattern + rb"([^\r\n]*+)" + _PREAMBLE.pattern)
+_DECODER = json.JSONDecoder()
+_SAMPLED = 2**16
+_EXACT_INTEGERS = 2**53
 
 
 def is_json(start: bytes) -> bool:
-    return re.match(_PREAMBLE + rb'(\[\s*)?\{\s*("|\})', start) is not None
+    line = _FIRST_LINE.match(start)
+    assert line is not None
+    opens_rows = re.match(rb'(\[\s*)?\{\s*["}]|\[\s*\[\s*([-"0-9]|true|false|null)', start[line.start(1) :])
+    return opens_rows is not None or isinstance(_parsed(line[1]), list)
 
 
-def open_records(text: Span) -> Contents:
-    document = _DOCUMENT.match(text[: limits.LONGEST_ROW].read()) is not None
-    if document and len(text) > limits.LARGEST_DOCUMENT:
+def open_records(text: Span, header: bool | None, room: int) -> Contents:
+    """Any record may bring a new key, so all are parsed. Up to `room` bytes of the result are held."""
+    first, end = _first_of_several_lines(text)
+    if first is None:
+        return _open_document(text, header)
+    names, notices = None, ()
+    if isinstance(first, list):
+        names, header, notices = column_names(first, header, text.label)
+        text = text[end:] if header else text
+    partitions, schemas, keys = [], [], set()
+    for piece in cut(text, 0):
+        table = _Lines(piece, names).parse(threads=thread_count() > 1)
+        room -= table.nbytes
+        partitions.append(_Lines(piece, names, table if room >= 0 else None))
+        schemas.append(table.schema)
+        keys.update(table.column_names)
+        limits.check_columns(len(keys), text.label)
+    return replace(_contents(schemas, partitions, "JSON Lines"), notices=notices, header=header)
+
+
+def _first_of_several_lines(text: Span) -> tuple[Any, int]:
+    """Its value and where the next line starts, or None if the text is one document."""
+    for size in (_SAMPLED, limits.LONGEST_ROW):
+        start = text[:size].read()
+        line = _FIRST_LINE.match(start)
+        if line and line.end() < len(start):
+            return _parsed(line[1]), line.end()
+    return None, 0
+
+
+def _parsed(line: bytes) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(line)
+    return None
+
+
+def _open_document(text: Span, header: bool | None) -> Contents:
+    if len(text) > limits.LARGEST_DOCUMENT:
         raise InputError(
             f"{text.label} is a JSON document of over 1 GB, which is the limit. Convert it to JSON Lines."
         )
-    pieces = [text] if document else cut(text, 0)
-    partitions = [_Records(piece, document) for piece in pieces]
-    # Any record may bring a new key.
-    names = dict.fromkeys(chain.from_iterable(chain.from_iterable(part.records()) for part in partitions))
-    return Contents(list(names), partitions, ("JSON" if document else "JSON Lines",), decimal=".")
+    values = [value for value, _ in _values(text)]
+    try:
+        rows = rows_of(values[0] if len(values) == 1 else values, header, text.label)
+        table = table_of(rows.records, text)
+    except NotATable as problem:
+        raise InputError(f"{text.label} {problem}") from None
+    return replace(_contents([table.schema], [_Document(table)], "JSON"), notices=rows.notices)
+
+
+def _values(text: Span) -> Iterator[tuple[Any, int]]:
+    """Each value, and the line that it starts on, from 0."""
+    content = re.sub(rf"(?m)^{_REMARK}", "", re.sub(r"\r\n?", "\n", decoded(text)))
+    start = end = line = 0
+    while (gap := _GAP.match(content, end)) and gap.end() < len(content):
+        line, start = line + content.count("\n", start, gap.end()), gap.end()
+        try:
+            value, end = _DECODER.raw_decode(content, start)
+        except json.JSONDecodeError as error:
+            problem = f"is not valid JSON ({error.msg}). Is there a comma too many, or is the file cut short?"
+            raise line_error(text, problem, lines_on=error.lineno - 1) from None
+        except (ValueError, RecursionError):
+            raise line_error(text, "holds a number too long or a value too deep.", lines_on=line) from None
+        yield value, line
+
+
+def _contents(schemas: Sequence[pa.Schema], partitions: Sequence[_Parsed], remark: str) -> Contents:
+    fields: dict[str, list[pa.Field]] = {}
+    for schema in schemas:
+        for field in schema:
+            fields.setdefault(field.name, []).append(field)
+    outer = {name[: dot.start()] for name in fields for dot in re.finditer(r"\.", name)}
+    names, stored, quoted = [], {}, set()
+    for name, found in fields.items():
+        kind = common_type([field.type for field in found])
+        if kind == pa.null() and name in outer:  # an inner record that is null here and there
+            continue
+        names.append(name)
+        if kind is not None and kind != pa.large_string():
+            stored[name] = kind
+        if kind in (pa.null(), pa.large_string()) and not any(field.metadata == MIXED for field in found):
+            quoted.add(name)
+    return Contents(names, partitions, (remark,), decimal=".", stored=stored, quoted=frozenset(quoted))
+
+
+class _Parsed:
+    def table(self) -> pa.Table:
+        raise NotImplementedError
+
+    def read(self, names: Sequence[str]) -> pa.Table:
+        return _as_text(self.read_stored(names))
+
+    def read_stored(self, names: Sequence[str]) -> pa.Table:
+        return _selected(self.table(), names)
+
+
+def _selected(table: pa.Table, names: Sequence[str]) -> pa.Table:
+    present = set(table.column_names)
+    return pa.table([table[name] if name in present else pa.nulls(len(table)) for name in names], names=names)
+
+
+def _as_text(table: pa.Table) -> pa.Table:
+    return table.cast(pa.schema(dict.fromkeys(table.column_names, pa.large_string())))
 
 
 @dataclass(frozen=True)
-class _Records:
+class _Document(_Parsed):
+    held: pa.Table
+
+    def table(self) -> pa.Table:
+        return self.held
+
+
+@dataclass(frozen=True)
+class _Lines(_Parsed):
     text: Span
-    document: bool
+    names: Sequence[str] | None
+    """Of the items, if each line is an array."""
+    held: pa.Table | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Lines, (self.text, self.names)  # a worker parses its own
+
+    def table(self) -> pa.Table:
+        return self.parse() if self.held is None else self.held
 
     def read(self, names: Sequence[str]) -> pa.Table:
-        records = self.records()
-        return pa.table(
-            [strings([record.get(name, "") for record in records]) for name in names], names=names
-        )
+        table = self.read_stored(names)
+        if any(map(pa.types.is_timestamp, table.schema.types)):
+            # Arrow took these for dates, and lost their spelling, but other partitions hold other text.
+            table = _selected(self._by_python(), names)
+        return _as_text(table)
 
-    def records(self) -> list[dict[str, str]]:
-        text, records = decoded(self.text), []
-        text = re.sub(rf"\n{_REMARK}", "\n", "\n" + re.sub(r"\r\n?", "\n", text))[1:]
-        for number, line in enumerate([text] if self.document else text.split("\n")):
-            if not line.strip():
-                continue
-            try:
-                parsed = _DECODER.decode(line)
-                records += [dict(_cells(record)) for record in (_rows(parsed) if self.document else [parsed])]
-            except json.JSONDecodeError as error:
-                problem = (
-                    f"is not valid JSON ({error.msg}). Is there a comma too many, or is the file cut short?"
+    def parse(self, *, threads: bool = False) -> pa.Table:
+        table = None if self.names else _by_arrow(self.text.read(), threads)
+        return self._by_python() if table is None else table
+
+    def _by_python(self) -> pa.Table:
+        return table_of(self._records(), self.text)
+
+    def _records(self) -> Iterator[dict[str, Any]]:
+        for value, line in _values(self.text):
+            if self.names is None and isinstance(value, dict):
+                yield value
+            elif self.names is not None and isinstance(value, list) and len(value) == len(self.names):
+                yield dict(zip(self.names, value, strict=True))
+            else:
+                wanted = (
+                    f"an array of {len(self.names)} values" if self.names else 'a record, {"name": value}'
                 )
-                raise line_error(self.text, problem, lines_on=number + error.lineno - 1) from None
-            except (AttributeError, TypeError, ValueError, RecursionError):
-                problem = 'must hold records such as {"name": value}.'
-                raise line_error(self.text, problem, lines_on=number) from None
-        return records
+                raise line_error(self.text, f"must hold {wanted}, as the first line does.", lines_on=line)
 
 
-def _rows(document: Any) -> Any:
-    """The records of an array, of an array within an object, or of columns as pandas and R write them."""
-    if not isinstance(document, dict):
-        return document
-    members = list(document.values())
-    arrays = [member for member in members if isinstance(member, list) and member]
-    if len(tables := [array for array in arrays if isinstance(array[0], dict)]) == 1:
-        return tables[0]
-    if {"columns", "data"} <= document.keys() and len(arrays) == len(members):
-        return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
-    if arrays and len(arrays) == len(members):
-        return [dict(zip(document, row, strict=True)) for row in zip(*arrays, strict=True)]
-    if all(isinstance(member, dict) for member in members):
-        index = dict.fromkeys(chain.from_iterable(members))
-        return [{name: column.get(row) for name, column in document.items()} for row in index]
-    return [document]
+def _by_arrow(text: bytes, threads: bool) -> pa.Table | None:
+    """None where Arrow would not give exactly what was written."""
+    if not _suits_arrow(text):
+        return None
+    try:
+        table = pyarrow.json.read_json(pa.BufferReader(text), pyarrow.json.ReadOptions(use_threads=threads))
+        table.validate(full=True)
+    except pa.ArrowException:
+        return None
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    columns = list(map(_exact, table.columns))
+    if (
+        not columns
+        or any(column is None for column in columns)
+        or len(set(table.column_names)) < len(columns)
+    ):
+        return None
+    return pa.table(columns, names=table.column_names)
 
 
-def _cells(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    """An inner record's keys become "outer.inner", and a list becomes one label."""
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from _cells(value, f"{prefix}{key}.")
-        else:
-            yield (
-                prefix + key,
-                value if isinstance(value, str) else "" if value is None else json.dumps(value),
-            )
+def _suits_arrow(text: bytes) -> bool:
+    """Arrow fills a cell for every key in every row, too many if each record brings keys of its own."""
+    start = text[:_SAMPLED]
+    keys = set(re.findall(rb'"([^"]*)"\s*:', start))
+    return start.lstrip().startswith(b"{") and len(keys) * start.count(b"\n") <= 4 * len(start)
+
+
+def _exact(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array | None:
+    kind = column.type
+    if pa.types.is_string(kind):
+        return column.cast(pa.large_string())
+    if pa.types.is_list(kind):
+        plain = kind.value_type in (pa.string(), pa.int64(), pa.bool_(), pa.null())
+        return collections_as_text(column) if plain else None
+    if pa.types.is_floating(kind):
+        largest = max(np.abs(filled(chunk, np.float64, 0)).max(initial=0) for chunk in column.chunks)
+        return column if largest < _EXACT_INTEGERS else None
+    return column

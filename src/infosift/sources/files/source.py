@@ -6,7 +6,10 @@ import os
 import re
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Any
+
+import pyarrow as pa
 
 from infosift.engines import Engine
 from infosift.errors import InputError
@@ -16,6 +19,7 @@ from infosift.sources.files.contents import Contents, FileOptions, cut_for
 from infosift.sources.files.keys import Keyed, keys_of
 from infosift.sources.files.paths import content_of, expand
 from infosift.sources.files.storage import Span, Spool
+from infosift.sources.files.stored import common_type, load_stored
 from infosift.sources.files.unpacking import as_utf8, encoding_of, unpacked
 from infosift.sources.names import listed
 from infosift.sources.source import Request, Table
@@ -27,7 +31,7 @@ _MOST_FILES_NOTED = 3
 
 class FileSource:
     def __init__(self, data: Any, options: FileOptions) -> None:
-        paths, spool = expand(data), Spool()
+        (paths, self._notices), spool = expand(data), Spool()
         labels = ["standard input" if path == "-" else os.path.basename(path) for path in paths]
         if len(set(labels)) < len(labels):
             labels = paths
@@ -35,7 +39,8 @@ class FileSource:
         self.paths = tuple(os.path.abspath(path) for path in paths if path != "-")
         self._options = options
 
-        first = _open(content_of(paths[0], labels[0], spool), options, spool)
+        room = limits.HELD_RECORDS // len(paths)
+        first = _open(content_of(paths[0], labels[0], spool), options, spool, room)
         self._files, self.names = [first], first.names
         if not self.names:
             raise InputError(f"{labels[0]} has no columns.")
@@ -43,7 +48,7 @@ class FileSource:
         # A later file may be too short to show whether it has a header.
         later = replace(options, header=first.header)
         for path, label in zip(paths[1:], labels[1:], strict=True):
-            self._files.append(_open(content_of(path, label, spool), later, spool))
+            self._files.append(_open(content_of(path, label, spool), later, spool, room))
             _check_alike(first, labels[0], self._files[-1], label)
         self._keys = keys_of(paths, first.names)
         self.names = [*first.names, *self._keys]
@@ -55,7 +60,8 @@ class FileSource:
 
             table = load_typed(partitions, self.names, request, engine)
         else:
-            table = self._load_text(partitions, request, engine)
+            as_text = partial(self._load_quoted, partitions, engine)
+            table = load_stored(partitions, self._stored_types(), self.names, request, engine, as_text)
         if not table.rows:
             found = f" It has only the header {listed(self.names, most=3)}." if first.header else ""
             raise InputError(f"There are no rows in {self.label}.{found}")
@@ -73,7 +79,7 @@ class FileSource:
         notices = [notice for each in noted[:_MOST_FILES_NOTED] for notice in each]
         if more := len(noted[_MOST_FILES_NOTED:]):
             notices.append(f"{counted(more, 'more file')} gave notices like these.")
-        return replace(table, reading=reading, notices=(*table.notices, *notices))
+        return replace(table, reading=reading, notices=(*self._notices, *table.notices, *notices))
 
     def _partitions(self, request: Request) -> list[Any]:
         first = self._files[0]
@@ -81,10 +87,38 @@ class FileSource:
             return [part for file in self._files for part in file.partitions]
         stored = [first.names[at] for at in request.columns if at < len(first.names)] or first.names[:1]
         return [
-            Keyed(part, stored, {key: values[index] for key, values in self._keys.items()}, first.typed)
+            Keyed(part, stored[0], {key: values[index] for key, values in self._keys.items()}, first.typed)
             for index, file in enumerate(self._files)
             for part in cut_for(file.partitions, stored)
         ]
+
+    def _stored_types(self) -> dict[str, pa.DataType]:
+        """Of the columns that every file stores, and alike."""
+        types = {
+            name: common_type([file.stored.get(name) for file in self._files])
+            for name in self._files[0].stored
+        }
+        return {name: kind for name, kind in types.items() if kind is not None}
+
+    def _load_quoted(self, partitions: list[Any], engine: Engine, request: Request) -> Table:
+        """As text, except that what the files state to be strings may be dates, but never numbers."""
+        table = self._load_text(partitions, request, engine)
+        quoted = frozenset.intersection(*(file.quoted for file in self._files))
+        digits = [
+            position
+            for position, kind in zip(request.columns, table.kinds, strict=True)
+            if kind == Kind.NUMERIC and self.names[position] in quoted and position not in request.numeric
+        ]
+        if not digits:
+            return table
+        table = self._load_text(
+            partitions, replace(request, categorical=request.categorical.union(digits)), engine
+        )
+        notice = (
+            f"The numbers in {listed([self.names[position] for position in digits])} are written as strings, "
+            "so they were read as labels. To read them as numbers, pass numeric=."
+        )
+        return replace(table, notices=(*table.notices, notice))
 
     def _load_text(self, partitions: list[Any], request: Request, engine: Engine) -> Table:
         from infosift.sources.text.loading import load_text
@@ -104,7 +138,7 @@ class FileSource:
         return load_text(engine.spread(partitions), self.names, request, conventions)
 
 
-def _open(content: Span, options: FileOptions, spool: Spool) -> Contents:
+def _open(content: Span, options: FileOptions, spool: Spool, room: int) -> Contents:
     """By its first bytes, whatever its name. Each format's module is imported only if it is needed."""
     content, compression = unpacked(content, spool)
     start, encoding = content[:8].read(), None
@@ -126,7 +160,7 @@ def _open(content: Span, options: FileOptions, spool: Spool) -> Contents:
         contents = open_workbook(content, options)
     else:
         content, encoding = as_utf8(content, options.encoding or encoding_of(content), spool)
-        contents = _open_text(content, options)
+        contents = _open_text(content, options, room)
         if encoding and not (options.encoding or encoding.startswith("utf")):
             guess = (
                 f"{content.label} is not UTF-8, and was read as {encoding}. "
@@ -136,7 +170,7 @@ def _open(content: Span, options: FileOptions, spool: Spool) -> Contents:
     return replace(contents, remarks=tuple(filter(None, (compression, encoding, *contents.remarks))))
 
 
-def _open_text(text: Span, options: FileOptions) -> Contents:
+def _open_text(text: Span, options: FileOptions, room: int) -> Contents:
     from infosift.sources.files.arff import is_arff, open_arff
     from infosift.sources.files.delimited import open_delimited
     from infosift.sources.files.records import is_json, open_records
@@ -150,7 +184,9 @@ def _open_text(text: Span, options: FileOptions) -> Contents:
         raise InputError(f"{text.label} is only a Git LFS pointer to the data. Run git lfs pull.")
     if is_arff(start):
         return open_arff(text)
-    return open_records(text) if is_json(start) and not options.separator else open_delimited(text, options)
+    if is_json(start) and not options.separator:
+        return open_records(text, options.header, room)
+    return open_delimited(text, options)
 
 
 def _check_alike(first: Contents, first_label: str, other: Contents, label: str) -> None:

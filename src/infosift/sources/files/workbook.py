@@ -14,7 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from infosift.errors import InputError, suggestion
-from infosift.sources.buffers import filled, present, to_arrow
+from infosift.sources.buffers import to_arrow
+from infosift.sources.files.cells import Cells, with_ods_times_as_text
 from infosift.sources.files.contents import Contents, FileOptions
 from infosift.sources.files.footers import Columns, Margins, find_margins
 from infosift.sources.files.layout import find_layout
@@ -46,7 +47,7 @@ def open_workbook(content: Span, options: FileOptions) -> Contents:
         archive = zipfile.ZipFile(content.open()) if content[:2].read() == b"PK" else None
         if archive:
             check_size(archive, content.label)
-        book = fastexcel.read_excel(content.read())
+        book = fastexcel.read_excel((archive and with_ods_times_as_text(archive)) or content.read())
         name = _chosen_sheet(book, options.sheet, content.label)
         contents = _open_sheet(
             book, name, uncomputed(archive, name) if archive else {}, content.label, options
@@ -65,21 +66,16 @@ def open_workbook(content: Span, options: FileOptions) -> Contents:
 def _open_sheet(
     book: Any, sheet: str, formulas: dict[tuple[int, int], str], label: str, options: FileOptions
 ) -> Contents:
-    def loaded(dtype: str, start: int) -> list[pa.Array]:
-        cells = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=dtype)
-        return [column[start:] for column in pa.record_batch(cells).columns]
-
-    skipped = options.skip_rows or 0
-    columns = list(map(_spelled, loaded("string", skipped), loaded("float", skipped)))
+    cells, skipped = Cells(book, sheet), options.skip_rows or 0
+    columns = [column[skipped:] for column in cells.texts()]
     head = _rows([column[:SAMPLE_ROWS] for column in columns])
     layout = find_layout(head, label, options)
     columns, skipped = [column[layout.first_row :] for column in columns], skipped + layout.first_row
     if "," in (layout.decimal, options.decimal):
         # Some numbers were typed as text with commas, but a true number's point is still decimal.
-        # Of numbers and texts, the reader turns only the numbers into booleans.
-        for at, truths in enumerate(loaded("boolean", skipped)):
-            with_commas = pc.replace_substring(columns[at], ".", ",")
-            columns[at] = pc.if_else(to_arrow(present(truths)), with_commas, columns[at])
+        for at, column in enumerate(columns):
+            numbers = to_arrow(cells.are_numbers(at)[skipped:])
+            columns[at] = pc.if_else(numbers, pc.replace_substring(column, ".", ","), column)
 
     written = np.array([matching(column, r"(?s:.*\S.*)") for column in columns])
     kept, margins = np.asarray(written.any(axis=0)), Margins()
@@ -130,21 +126,6 @@ def _chosen_sheet(book: Any, wanted: str | int | None, label: str) -> str:
         hint = suggestion(str(wanted), names) or f" Its sheets are {listed(names, most=10)}, numbered from 1."
         raise InputError(f'There is no sheet "{wanted}" in {label}.{hint}')
     return by_spelling[str(wanted).casefold()]
-
-
-def _spelled(texts: pa.Array, numbers: pa.Array) -> pa.Array:
-    """As text the reader rounds numbers to nine decimals, and puts a time of day on 31 December 1899."""
-    texts = texts.cast(pa.large_string())
-    if not matching(texts, r"1900-\d\d-\d\d .*").any():  # durations past a day, which must keep their order
-        texts = pc.replace_substring_regex(texts, "^1899-12-31 ", "")
-    digits = matching(texts, r"-?\d+(?:\.\d+)?")
-    if not digits.any():
-        return texts
-    shown = filled(
-        pc.if_else(to_arrow(digits), texts, pa.nulls(1, texts.type)[0]).cast(pa.float64()), "f8", np.nan
-    )
-    exact = filled(numbers, np.float64, np.nan)
-    return pc.if_else(to_arrow(digits & (shown != exact) & ~np.isnan(exact)), numbers.cast(texts.type), texts)
 
 
 def _rows(columns: list[pa.Array]) -> list[list[str]]:

@@ -9,7 +9,7 @@ from infosift.sources import limits
 
 _DIMENSION = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FORMULA = re.compile(rb'<c r="([A-Z]+)(\d+)"([^>]*)><f\b[^>]*?(?:/>|>[^<]*</f>)(?:<v>([^<]*))?')
-_VALUED = re.compile(rb'<c r="([A-Z]+)\d+"[^>]*>(?:<f[^<]*(?:</f>)?)?<(?:v>[^<]|is>)')
+_VALUED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*>(?:<f[^<]*(?:</f>)?)?<(?:v>[^<]|is>)')
 
 
 def check_size(archive: zipfile.ZipFile, label: str) -> None:
@@ -20,13 +20,30 @@ def check_size(archive: zipfile.ZipFile, label: str) -> None:
             f"{label} unpacks to {size / 2**20:,.0f} MB, and the limit is "
             f"{limits.LARGEST_DOCUMENT / 2**20:,.0f} MB. Save the sheet as CSV, which may be of any length."
         )
-    sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
-    for corner in filter(None, (_DIMENSION.search(archive.open(name).read(4096)) for name in sheets)):
-        if (_column(corner[1]) + 1) * int(corner[2]) > limits.MOST_SHEET_CELLS:
-            raise InputError(
-                f"A sheet of {label} reaches cell {(corner[1] + corner[2]).decode()}, and the limit "
-                f"is {limits.MOST_SHEET_CELLS:,} cells. Delete stray cells, or save the table as CSV."
-            )
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            _check_used_range(archive, name, label)
+
+
+def _check_used_range(archive: zipfile.ZipFile, sheet: str, label: str) -> None:
+    """The range that a sheet states includes cells that only have a format, and some overstate it."""
+    stated = _DIMENSION.search(archive.open(sheet).read(4096))
+    if stated and _cells_up_to(stated[1], int(stated[2])) <= limits.MOST_SHEET_CELLS:
+        return
+    columns, last_row = {b"A"}, 0
+    for cell in _VALUED.finditer(archive.read(sheet)):
+        columns.add(cell[1])
+        last_row = max(last_row, int(cell[2]))
+    last_column = max(columns, key=_column)
+    if _cells_up_to(last_column, last_row) > limits.MOST_SHEET_CELLS:
+        raise InputError(
+            f"A sheet of {label} reaches cell {last_column.decode()}{last_row}, and the limit "
+            f"is {limits.MOST_SHEET_CELLS:,} cells. Delete stray cells, or save the table as CSV."
+        )
+
+
+def _cells_up_to(column: bytes, row: int) -> int:
+    return (_column(column) + 1) * row
 
 
 def uncomputed(archive: zipfile.ZipFile, sheet: str) -> dict[tuple[int, int], str]:
@@ -47,7 +64,7 @@ def uncomputed(archive: zipfile.ZipFile, sheet: str) -> dict[tuple[int, int], st
     formulas = _FORMULA.findall(cells) if b"</f>" in cells else []
     if b'fullCalcOnLoad="1"' not in book or any(value != b"0" for *_, value in formulas):
         formulas = [found for found in formulas if not (found[3] or b't="str"' in found[2])]
-    left = min(map(_column, set(_VALUED.findall(cells))), default=0) if formulas else 0
+    left = min(map(_column, {cell[1] for cell in _VALUED.finditer(cells)}), default=0) if formulas else 0
     return {(int(row) - 1, _column(column) - left): (column + row).decode() for column, row, *_ in formulas}
 
 

@@ -100,8 +100,8 @@ def _polars_frame(data: Any) -> Frame:
 
 
 def _polars_column(series: Any) -> Typed:
-    is_object = type(series.dtype).__name__ == "Object"
-    return from_objects(series.to_list()) if is_object else from_arrow(series.to_arrow())
+    unknown_to_arrow = type(series.dtype).__name__ in ("Object", "Int128", "UInt128")
+    return from_objects(series.to_list()) if unknown_to_arrow else from_arrow(series.to_arrow())
 
 
 def _named_columns(data: Mapping[Any, Any]) -> Frame:

@@ -2,7 +2,7 @@
 
 import datetime
 from array import array
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence, Set
 from contextlib import suppress
 from decimal import Decimal
 from numbers import Integral, Real
@@ -12,7 +12,15 @@ import numpy as np
 
 from infosift.sources import labels
 from infosift.sources.buffers import strings
-from infosift.sources.typed import Typed, Unusable, from_matrix, from_unsigned, stays_a_matrix, with_gaps
+from infosift.sources.typed import (
+    Typed,
+    Unusable,
+    collection_label,
+    from_matrix,
+    from_unsigned,
+    stays_a_matrix,
+    with_gaps,
+)
 from infosift.table.batch import MISSING_INTEGER, Kind, Labels
 
 _ABSENT = ("NoneType", "NAType", "NaTType", "MaskedConstant")
@@ -43,10 +51,19 @@ def from_objects(cells: Sequence[Any]) -> Typed:
             return from_matrix(np.frombuffer(array("q", cells), np.int64)[:, None])
     try:
         levels = list(dict.fromkeys(cells))
-    except TypeError as error:
-        raise Unusable(f"collections ({error})") from None
+    except TypeError:
+        cells = list(map(_hashable, cells))
+        levels = list(dict.fromkeys(cells))
     positions = dict(zip(levels, range(len(levels)), strict=True))
     return from_levels(np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells)), levels)
+
+
+def _hashable(cell: Any) -> Any:
+    if isinstance(cell, list | tuple | Set | Mapping | np.ndarray):
+        return collection_label(cell)
+    if not isinstance(cell, Hashable):
+        raise Unusable(f"values of type {type(cell).__name__}")
+    return cell
 
 
 def from_levels(indexes: np.ndarray, levels: list[Any]) -> Typed:
@@ -78,13 +95,17 @@ def from_levels(indexes: np.ndarray, levels: list[Any]) -> Typed:
         return spread(
             Kind.DATE, [moment - datetime.datetime.min for moment in since_midnight], "m8[us]", "NaT"
         )
-    if all_are(Integral):
+    if all_are(Integral, Decimal) and all(map(_has_no_point, levels)):
         if max(abs(int(level)) for level in levels) < 2**63:
-            return spread(Kind.NUMERIC, levels, "i8", MISSING_INTEGER)
+            return spread(Kind.NUMERIC, list(map(int, levels)), "i8", MISSING_INTEGER)
     elif all_are(Real, Decimal):
         return spread(Kind.NUMERIC, levels, "f8", np.nan)
     mixed = str in types and any(issubclass(found, Real | Decimal | datetime.date) for found in types)
     return Typed(Kind.CATEGORICAL, labels.respelled(indexes, strings(map(spelled, levels))), mixed)
+
+
+def _has_no_point(number: Any) -> bool:
+    return not isinstance(number, Decimal) or number.as_tuple().exponent == 0
 
 
 def spelled(value: object) -> str:

@@ -46,11 +46,13 @@ class _Columns:
         dtype = self._dtypes[start]
         if not isinstance(dtype, np.dtype) or not stays_a_matrix(dtype):
             return None
-        if len(self._data) <= SHORT and stop - start <= _FEW:
-            return self._copied(start, stop)
-        if self._are_one_array(start, stop):
-            return from_matrix(_between(self._data, start, stop).to_numpy())
-        return self._copied(start, stop) if len(self._data) <= SHORT else None
+        if len(self._data) > SHORT:
+            view = _side_by_side([self._array(position) for position in range(start, stop)])
+            return None if view is None else from_matrix(view)
+        if stop - start > _FEW and _share_a_base([self._array(start), self._array(stop - 1)]):
+            everything = stop - start == len(self._dtypes)
+            return from_matrix((self._data if everything else self._data.iloc[:, start:stop]).to_numpy())
+        return self._copied(start, stop)
 
     def _array(self, position: int) -> Any:
         self._asked += 1
@@ -61,13 +63,6 @@ class _Columns:
     @lazy
     def _arrays(self) -> list[Any]:
         return [_held(series) for _, series in self._data.items()]
-
-    def _are_one_array(self, start: int, stop: int) -> bool:
-        first, last = self._array(start), self._array(stop - 1)
-        if first.base is None or first.base is not last.base:
-            return False
-        # Tried on one row, where a copy costs nothing.
-        return np.may_share_memory(_between(self._data.iloc[:1], start, stop).to_numpy(), first[:1])
 
     def _copied(self, start: int, stop: int) -> Typed:
         only_numbers = 2 * (stop - start) > len(self._dtypes) and all(
@@ -83,8 +78,19 @@ def _held(series: pd.Series) -> Any:
     return series.values if isinstance(series.dtype, np.dtype) else series.array
 
 
-def _between(data: pd.DataFrame, start: int, stop: int) -> pd.DataFrame:
-    return data if stop - start == data.shape[1] else data.iloc[:, start:stop]
+def _share_a_base(columns: list[np.ndarray]) -> bool:
+    return columns[0].base is not None and all(column.base is columns[0].base for column in columns)
+
+
+def _side_by_side(columns: list[np.ndarray]) -> np.ndarray | None:
+    """A view of them all, if they lie evenly spaced in one array. Slicing the frame may copy them."""
+    if not _share_a_base(columns):
+        return None
+    steps = set(np.diff([column.ctypes.data for column in columns]).tolist())
+    if len(steps) != 1 or len({column.strides for column in columns}) != 1:
+        return None
+    shape, strides = (len(columns[0]), len(columns)), (columns[0].strides[0], steps.pop())
+    return np.lib.stride_tricks.as_strided(columns[0], shape, strides, writeable=columns[0].flags.writeable)
 
 
 def _column(array: Any) -> Typed:

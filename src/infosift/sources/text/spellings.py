@@ -35,7 +35,14 @@ _KNOWN_TEXTS = strings(_KNOWN)
 _KNOWN_FORMS, _KNOWN_VALUES = map(np.array, zip(*_KNOWN.values(), strict=True))
 
 _INTERVALS = {Form.BOUND: ranges.ONE_END, Form.RANGE: ranges.TWO_ENDS}
-_PARSERS = (dates.read_iso, numbers.read_bare, dates.read_dates, dates.read_times, numbers.read_dressed)
+_PARSERS = (
+    dates.read_iso,
+    numbers.read_bare,
+    dates.read_dates,
+    dates.read_times,
+    dates.read_durations,
+    numbers.read_dressed,
+)
 # Cheap to test, and false for most names and IDs, which then meet no parser.
 _MAY_PARSE = (
     r"(?:(?:[(\[]-[iI]nf)?[^a-zA-Z\d]*|[A-Z]{1,2}[$€£¥] ?-?|"

@@ -1,0 +1,176 @@
+"""From parsed JSON to a table: where a document keeps its rows, and records as typed columns."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from infosift.errors import InputError
+from infosift.sources import limits
+from infosift.sources.buffers import nullable_strings, to_arrow
+from infosift.sources.files.storage import Span
+from infosift.sources.names import distinct, listed, numbered
+from infosift.sources.typed import collection_label
+
+MIXED = {b"mixed": b""}
+"""The metadata of a column of text that spells values of several types, or integers past int64."""
+
+
+class NotATable(InputError):
+    """The message goes on from the file's name."""
+
+
+class Rows(NamedTuple):
+    records: Iterable[dict[str, Any]]
+    notices: tuple[str, ...] = ()
+
+
+def rows_of(document: Any, header: bool | None, label: str) -> Rows:
+    """Of an array, of an array within an object, or of a table in any of pandas' layouts."""
+    if isinstance(document, list):
+        return _listed_rows(document, header, label)
+    if not isinstance(document, dict):
+        raise NotATable('must hold records such as {"name": value}.')
+    members = list(document.values())
+    if _all_are(document.get("data"), list) and isinstance(document.get("columns"), list):
+        names, notices = distinct(list(map(str, document["columns"])))
+        return Rows(_named(document["data"], names), notices)
+    if len(members) > 1 and _all_are(members, list) and len(set(map(len, members))) == 1:
+        return Rows(_named(zip(*members, strict=True), list(document)))
+    tables = [key for key, member in document.items() if _all_are(member, dict) or _all_are(member, list)]
+    if len(tables) > 1:
+        raise NotATable(f"holds several tables, {listed(tables)}. Save the one to read in a file of its own.")
+    if tables:
+        rows = _listed_rows(document[tables[0]], header, label)
+        return rows._replace(records=_without_row_names(rows.records, document.get("schema")))
+    if _all_are(members, list):
+        return Rows(_named(_across(members), list(document)))
+    return _keyed_rows(document, label) if _all_are(members, dict) else Rows([document])
+
+
+def _all_are(items: Any, kind: type) -> bool:
+    return isinstance(items, list) and bool(items) and all(isinstance(item, kind) for item in items)
+
+
+def _across(columns: list[list[Any]]) -> Iterator[tuple[Any, ...]]:
+    if len(set(map(len, columns))) > 1:
+        raise NotATable("holds columns of different lengths. Fill the shorter ones with null.")
+    return zip(*columns, strict=True)
+
+
+def _listed_rows(items: list[Any], header: bool | None, label: str) -> Rows:
+    if _all_are(items, dict):
+        return Rows(items)
+    if _all_are(items, list):
+        names, header, notices = column_names(items[0], header, label)
+        return Rows(_named(items[header:], names), notices)
+    if any(isinstance(item, dict | list) for item in items):
+        raise NotATable('must hold records such as {"name": value}, and nothing else between them.')
+    return Rows({"x0": item} for item in items)
+
+
+def column_names(first: list[Any], header: bool | None, label: str) -> tuple[Sequence[str], bool, tuple]:
+    """For rows that are arrays: the names, whether the first row holds them, and notices."""
+    if header is False or (header is None and not (_all_are(first, str) and len(set(first)) == len(first))):
+        return numbered(len(first)), False, ()
+    names, notices = distinct(list(map(str, first)))
+    guess = (
+        f"The first row of {label}, {listed(names)}, was taken as names. If it is data, pass header=False."
+    )
+    return names, True, notices if header else (guess, *notices)
+
+
+def _named(rows: Iterable[Sequence[Any]], names: Sequence[str]) -> Iterator[dict[str, Any]]:
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(names):
+            raise NotATable(f"has {len(row):,} values in row {number:,}, but {len(names):,} columns.")
+        yield dict(zip(names, row, strict=True))
+
+
+def _without_row_names(records: Iterable[dict[str, Any]], schema: Any) -> Iterable[dict[str, Any]]:
+    """pandas' layout "table" calls an unnamed index "index"."""
+    if isinstance(schema, dict) and "pandas_version" in schema and schema.get("primaryKey") == ["index"]:
+        return ({key: value for key, value in record.items() if key != "index"} for record in records)
+    return records
+
+
+def _keyed_rows(outer: dict[str, dict[str, Any]], label: str) -> Rows:
+    """An object of objects holds either columns by row or rows by column, and does not say which.
+
+    A column has one type, and row numbers count. Failing that, tables are longer than they are wide.
+    """
+    inner: dict[str, dict[str, Any]] = defaultdict(dict)
+    for key, members in outer.items():
+        for inner_key, value in members.items():
+            inner[inner_key][key] = value
+    for are_rows in (_vary_in_type, _count_from_zero):
+        if are_rows(outer) != are_rows(inner):
+            return Rows((outer if are_rows(outer) else inner).values())
+    rows, columns = (outer, inner) if len(outer) > len(inner) else (inner, outer)
+    notice = (
+        f"{label} does not say which of its keys name columns, and {listed(list(columns), most=3)} were "
+        'taken for them. If they name rows, save the table as records (orient="records").'
+    )
+    return Rows(rows.values(), (notice,))
+
+
+def _vary_in_type(groups: dict[str, dict[str, Any]]) -> bool:
+    """Whether most of them hold text beside numbers or booleans."""
+    varying = sum(
+        len({isinstance(value, str) for value in group.values() if value is not None}) > 1
+        for group in groups.values()
+    )
+    return 2 * varying > len(groups)
+
+
+def _count_from_zero(groups: dict[str, dict[str, Any]]) -> bool:
+    return groups.keys() == set(map(str, range(len(groups))))
+
+
+def table_of(records: Iterable[dict[str, Any]], text: Span) -> pa.Table:
+    """`text` is what the records were parsed from."""
+    rows = [_flattened(record) for record in records]
+    names = list(dict.fromkeys(chain.from_iterable(rows)))
+    limits.check_columns(len(names), text.label)
+    limits.check_unwritten_cells(len(rows) * len(names) - sum(map(len, rows)), text.label)
+    if not names:  # a table without columns would forget its rows
+        return pa.table([pa.nulls(len(rows))], names=[""]).select([])
+    columns = [_column(name, [row.get(name) for row in rows]) for name in names]
+    return pa.table([array for _, array in columns], schema=pa.schema(field for field, _ in columns))
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """An inner record's keys become "outer.inner", and a list becomes one label."""
+    cells: dict[str, Any] = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            cells |= _flattened(value, f"{prefix}{key}.")
+        elif isinstance(value, list):
+            cells[prefix + key] = collection_label(value)
+        else:
+            cells[prefix + key] = value if value == value else None
+    return cells
+
+
+def _column(name: str, cells: list[Any]) -> tuple[pa.Field, pa.Array]:
+    types = set(map(type, cells)) - {type(None)}
+    if int in types and not all(abs(cell) < 2**63 for cell in cells if type(cell) is int):
+        types.add(str)
+    if not types:
+        array = pa.nulls(len(cells))
+    elif types == {bool} or types <= {int, float}:
+        dtype = bool if bool in types else np.float64 if float in types else np.int64
+        valid = np.array([cell is not None for cell in cells])
+        array = to_arrow(np.array([cell or 0 for cell in cells], dtype), valid=valid)
+    else:
+        array = nullable_strings(
+            [cell if isinstance(cell, str | None) else json.dumps(cell) for cell in cells]
+        )
+    is_mixed = array.type == pa.large_string() and types != {str}
+    return pa.field(name, array.type, metadata=MIXED if is_mixed else None), array
