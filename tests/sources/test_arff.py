@@ -3,6 +3,8 @@
 from datetime import datetime
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from infosift import InputError
 
@@ -69,3 +71,15 @@ def test_dates_follow_their_declared_format(read, pattern, written, moment):
 def test_what_breaks_the_declarations_is_refused(read, attribute, rows, message):
     with pytest.raises(InputError, match=message):
         read(arff(["n numeric", attribute], rows))
+
+
+@settings(max_examples=60, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.text("a1 ,%{}?'\"\\\n\té", max_size=6), min_size=1, max_size=4), st.sampled_from("'\""))
+def test_any_quoted_text_comes_back_with_or_without_comments(read, labels, quote):
+    def quoted(label):
+        return quote + label.replace("\\", "\\\\").replace(quote, "\\" + quote).replace("\n", "\\n") + quote
+
+    for ending in ("", " % it's a note"):
+        rows = "\n".join(f"{quoted(label)}, {quoted(label)},1{ending}" for label in labels)
+        columns = read(arff(["s string", "t string", "n real"], rows)).columns
+        assert columns["s"] == columns["t"] == labels

@@ -15,13 +15,14 @@ import pyarrow.csv
 
 from infosift.errors import InputError
 from infosift.sources import limits
-from infosift.sources.buffers import flags, strings, to_arrow, whole
+from infosift.sources.buffers import nullable_strings, strings, text_buffers, to_arrow, whole
 from infosift.sources.files.contents import Contents
 from infosift.sources.files.date_patterns import date_parser
 from infosift.sources.files.layout import composed
 from infosift.sources.files.lines import cut, decoded, first_lines, line_error
 from infosift.sources.files.storage import Span
 from infosift.sources.names import distinct
+from infosift.sources.text.forms import matching
 from infosift.table.batch import Kind
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -33,8 +34,12 @@ _BEFORE_COMMENT = re.compile(rf"""(?:[\s,{{}}]|{_VALUE.pattern})*+""")
 _WEIGHT = re.compile(r"[\s,]*\{\s*([^\s,{}]+)\s*\}$")
 _ENTRY = re.compile(rf"(\d+)\s+({_VALUE.pattern})")
 _SPARSE_ROW = re.compile(rf"\{{(?:[\s,]*{_ENTRY.pattern})*[\s,]*\}}")
+_QUOTED_BYTES = re.compile(
+    rb"""('(?<![^,\s]')(?:[^'\\\r\n]++|\\[^\r\n])*+'|"(?<![^,\s]")(?:[^"\\\r\n]++|\\[^\r\n])*+")"""
+)
+_BLOCK = 2**20
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-_MISSING = "?"
+_MISSING = ("?", "")
 
 
 class _Attribute(NamedTuple):
@@ -94,10 +99,10 @@ def _attribute(name: str, keyword: str, rest: str, label: str) -> _Attribute:
     if keyword == "string":
         return _Attribute(name, "label", "0")
     if keyword == "date":
-        return _Attribute(name, "date", "", " ".join(map(_unquoted, values)) or None)
+        return _Attribute(name, "date", "?", " ".join(map(_unquoted, values)) or None)
     if not keyword and rest.startswith("{"):
         is_boolean = {_unquoted(value).lower() for value in values} == {"true", "false"}
-        return _Attribute(name, "boolean" if is_boolean else "label", values[0] if values else _MISSING)
+        return _Attribute(name, "boolean" if is_boolean else "label", values[0] if values else "?")
     raise InputError(
         f'"{name}" in {label} is of type "{keyword}", but only numeric, nominal, string and date attributes '
         "make a table. Remove or convert it in Weka."
@@ -116,7 +121,11 @@ def _without_comment(line: str) -> str:
 def _unquoted(value: str) -> str:
     if not value.startswith(("'", '"')):
         return value
-    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), value[1:-1])
+    return re.sub(r"\\(?:([0-3][0-7]{2})|(.))", _unescaped, value[1:-1]) if "\\" in value else value[1:-1]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 8)) if escape[1] else _ESCAPES.get(escape[2], escape[2])
 
 
 @dataclass(frozen=True)
@@ -142,25 +151,30 @@ class _Instances:
         return zip((self.attributes[at] for at in wanted), columns, strict=True)
 
     def _split_by_arrow(self, wanted: list[int]) -> list[pa.Array] | None:
-        """For the usual rows: dense, without weights or comments, and with no comma inside a value."""
+        """For the usual rows: dense, with commas between values, and no weight or comment after them."""
         text = self.text.read()
         if b"%" in text:
             text = re.sub(rb"\n%[^\r\n]*", b"", b"\n" + text)
+        text = _with_marks_escaped(text)
         if b"%" in text or b"{" in text or len(self.attributes) == 1:
             return None
         fields = list(map(str, range(len(self.attributes))))
         with suppress(pa.ArrowInvalid):
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(text),
-                pyarrow.csv.ReadOptions(column_names=fields, use_threads=False, block_size=len(text) + 1),
+                pyarrow.csv.ReadOptions(
+                    column_names=fields, use_threads=False, block_size=_BLOCK + 2**8 * len(fields)
+                ),
                 pyarrow.csv.ParseOptions(quote_char=False),
                 pyarrow.csv.ConvertOptions(
                     include_columns=[fields[at] for at in wanted],
                     column_types=dict.fromkeys(fields, pa.large_string()),
+                    null_values=_MISSING,
+                    strings_can_be_null=True,
                 ),
             )
-            columns = [pc.ascii_trim_whitespace(whole(column)) for column in table.columns]
-            if not (b"'" in text or b'"' in text) or all(map(_closes_its_quotes, columns)):
+            columns = list(map(whole, table.columns))
+            if all(map(_closes_its_quotes, columns)):
                 return columns
         return None
 
@@ -189,7 +203,7 @@ class _Instances:
         else:
             for pattern in (_VALUE, _BETWEEN_COMMAS):
                 if len(values := pattern.findall(line)) == count and not pattern.sub("", line).strip(", \t"):
-                    return dict(enumerate(values))
+                    return {at: value or "?" for at, value in enumerate(values)}
         problem = (
             f"is not a row of the {count:,} declared attributes. Is a quote missing, or is it cut short?"
         )
@@ -206,31 +220,43 @@ class _Instances:
         raise line_error(self.text, problem, lines_on=number)
 
     def _as_dates(self, values: pa.Array, attribute: _Attribute) -> pa.Array:
-        encoded = values.dictionary_encode()
+        encoded = _as_text(values).dictionary_encode()
         try:
             parse = date_parser(attribute.date_pattern)
-            texts = encoded.dictionary.to_pylist()
-            moments = [None if text in ("", _MISSING) else parse(_unquoted(text)) for text in texts]
+            moments = list(map(parse, encoded.dictionary.to_pylist()))
         except ValueError as error:
             raise InputError(
                 f'The dates of "{attribute.name}" in {self.text.label} cannot be read as it declares them '
                 f"({error!s:.200}). Mend the date or its format, or use ignore=."
             ) from None
-        ticks = np.array(moments, "M8[us]")
-        return to_arrow(ticks.view(np.int64), valid=~np.isnat(ticks)).take(encoded.indices)
+        return to_arrow(np.array(moments, "M8[us]").view(np.int64)).take(encoded.indices)
+
+
+def _with_marks_escaped(text: bytes) -> bytes:
+    """The same rows, in which a comma, percent sign or brace inside quotes is an octal escape."""
+    pieces = _QUOTED_BYTES.split(text) if b"'" in text or b'"' in text else [text]
+    quoted = b"\n".join(pieces[1::2]).replace(b"\\\\", rb"\134")
+    for mark in (b",", b"%", b"{"):
+        quoted = quoted.replace(b"\\" + mark, mark).replace(mark, b"\\%03o" % mark[0])
+    pieces[1::2] = quoted.splitlines()
+    return b"".join(pieces)
 
 
 def _closes_its_quotes(values: pa.Array) -> bool:
-    pattern = rf"""^(?:{_QUOTED}|[^'"].*|)$"""
-    return bool(flags(pc.match_substring_regex(values.unique(), pattern)).all())
+    pattern = rf"""\s*(?:{_QUOTED}|[^\s'"].*|)\s*"""
+    return not _has_any(values, b"'\"") or bool(matching(values.unique().drop_null(), pattern).all())
+
+
+def _has_any(values: pa.Array, characters: bytes) -> bool:
+    written = text_buffers(values)[1].tobytes()
+    return any(character in written for character in characters)
 
 
 def _as_text(values: pa.Array) -> pa.Array:
-    """Without quotes, and null where missing. A quoted question mark is a value."""
-    quoted = flags(pc.match_substring_regex(values, "^['\"]"))
-    gaps = pc.is_in(values, value_set=strings(["", _MISSING]))
-    values = pc.if_else(gaps, pa.nulls(1, values.type)[0], values)
-    if not quoted.any():
+    """Without padding and quotes, and null where missing. A quoted question mark is a value."""
+    if not _has_any(values, b" \t'\"?"):
         return values
-    encoded = values.dictionary_encode()
-    return strings(map(_unquoted, encoded.dictionary.to_pylist())).take(encoded.indices)
+    encoded = pc.ascii_trim_whitespace(values).dictionary_encode()
+    written = encoded.dictionary.to_pylist()
+    texts = nullable_strings([None if value in _MISSING else _unquoted(value) for value in written])
+    return texts.take(encoded.indices)

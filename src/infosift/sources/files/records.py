@@ -219,7 +219,12 @@ def _by_arrow(text: bytes, threads: bool) -> pa.Table | None:
 
 
 def _suits_arrow(text: bytes) -> bool:
-    """Arrow fills a cell for every key in every row, too many if each record brings keys of its own."""
+    """Arrow fills a cell for every key in every row, too many if each record brings keys of its own.
+
+    Its older versions take a line of `null` for a row, or crash on it.
+    """
+    if b"\nnull" in text:
+        return False
     start = text[:_SAMPLED]
     keys = set(re.findall(rb'"([^"]*)"\s*:', start))
     return start.lstrip().startswith(b"{") and len(keys) * start.count(b"\n") <= 4 * len(start)
