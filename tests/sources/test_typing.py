@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from infosift import InputError
 from infosift.sources.buffers import strings
 from infosift.sources.overrides import Missing
-from infosift.sources.text.census import census_of
+from infosift.sources.text.census import census_of, some_numbers
 from infosift.sources.text.missing_words import MISSING_WORDS
 from infosift.sources.text.parsing import parse
 from infosift.sources.text.ranges import parse_range
@@ -151,7 +151,7 @@ def test_missing_words_are_missing_among_numbers_and_labels_among_labels(column,
 
 
 def test_a_common_word_among_measurements_does_not_make_them_labels(column):
-    assert column(["none"] * 80 + [index + 0.5 for index in range(20)])[1] == "numeric"
+    assert column(["none"] * 80 + [index + 0.5 for index in range(30)])[1] == "numeric"
 
 
 @pytest.mark.parametrize(
@@ -208,9 +208,10 @@ def test_the_last_cell_counts_as_much_as_the_first(column, shrink, early, late, 
     )
 )
 def test_the_quick_way_to_read_numbers_agrees_with_the_careful_one(cells):
-    quick, careful = (census_of([parse(strings(cells), 1, Missing(), verbatim=way)]) for way in (False, True))
+    quick_way, careful_way = (parse(strings(cells), 1, Missing(), verbatim=way) for way in (False, True))
+    quick, careful = census_of([quick_way]), census_of([careful_way])
     assert quick.form_counts.tolist() == careful.form_counts.tolist()
-    assert np.array_equal([quick.lowest, quick.highest], [careful.lowest, careful.highest], equal_nan=True)
+    assert some_numbers(quick_way, 0, 9) == some_numbers(careful_way, 0, 9)
 
 
 def test_small_whole_numbers_of_every_length(column):
@@ -231,6 +232,7 @@ def test_a_wide_table_of_mixed_columns(read):
         ["1Fam"] * 240 + ["TwnhsE"] * 10 + ["Duplex"] * 5,
         ["1Story", "2Story"] * 50 + ["SLvl"],
         ["3G", "4G", "5G"],
+        ["64GB", "128GB"],
         ["4th", "5th", "30th"],
         ["5k"] * 50 + ["5"],
         list("23456789JQKA") * 5,
@@ -247,7 +249,7 @@ def test_categories_that_have_digits_are_not_numbers_with_strays(column, cells):
 @pytest.mark.parametrize(
     ("cells", "values"),
     [
-        (["64GB", "128GB"], [64, 128]),
+        ([f"{size}GB" for size in range(21)], list(range(21))),
         (["5kg", "7kg"], [5, 7]),
         (["1 day", "2 days"], [1, 2]),
         ([" $ -   ", " $ 5.00 ", " $ (3.00)"], [0, 5, -3]),
@@ -279,36 +281,50 @@ def test_percentages_are_the_floats_nearest_to_their_decimals(column):
     assert column([f"{cell}%" for cell in cells])[0] == [float(f"{cell}e-2") for cell in cells]
 
 
-@pytest.mark.parametrize("size", [20, 2**20])
 @pytest.mark.parametrize(
     "cells",
     [
+        ["1E2", "10E1", "2E3", "20E2"],
+        ["1E2", "100"],
         [f"1.{minor}" for minor in range(13)],
-        [f"2.{minor}" for minor in range(1, 11)],
-        ["3.8", "3.9", "3.10", "3.11"],
-        ["1.1", "1.10"] * 9 + ["1.2.3"],
+        ["1,25", "1,250", "0,5"],
+        ["007", "7", "7.5"],
+        ["1.1", *(f"{number}.25" for number in range(3000)), "1.10"],
     ],
 )
-def test_versions_keep_their_spelling(column, shrink, cells, size):
-    shrink(size)
-    values, kind, notices = column(cells)
-    assert (values, kind) == (cells, "categorical")
-    assert "numeric=" in notices
-    assert column(cells, numeric=["v"])[1] == "numeric"
+def test_spellings_that_merge_into_one_number_get_a_notice(column, cells):
+    _, kind, notices = column(cells)
+    assert (kind, "read as one number" in notices) == ("numeric", True)
+    assert column(cells, categorical=["v"]) == (cells, "categorical", "")
+    assert column(cells, numeric=["v"])[2] == ""
 
 
 @pytest.mark.parametrize(
-    ("cells", "doubted"),
+    "cells",
     [
-        (["1.1", "1.10", "1.05", "1.9"], False),
-        (["2.5", "3.50", "4.25"], False),
-        (["1.1", "1.10", "2.75"], True),
-        ([f"3.{tenths}" for tenths in range(11)], True),
+        ["3.8", "3.9", "3.10", "3.11"],
+        ["2.5", "3.50", "4.25"],
+        ["5", "5.0", "+5", "0.5", ".5", "-0.0", "0", "1.50"],
+        ["1E2", "2E2"],
     ],
 )
-def test_unevenly_padded_numbers_stay_numbers(column, cells, doubted):
-    values, _, notices = column(cells)
-    assert (values, "categorical=" in notices) == (list(map(float, cells)), doubted)
+def test_spellings_that_stay_apart_or_share_their_digits_get_none(column, cells):
+    assert column(cells) == (list(map(float, cells)), "numeric", "")
+
+
+def test_merged_spellings_are_traced_to_their_own_column_of_a_wide_table(read):
+    columns = [("1.1", "2.5")] * 100 + [("1.10", "2.50")] * 100 + [("1.1", "1.10")]
+    table = read("\n".join(",".join(row) for row in zip(*columns, strict=True)), header=False)
+    assert table.notices.startswith('"x200" has both')
+    assert table.notices.count("one number") == 1
+
+
+@pytest.mark.parametrize("size", [30, 2**20])
+def test_many_words_leave_a_column_numeric_only_beside_many_numbers(column, shrink, size):
+    shrink(size)
+    words = ["refused", "unsure"] * 20
+    assert column([*range(21), *words])[1] == "numeric"
+    assert column([*range(20), *words])[1] == "categorical"
 
 
 def test_whole_numbers_beside_nothing_but_three_decimals_are_a_doubt(column):
@@ -317,14 +333,13 @@ def test_whole_numbers_beside_nothing_but_three_decimals_are_a_doubt(column):
     assert column(cells, decimal=",") == (list(range(900, 3000, 37)), "numeric", "")
 
 
-@pytest.mark.parametrize("separator", "\t;")
-@pytest.mark.parametrize("mark", ".,")
-def test_whole_numbers_that_climb_past_999_have_thousands(read, separator, mark):
-    numbers = list(range(700, 3000, 37))
-    text = f"v{separator}w\n" + "".join(f"{number:,}{separator}a\n".replace(",", mark) for number in numbers)
-    assert read(text).columns["v"] == numbers
-    assert f'decimal="{mark}"' in read(text).notices
-    assert read(text, decimal=mark).columns["v"][-1] == numbers[-1] / 1000
+@pytest.mark.parametrize("wholes", [[87, 979, 120], range(700, 1000, 37)])
+def test_a_point_is_decimal_beside_whole_numbers_near_a_thousand(column, wholes):
+    assert column([*wholes, "1.125"], separator=",") == ([*wholes, 1.125], "numeric", "")
+
+
+def test_thousands_that_only_other_columns_suggest_get_a_notice(read):
+    assert 'decimal="."' in read("a\tb\n1.125\t1,5\n2.250\t2,5\n").notices
 
 
 @pytest.mark.parametrize("whole", ["0", "100", "999"])
@@ -332,9 +347,3 @@ def test_three_decimals_beside_a_floor_a_cap_or_a_code_stay_decimals(column, who
     cells = [f"{number / 7:.3f}" for number in range(10, 60)] + [whole] * 20
     values, _, notices = column(cells)
     assert (values, 'decimal=","' in notices) == (list(map(float, cells)), True)
-
-
-@pytest.mark.parametrize("slip", ["1.7", "1.7.1"])
-@pytest.mark.parametrize("least", [10, 50])
-def test_one_slip_among_hundredths_does_not_make_them_versions(column, least, slip):
-    assert column([*(f"1.{minor}" for minor in range(least, 96)), "1.6", slip])[1] == "numeric"

@@ -16,14 +16,14 @@ from infosift.table.ends import Ends
 from infosift.table.survey import MOST_EXACT, LabelSurvey, NumberSurvey, SparseSurvey, Survey
 
 NEARLY_ALL = 0.95
-_MOST_CLASSES = 20
+MOST_CLASSES = 20
 _FEWEST_TEXT_IDS = 5
 _FEWEST_NUMBERED_IDS = 20
 
 
 def most_classes(rows: int) -> int:
     """Up to this many distinct numbers are classes, as labels are. They must repeat."""
-    return max(2, min(_MOST_CLASSES, 2 * rows // 3))
+    return max(2, min(MOST_CLASSES, 2 * rows // 3))
 
 
 def most_discrete(rows: int) -> int:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 
@@ -13,9 +15,12 @@ from infosift.sources.text.empty_rows import NO_EMPTY_ROWS, EmptyRows
 from infosift.sources.text.forms import FORMS, NUMBERS, WITH_UNIT, Form, among
 from infosift.sources.text.numbers import units_of
 from infosift.sources.text.parsing import ParsedColumns
+from infosift.sources.text.spellings import Spellings
 
 MOST_EXAMPLES = 200
-_UNITS = FORMS  # stands in for a form in the keys of `examples`
+_UNITS, _TWINS = FORMS, FORMS + 1  # stand in for forms in the keys of `examples`
+_INEXACT = (Form.LONG, Form.INFINITE)  # forms whose value as a float does not tell them apart
+_NO_DIGIT = re.compile(r"[.,]0*$|^\W?0(?=[.,]\d*[1-9])|\W")
 
 
 @dataclass(frozen=True)
@@ -26,9 +31,6 @@ class Census:
     """Columns x forms. Blank cells are not counted."""
     unspelled: np.ndarray
     """For each column, whether some numbers were parsed without keeping their spelling."""
-    lowest: np.ndarray
-    highest: np.ndarray
-    """Of each column's numbers, and NaN if it has none."""
     examples: dict[tuple[int, int], tuple[str, ...]]
     """The first distinct texts by column and form, except for numbers without a unit."""
     empty_rows: EmptyRows = NO_EMPTY_ROWS
@@ -41,8 +43,6 @@ class Census:
             self.sizes + other.sizes,
             self.form_counts + other.form_counts,
             self.unspelled | other.unspelled,
-            np.fmin(self.lowest, other.lowest),
-            np.fmax(self.highest, other.highest),
             examples,
             self.empty_rows + other.empty_rows,
         )
@@ -50,38 +50,69 @@ class Census:
     def texts(self, column: int, forms: Sequence[int] | np.ndarray) -> list[str]:
         return [text for form in forms for text in self.examples.get((column, form), ())]
 
-    def spread(self, column: int) -> float:
-        return float(self.highest[column]) - float(self.lowest[column])
+    def twins(self, column: int) -> list[str]:
+        """Two spellings of one number, if there are any."""
+        return self.texts(column, [_TWINS])[:2]
+
+    def mixed(self) -> list[int]:
+        """The columns that have numbers with a unit, or numbers beside something else."""
+        counts = self.form_counts
+        beside = counts[:, NUMBERS].any(axis=1) & counts[:, NUMBERS.stop :].any(axis=1)
+        return np.flatnonzero(beside | counts[:, WITH_UNIT:].any(axis=1)).tolist()
 
     def units(self, column: int) -> list[str]:
         return self.texts(column, [_UNITS])
 
 
 def census_of(stacks: Sequence[ParsedColumns]) -> Census:
-    all_counts, extremes, first = [], [], 0
+    all_counts, first = [], 0
     examples: dict[tuple[int, int], tuple[str, ...]] = {}
     for stack in stacks:
-        form_counts, numbers = stack.form_counts, stack.numbers
+        form_counts = stack.form_counts
         if stack.spellings is not None and stack.indexes is not None:
-            readings = stack.spellings.readings
-            form_counts = form_counts + _count_forms(readings.forms, stack.indexes)
-            numeric = among(readings.forms % WITH_UNIT, NUMBERS)
-            if numeric.any():
-                spelled = looked_up(np.where(numeric, readings.values, np.nan), stack.indexes, np.nan)
-                numbers = spelled if numbers is None else np.fmin(numbers, spelled)
+            form_counts = form_counts + _count_forms(stack.spellings.readings.forms, stack.indexes)
             examples |= _examples(stack, form_counts, first)
+            examples |= {
+                (first + column, _TWINS): pair for column, pair in _twins(stack.spellings, stack.indexes)
+            }
         all_counts.append(form_counts)
-        extremes.append(_extremes(numbers, len(form_counts)))
         first += len(form_counts)
-    lowest, highest = np.hstack(extremes)
     unspelled = np.concatenate([stack.form_counts.any(axis=1) for stack in stacks])
-    return Census((stacks[0].shape[1],), np.vstack(all_counts), unspelled, lowest, highest, examples)
+    return Census((stacks[0].shape[1],), np.vstack(all_counts), unspelled, examples)
 
 
-def _extremes(numbers: np.ndarray | None, columns: int) -> np.ndarray:
-    if numbers is None or not numbers.size:
-        return np.full((2, columns), np.nan)
-    return np.array([np.fmin.reduce(numbers, axis=1), np.fmax.reduce(numbers, axis=1)], float)
+def some_numbers(stack: ParsedColumns, column: int, most: int) -> set[float]:
+    """Up to `most` of a column's distinct numbers."""
+    found = [] if stack.numbers is None else [stack.numbers[column].astype(float)]
+    if stack.spellings is not None and stack.indexes is not None:
+        readings = stack.spellings.readings
+        numbers = np.where(among(readings.forms % WITH_UNIT, NUMBERS), readings.values, np.nan)
+        found.append(looked_up(numbers, stack.indexes[column], np.nan))
+    cells = np.concatenate(found)
+    return set(to_arrow(cells[~np.isnan(cells)]).unique()[:most].to_pylist())
+
+
+def _twins(spellings: Spellings, indexes: np.ndarray) -> Iterator[tuple[int, tuple[str, str]]]:
+    """For each column that has them, two texts with other digits and one value. A closing .0 is no digit."""
+    readings = spellings.readings
+    numbers = np.flatnonzero(among(readings.forms, NUMBERS) & ~np.isin(readings.forms, _INEXACT))
+    _, number, times = np.unique(readings.values[numbers], return_inverse=True, return_counts=True)
+    shared = numbers[times[number] > 1]
+    for column, used in enumerate(indexes if len(shared) else ()):
+        own = shared[np.isin(shared, used)]
+        first_spellings: dict[float, str] = {}
+        for value, text in zip(
+            readings.values[own], spellings.texts.take(to_arrow(own)).to_pylist(), strict=True
+        ):
+            first = first_spellings.setdefault(value, text)
+            if _digits(first) != _digits(text):
+                yield column, (first, text)
+                break
+
+
+def _digits(text: str) -> str:
+    """Without signs and marks, the zeros of 5.00, or that of 0.5."""
+    return _NO_DIGIT.sub("", normalize("NFKC", text))
 
 
 def _count_forms(forms: np.ndarray, indexes: np.ndarray) -> np.ndarray:

@@ -17,22 +17,21 @@ class Form(IntEnum):
     ABSENT = 1  # NA: missing among numbers, but a label among labels
     WHOLE = 2
     LONG = 3  # a whole number that int64 holds and float64 does not
-    POINT = 4  # 1.25 or 1,234,567: the decimal mark is a point
-    TENTHS = 5  # 1.1
-    PADDED_TENTHS = 6  # 1.10, which beside 1.1 may be a version
-    COMMA = 7
-    POINT_OR_THOUSANDS = 8  # 1.234
-    COMMA_OR_THOUSANDS = 9
-    CODE = 10  # 007, or more digits than int64 holds
-    DATE = 11
-    DAY_FIRST = 12
-    MONTH_FIRST = 13
-    EITHER_FIRST = 14  # 03/04/2020
-    TIME = 15
-    TRUTH = 16
-    BOUND = 17  # 10+ or <0.01
-    RANGE = 18  # 0-5
-    WORD = 19
+    INFINITE = 4
+    POINT = 5  # 1.25 or 1,234,567: the decimal mark is a point
+    COMMA = 6
+    POINT_OR_THOUSANDS = 7  # 1.234
+    COMMA_OR_THOUSANDS = 8
+    CODE = 9  # 007, or more digits than int64 holds
+    DATE = 10
+    DAY_FIRST = 11
+    MONTH_FIRST = 12
+    EITHER_FIRST = 13  # 03/04/2020
+    TIME = 14
+    TRUTH = 15
+    BOUND = 16  # 10+ or <0.01
+    RANGE = 17  # 0-5
+    WORD = 18
 
 
 WITH_UNIT = len(Form)
@@ -40,7 +39,6 @@ WITH_UNIT = len(Form)
 FORMS = 2 * len(Form)
 
 NUMBERS = slice(Form.WHOLE, Form.CODE + 1)
-POINTED = slice(Form.POINT, Form.PADDED_TENTHS + 1)
 DATES = slice(Form.DATE, Form.EITHER_FIRST + 1)
 
 

@@ -19,16 +19,16 @@ from infosift.sources.names import listed
 from infosift.sources.overrides import Missing, as_numeric
 from infosift.sources.source import Request, Table
 from infosift.sources.text.blocks import blocks_of
-from infosift.sources.text.census import Census, census_of
+from infosift.sources.text.census import Census, census_of, some_numbers
 from infosift.sources.text.empty_rows import EmptyRows, notice_on_empty_rows
 from infosift.sources.text.forms import FORMS, Form
-from infosift.sources.text.notices import MOST_OF_A_KIND, notices_of
+from infosift.sources.text.notices import notices_of
 from infosift.sources.text.parsing import ParsedColumns, parse
 from infosift.sources.text.plans import LABELS, ONLY_WORDS, Conventions, Plan, decide
 from infosift.sources.text.spellings import spell
-from infosift.sources.text.versions import find_versions
 from infosift.sources.typed import Typed
 from infosift.table.batch import Batch, Kind, Labels, width
+from infosift.table.schema import MOST_CLASSES
 
 _STACKS = 48
 """A table of more columns than this has several in each stack."""
@@ -80,16 +80,9 @@ def load_text(
     parser = _Parser(names, Missing.of(request.missing_values), frozenset(categorical))
     parsed = partitions.map(parser).keep(costly=True)
     census = parsed.fold(_census, add, "Reading")
-    plans = decide(census, conventions, categorical, numeric)
+    plans = decide(census, _count_distinct(parsed, census), conventions, categorical, numeric)
     for column in numeric:
         check_numeric(plans[column], census, column, names[column])
-
-    padded = census.form_counts[:, [Form.TENTHS, Form.PADDED_TENTHS]].all(axis=1)
-    uneven = [at for at in np.flatnonzero(padded).tolist() if plans[at] != LABELS and at not in numeric]
-    versions, about_versions = find_versions(partitions, [names[column] for column in uneven])
-    for column in (column for column in uneven if names[column] in versions):
-        plans[column] = LABELS
-        categorical.add(column)
 
     # Rarely, cells that passed for plain numbers turn out to be labels, or 1.234 to mean 1234.
     misread = {
@@ -103,8 +96,7 @@ def load_text(
     recast = {column for column in numeric if plans[column].kind != Kind.NUMERIC}
     kinds = [Kind.NUMERIC if column in recast else plan.kind for column, plan in enumerate(plans)]
     batches = parsed.map(partial(_batch, plans=plans, recast=recast))
-    notices = notices_of(census, plans, names, declared=categorical)
-    notices += about_versions[:MOST_OF_A_KIND]
+    notices = notices_of(census, plans, names, declared=categorical | numeric)
     commas = census.form_counts[[kind == Kind.NUMERIC for kind in kinds], Form.COMMA].any()
     remarks = ["decimal commas" if commas else None, census.empty_rows.remark()]
     empty_rows = census.empty_rows.among_data(sum(census.sizes))
@@ -130,6 +122,23 @@ def _census(parsed: _Parsed) -> Census:
     return replace(census_of(parsed.stacks), empty_rows=parsed.empty_rows)
 
 
+def _count_distinct(parsed: Parts[_Parsed], census: Census) -> dict[int, int]:
+    """The numbers of each mixed column, until they are too many to be classes."""
+    if not (mixed := census.mixed()):
+        return {}
+    step = len(_spans(len(census.form_counts))[0])
+    found = parsed.fold(partial(_some_numbers, mixed, step), _united, "Reading")
+    return dict(zip(mixed, map(len, found), strict=True))
+
+
+def _some_numbers(columns: list[int], step: int, parsed: _Parsed) -> list[set[float]]:
+    return [some_numbers(parsed.stacks[at // step], at % step, MOST_CLASSES + 1) for at in columns]
+
+
+def _united(first: list[set[float]], second: list[set[float]]) -> list[set[float]]:
+    return [one if len(one) > MOST_CLASSES else one | other for one, other in zip(first, second, strict=True)]
+
+
 def _batch(parsed: _Parsed, plans: list[Plan], recast: set[int]) -> Batch:
     blocks = []
     for stack, span in zip(parsed.stacks, _spans(len(plans)), strict=True):
@@ -145,12 +154,9 @@ def typed_labels(column: Labels, name: str, request: Request, *, insist: bool, s
     indexes, spellings = spell(column, Missing.of(request.missing_values))
     stack = ParsedColumns((1, len(indexes)), None, np.zeros((1, FORMS), np.int64), indexes[None], spellings)
     census = census_of([stack])
-    (plan,) = decide(
-        census,
-        Conventions(request.decimal, request.day_first, decimal_seen="."),
-        set(),
-        {0} if insist else set(),
-    )
+    distinct = {0: len(some_numbers(stack, 0, MOST_CLASSES + 1))}
+    conventions = Conventions(request.decimal, request.day_first, decimal_seen=".")
+    (plan,) = decide(census, distinct, conventions, set(), {0} if insist else set())
     if insist and strict:
         check_numeric(plan, census, 0, name)
     if plan == LABELS and not insist:

@@ -12,7 +12,7 @@ from infosift.sources.text.forms import FORMS, NUMBERS, WITH_UNIT, Form
 from infosift.sources.text.plans import LABELS, Plan
 from infosift.table.batch import Kind
 
-MOST_OF_A_KIND = 4
+_MOST_OF_A_KIND = 4
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class _Column:
     position: int
     plan: Plan
     declared: bool
-    """The user or the file called it categorical."""
+    """The user or the file said what kind it is."""
 
     @property
     def form_counts(self) -> np.ndarray:
@@ -46,11 +46,15 @@ def notices_of(
     columns = [
         _Column(census, position, plan, position in declared)
         for position, plan in enumerate(plans)
-        if plan == LABELS or plan.worded or plan.guessed or plan.accepted[-1] >= WITH_UNIT
+        if plan == LABELS
+        or plan.worded
+        or plan.guessed
+        or plan.accepted[-1] >= WITH_UNIT
+        or census.twins(position)
     ]
     for topic, doubt in _CHECKS.items():
         found = [(names[column.position], text) for column in columns if (text := doubt(column))]
-        shown = len(found) if len(found) <= MOST_OF_A_KIND else MOST_OF_A_KIND - 1
+        shown = len(found) if len(found) <= _MOST_OF_A_KIND else _MOST_OF_A_KIND - 1
         notices += [f'"{name}" {text}' for name, text in found[:shown]]
         if found[shown:]:
             notices.append(f"There are also {topic} in {listed([name for name, _ in found[shown:]])}.")
@@ -127,6 +131,16 @@ def _nearly_numeric(column: _Column) -> str | None:
     return f"is mostly numbers, but was read as labels because of {causes}. For quantities, use numeric=."
 
 
+def _merged_spellings(column: _Column) -> str | None:
+    twins = column.census.twins(column.position)
+    if not twins or column.plan.kind != Kind.NUMERIC or column.plan.second_reading or column.declared:
+        return None
+    return (
+        f"has both {listed(twins)}, which were read as one number. "
+        "If they are different labels, use categorical=."
+    )
+
+
 _CHECKS = {
     "words among the values": _stray_words,
     "numbers like 1,234 that may be read two ways": _doubtful_mark,
@@ -134,4 +148,5 @@ _CHECKS = {
     "numbers with a unit": _dropped_unit,
     "numbers with several units": _several_units,
     "numbers read as labels": _nearly_numeric,
+    "several spellings of one number": _merged_spellings,
 }

@@ -53,8 +53,6 @@ def read_bare(texts: pa.Array) -> Readings:
         Form.POINT_OR_THOUSANDS: doubtful & (values == by_point),
         Form.COMMA_OR_THOUSANDS: doubtful,
         Form.WHOLE: (values == np.rint(values)) & (size < EXACT) & ~grouped,
-        Form.TENTHS: matching(texts, r".*\.\d"),
-        Form.PADDED_TENTHS: matching(texts, r".*\.\d0"),
         Form.POINT: pointed,
     }
     forms = np.select(list(rules.values()), list(rules), Form.COMMA).astype(np.uint8)

@@ -15,6 +15,8 @@ from infosift.sources.text.numbers import EXACT
 _SPACE, _PLUS, _COMMA, _POINT, _ZERO, _NINE = b" +,.09"
 _ENDING = 4
 """The last bytes of a cell, which tell its form."""
+_PLACES = np.arange(1, 40)
+"""How far from the end of a cell its decimal mark may be."""
 
 
 class Plain(NamedTuple):
@@ -65,6 +67,13 @@ def plain_numbers(cells: pa.Array, shape: tuple[int, int], missing: Missing) -> 
     if missing.numbers:
         plain &= ~np.isin(numbers, missing.numbers)
     whole = plain if numbers.dtype.kind == "i" else plain & (numbers == np.rint(numbers))
+    # Only `spell` can show that two spellings, such as 1E2 and 10E1 or 1.1 and 1.10, are one number.
+    if highest > _NINE and _has_bare_exponent(text):
+        return None
+    if mark is not None and _is_padded_unevenly(
+        edges, text, (plain & ~whole).reshape(shape), from_end(1), mark
+    ):
+        return None
     doubtful = np.zeros_like(plain) if mark is None else plain & (from_end(4) == mark)
     if doubtful.any():
         doubtful &= (lengths > 4) & (abs(numbers) >= 1) & (abs(numbers) < 1000) & _is_digit(from_end(2))
@@ -72,15 +81,32 @@ def plain_numbers(cells: pa.Array, shape: tuple[int, int], missing: Missing) -> 
     forms = {
         Form.COMMA_OR_THOUSANDS if mark == _COMMA else Form.POINT_OR_THOUSANDS: doubtful,
         Form.WHOLE: whole,
+        Form.COMMA if mark == _COMMA else Form.POINT: plain,
     }
-    if mark == _POINT:
-        forms[Form.TENTHS] = from_end(2) == mark
-        forms[Form.PADDED_TENTHS] = (from_end(3) == mark) & (from_end(1) == _ZERO)
-    forms[Form.COMMA if mark == _COMMA else Form.POINT] = plain
 
     narrowed = _narrowed(numbers, plain, size if np.array_equal(plain, whole) else np.inf)
     rest = from_text_buffers(edges, text, others) if others.any() else None
     return Plain(narrowed.reshape(shape), _count_forms(forms, plain, shape), rest)
+
+
+def _has_bare_exponent(text: np.ndarray) -> bool:
+    """One without a sign, which programs hardly write, but codes have."""
+    letters = np.flatnonzero((text[:-1] | 32) == ord("e"))
+    return bool(_is_digit(text[letters + 1]).any())
+
+
+def _is_padded_unevenly(
+    edges: np.ndarray, text: np.ndarray, fractions: np.ndarray, last_bytes: np.ndarray, mark: int
+) -> bool:
+    """Whether a column has a fraction that ends in 0, and another with more or fewer places."""
+    padded = fractions & (last_bytes == _ZERO).reshape(fractions.shape)
+    if not (columns := padded.any(axis=1)).any():
+        return False
+    ends = edges[1:].reshape(fractions.shape)
+    first_ends = ends[np.arange(len(ends)), padded.argmax(axis=1), None]
+    places = (text.take(first_ends - _PLACES, mode="clip") == mark).argmax(axis=1)
+    aligned = text.take(ends - _PLACES[places, None], mode="clip") == mark
+    return bool((fractions & ~aligned)[columns].any())
 
 
 def _cast(cells: pa.Array, chosen: np.ndarray, dtype: str) -> np.ndarray:

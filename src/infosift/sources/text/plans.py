@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from infosift.sources.text.census import Census
-from infosift.sources.text.forms import DATES, FORMS, NUMBERS, POINTED, WITH_UNIT, Form
+from infosift.sources.text.forms import DATES, FORMS, NUMBERS, WITH_UNIT, Form
 from infosift.table.batch import Kind
+from infosift.table.schema import MOST_CLASSES
 
 _FEW_SPELLINGS = 5
-_SEVERAL, _MANY = 5, 30
-_WIDER_THAN_A_SCALE = 20
+_MANY = 30
 _SYMBOLS = tuple("%$€£¥₹₩₽")
 _ORDINALS = ("st", "nd", "rd", "th")
 _MULTIPLIERS = ("k", "K", "M", "B", "bn")
@@ -64,10 +65,17 @@ _OTHERS = (
 _TRUTHS = Plan(Kind.BOOLEAN, "", (Form.TRUTH,))
 
 
-def decide(census: Census, conventions: Conventions, categorical: set[int], numeric: set[int]) -> list[Plan]:
+def decide(
+    census: Census,
+    distinct: Mapping[int, int],
+    conventions: Conventions,
+    categorical: set[int],
+    numeric: set[int],
+) -> list[Plan]:
+    """`distinct` counts the numbers of each mixed column, at least until they are too many to be classes."""
     plans = [
-        LABELS if column in categorical else _plan(census, column, form_counts, column in numeric)
-        for column, form_counts in enumerate(census.form_counts.tolist())
+        LABELS if column in categorical else _plan(census, column, distinct.get(column, 0), column in numeric)
+        for column in range(len(census.form_counts))
     ]
     ordered = census.form_counts[[plan.kind.ordered for plan in plans]].sum(axis=0)
     seen = conventions.decimal_seen or decimal_shown(ordered)
@@ -85,25 +93,24 @@ def decide(census: Census, conventions: Conventions, categorical: set[int], nume
 def decimal_shown(form_counts: np.ndarray) -> str | None:
     """The mark that most of the numbers which can be read only one way have."""
     folded = form_counts[:WITH_UNIT] + form_counts[WITH_UNIT:]
-    points, commas = folded[POINTED].sum(), folded[Form.COMMA]
+    points, commas = folded[Form.POINT], folded[Form.COMMA]
     return None if points == commas else "." if points > commas else ","
 
 
-def _plan(census: Census, column: int, form_counts: list[int], insisted: bool) -> Plan:
+def _plan(census: Census, column: int, distinct: int, insisted: bool) -> Plan:
+    form_counts = census.form_counts[column].tolist()
     written, bare = sum(form_counts) - form_counts[Form.ABSENT], sum(form_counts[NUMBERS])
     if written and written == form_counts[Form.TRUTH]:
         return _TRUTHS
     whole = form_counts[Form.WHOLE] + form_counts[Form.LONG] + form_counts[Form.CODE]
     if form_counts[Form.CODE] and whole == bare and not insisted:
         return LABELS
-    # Integers have no room for infinity, and floats none for long IDs.
-    exact = whole == bare and (form_counts[Form.LONG] or bare == sum(census.sizes))
-    numbers = (
-        _INTEGERS if exact and max(-census.lowest[column], census.highest[column]) <= 2.0**63 else _FLOATS
-    )
+    # Integers have no room for infinity or the longest codes, and floats none for long IDs.
+    integers = form_counts[Form.WHOLE] + form_counts[Form.LONG] == bare
+    numbers = _INTEGERS if integers and (form_counts[Form.LONG] or bare == sum(census.sizes)) else _FLOATS
     if bare == written:
         return numbers
-    if _has_a_unit(census, column, insisted):
+    if _has_a_unit(census, column, distinct, insisted):
         numbers = _FLOATS._replace(accepted=_BARE + _DRESSED)
 
     plan = max((numbers, *_OTHERS), key=lambda plan: sum(form_counts[form] for form in plan.accepted))
@@ -113,18 +120,11 @@ def _plan(census: Census, column: int, form_counts: list[int], insisted: bool) -
     if insisted:
         holds = values > 0 or written == form_counts[Form.BOUND] + form_counts[Form.RANGE]
     else:
-        holds = values > 0 and _words_are_strays(census, column, plan)
+        holds = values > 0 and _words_are_strays(census, column, distinct, plan)
     return plan._replace(worded=True) if holds else LABELS
 
 
-def _look_measured(census: Census, column: int) -> bool:
-    """Fractions, or a wide range. Small whole numbers may just as well be the names of categories."""
-    fractions = census.form_counts[column].reshape(2, -1)[:, Form.POINT : Form.CODE].any()
-    spread = census.spread(column)
-    return bool(spread > _WIDER_THAN_A_SCALE or (fractions and spread > 0))
-
-
-def _has_a_unit(census: Census, column: int, insisted: bool) -> bool:
+def _has_a_unit(census: Census, column: int, distinct: int, insisted: bool) -> bool:
     """Whether what stands beside the digits is a unit, as in 5 kg, and not part of a label, as in 4G."""
     units, form_counts = census.units(column), census.form_counts[column]
     if len(units) != 1:
@@ -136,12 +136,10 @@ def _has_a_unit(census: Census, column: int, insisted: bool) -> bool:
     if bare * 10 > form_counts[WITH_UNIT:].sum() or (bare and unit in _MULTIPLIERS) or unit in _ORDINALS:
         return False
     spaced = all(" " in text for text in census.texts(column, _DRESSED))
-    return (
-        spaced or not unit.isalpha() or (unit.islower() and len(unit) > 1) or _look_measured(census, column)
-    )
+    return spaced or not unit.isalpha() or (unit.islower() and len(unit) > 1) or distinct > MOST_CLASSES
 
 
-def _words_are_strays(census: Census, column: int, plan: Plan) -> bool:
+def _words_are_strays(census: Census, column: int, distinct: int, plan: Plan) -> bool:
     """Whether they are exceptions among the values, and not the rest of a set of categories: 9, 10, J, Q."""
     form_counts, dates = census.form_counts[column], plan.kind == Kind.DATE
     forms = [form for form in plan.strays(form_counts) if dates or form != Form.BOUND]
@@ -149,22 +147,15 @@ def _words_are_strays(census: Census, column: int, plan: Plan) -> bool:
     spellings = len(census.texts(column, forms))
     if dates and Form.RANGE in forms:
         return False  # beside 2012-13, 2011-12 is a season
-    if spellings > 1 and not dates and census.spread(column) == 0:
+    if spellings > 1 and not dates and distinct == 1:
         return False
     if words * 9 <= values:
         return True
     if spellings > _FEW_SPELLINGS or set(forms) & set(_BARE):
         return False
-    if dates or _look_measured(census, column):
-        return bool(values > words or (values >= 10 and (spellings == 1 or values * 2 > words)))
-    return bool(words * 4 <= values or words < min(values, 3))
-
-
-def _climbs_to_a_thousand(census: Census, column: int) -> bool:
-    """As in 87, 979, 1.350, where the greatest would be 979 if the mark were decimal. 100 may be a cap."""
-    greatest = float(census.highest[column])
-    wholes = census.form_counts[column, Form.WHOLE :: WITH_UNIT].sum()
-    return bool(100 < greatest < 999 and greatest.is_integer() and wholes >= _SEVERAL)
+    if dates:
+        return bool(values > words or values > MOST_CLASSES)
+    return bool(distinct > MOST_CLASSES or words * 4 <= values or words < min(values, 3))
 
 
 def _with_mark(plan: Plan, census: Census, column: int, conventions: Conventions) -> Plan:
@@ -177,11 +168,12 @@ def _with_mark(plan: Plan, census: Census, column: int, conventions: Conventions
     guessed = mark is None and bool(commas or conventions.continental)
     # A rare 1,5 among many a 1.125 may be a slip of the keyboard.
     guessed |= not conventions.decimal and 0 < form_counts[Form.COMMA] * 20 < points
-    if mark is None and _climbs_to_a_thousand(census, column):
-        mark, guessed = "." if commas else ",", True
     mark = mark or ("," if conventions.continental and commas else ".")
     thousands = Form.COMMA_OR_THOUSANDS if mark == "." else Form.POINT_OR_THOUSANDS
     second = (thousands, thousands + WITH_UNIT) if (commas if mark == "." else points) else ()
+    # Only in a file of semicolons are the commas of other columns enough to make thousands of 1.125.
+    by_others = not (conventions.decimal or conventions.continental or decimal_shown(form_counts))
+    guessed |= bool(by_others and mark == "," and points)
     # Whole numbers beside many like 1.234, and none like 1.23, are how thousands would look.
     grouped = (
         not second and points + commas >= _MANY and form_counts[Form.WHOLE] and not decimal_shown(form_counts)

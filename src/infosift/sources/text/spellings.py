@@ -26,8 +26,8 @@ _KNOWN = {
     "": (Form.BLANK, np.nan),
     "false": (Form.TRUTH, 0.0),
     "true": (Form.TRUTH, 1.0),
-    **dict.fromkeys(["inf", "+inf", "infinity", "+infinity", "∞"], (Form.WHOLE, np.inf)),
-    **dict.fromkeys(["-inf", "-infinity", "-∞"], (Form.WHOLE, -np.inf)),
+    **dict.fromkeys(["inf", "+inf", "infinity", "+infinity", "∞"], (Form.INFINITE, np.inf)),
+    **dict.fromkeys(["-inf", "-infinity", "-∞"], (Form.INFINITE, -np.inf)),
     **dict.fromkeys(_ACCOUNTANTS_ZEROS, (Form.WHOLE, 0.0)),
     **dict.fromkeys(MISSING_WORDS, (Form.ABSENT, np.nan)),
 }
