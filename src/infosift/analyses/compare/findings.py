@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from infosift.analyses.compare.empty_rows import shares_differ
 from infosift.analyses.compare.formats import ComparableCounts
 from infosift.analyses.compare.level_names import MISSING, BlockLevels
 from infosift.analyses.compare.movement import Movement
@@ -171,7 +172,7 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
         before, after = missing.reference, missing.current
         if self._constant[column]:
             yield "all missing" if before == 1 else "constant"
-        if changed and _differ(after, before, *self.counts.rows):
+        if changed and shares_differ(after, before, *self.counts.rows):
             yield f"missing went from {_percent(before)} to {_percent(after)}"
         if changed and unseen >= _THIN:
             yield f"KL reads low: {_percent(unseen)} of rows lie where the reference has none"
@@ -184,12 +185,6 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
 def _has_long_tail(counts: np.ndarray) -> bool:
     """Where many labels were seen only once, any other sample will have some that this one lacks."""
     return int(np.count_nonzero(counts == 1)) >= _LONG_TAIL
-
-
-def _differ(p: float, q: float, n: int, m: int) -> bool:
-    """Shares of n and of m rows, by more than three standard errors."""
-    pooled = (p * n + q * m) / (n + m)
-    return (p - q) ** 2 > 9 * pooled * (1 - pooled) * (1 / n + 1 / m)
 
 
 def _percent(share: float) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from infosift.analyses.compare.empty_rows import with_empty_rows
 from infosift.analyses.compare.identifiers import identifiers
 from infosift.analyses.compare.level_names import BlockLevels, Naming
 from infosift.dispatch.divergence import Samples
@@ -60,6 +61,7 @@ class ComparableCounts:
 
 def comparable_counts(samples: Samples, aligned: Aligned, numeric: Collection[int]) -> ComparableCounts:
     found = ComparableCounts(samples, aligned.column_types)
+    found.counts = with_empty_rows(found.counts, found.missing, *aligned.tables)
     for column, what in identifiers(samples, aligned, numeric):
         if not aligned.retyped[column]:
             found.reduce_to_presence(column)
