@@ -16,20 +16,22 @@ from infosift.pipeline.observations import Column, as_one_label, is_continuous, 
 from infosift.pipeline.rows import rows_that_count
 from infosift.table.cells import Cells
 from infosift.table.rows import joined
+from infosift.table.schema import most_classes
 
 _NOTHING = 1e-12
 
 
 def conditional_entropy(y: list[Column], given: list[Column], method: str, engine: Engine) -> float:
     """`method` is one for entropy, or one for mutual information."""
-    outcome, conditions = as_one_label(y), list(range(len(given)))
+    frequencies, conditions = row_frequencies([each.block for each in y], None), list(range(len(given)))
+    # However many outcomes there are, none may merge with its neighbours.
+    outcome = y[0] if len(y) == 1 and len(frequencies) <= most_classes(y[0].rows) else as_one_label(y)
     rows = rows_that_count(table_of([*given, outcome], engine))
     if method not in METHODS:
         condition = [codes[:, None] for codes in code(rows, PLUGIN).codes.whole_columns()[:-1]]
         return max(_entropy([*condition, outcome.block], method) - _entropy(condition, method), 0.0)
 
     found = information(code(rows, METHODS[method]), conditions, [len(given)], [], METHODS[method])
-    frequencies = row_frequencies([outcome.block], None)
     seen = ENTROPY_METHODS[PLUGIN.name](frequencies, None)
     if method != AUTO.name:
         return seen - found.score if seen - found.score > _NOTHING else 0.0

@@ -22,7 +22,7 @@ def column_notices(rows: UsedRows, schema: Schema) -> list[str]:
         return times * schema.are(Kind.NUMERIC, columns)
 
     labels = {
-        schema.names[first]: found.with_own_level[:LABELS_COMPARED].to_pylist()
+        schema.names[first]: found.examples(LABELS_COMPARED)
         for first, found in zip(schema.firsts.tolist(), schema.surveys, strict=False)
         if isinstance(found, LabelSurvey) and not schema.identifier[first]
     }

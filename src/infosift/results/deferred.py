@@ -5,15 +5,19 @@ Such a field is given the arrays that its value comes from, and becomes that val
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from inspect import signature
+from functools import cache
+from inspect import Signature, signature
 from itertools import repeat
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
+
+# On a small table, inspecting a class takes longer than making its rows.
+_signature: Callable[[Any], Signature] = cache(signature)
 
 
 class Deferred(ABC, Generic[T]):
@@ -56,7 +60,7 @@ class Rows(Deferred[tuple[T, ...]]):
             _listed(self.fields[name])
             if name in self.fields or parameter.default is parameter.empty
             else repeat(parameter.default)
-            for name, parameter in signature(self.row).parameters.items()
+            for name, parameter in _signature(self.row).parameters.items()
         ]
         rows = tuple(map(self.row, *values))
         return rows if self.order is None else tuple(map(rows.__getitem__, self.order.tolist()))

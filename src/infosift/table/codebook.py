@@ -126,7 +126,7 @@ def make_codebook(schema: Schema, resolution: Resolution) -> Codebook:
             coders.append(bins)
     values = np.concatenate([each.values for each in coders])
     layout = CodeLayout(
-        levels=values + 1 + np.repeat([each.extras for each in coders], np.diff(schema.firsts)),
+        levels=values + 1 + np.array([each.extras for each in coders]).repeat(schema.widths),
         missing=values,
         ordered=values * schema.ordered,
         mergeable=values * (~schema.classes & resolution.adaptive),

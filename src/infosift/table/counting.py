@@ -34,6 +34,9 @@ def dense_limit(rows: int) -> int:
 
 
 def plan(columns: np.ndarray, levels: np.ndarray, key: Key, rows: int) -> Iterator[Job]:
+    if levels.sum() <= _ALWAYS_DENSE // key.levels:
+        yield Job(columns, levels, key, hashed=False)
+        return
     hashed = levels > dense_limit(rows) // key.levels
     for index in np.flatnonzero(hashed):
         yield Job(columns[index : index + 1], levels[index : index + 1], key, hashed=True)

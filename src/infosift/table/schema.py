@@ -43,14 +43,19 @@ class Schema:
     """Both have one entry for each block. Finding the bins of numbers also counts their distinct values."""
 
     @lazy
+    def widths(self) -> list[int]:
+        """Of the blocks."""
+        return [1 if bins is None else len(bins.distinct) for bins in self.bins]
+
+    @lazy
     def firsts(self) -> np.ndarray:
         """Each block's first column, and then the number of columns."""
-        return starts_of([1 if bins is None else len(bins.distinct) for bins in self.bins])
+        return starts_of(self.widths)
 
     @lazy
     def ordered(self) -> np.ndarray:
         """Numbers and dates, and not labels."""
-        return np.repeat([bins is not None for bins in self.bins], np.diff(self.firsts))
+        return np.array([bins is not None for bins in self.bins]).repeat(self.widths)
 
     @lazy
     def distinct(self) -> np.ndarray:
@@ -149,7 +154,7 @@ class Schema:
                 pieces.append([of_labels(found)])
             elif bins is not None:
                 own = of_numbers(found, bins)
-                pieces.append(own if isinstance(own, np.ndarray) else [own] * len(bins.distinct))
+                pieces.append(own if isinstance(own, np.ndarray) else np.full(len(bins.distinct), own))
         return np.concatenate(pieces)
 
     def _is_one_label(self, labels: LabelSurvey) -> bool:

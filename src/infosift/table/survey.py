@@ -61,15 +61,13 @@ class Draw:
 def draws(sizes: list[int], sample_rows: int = SAMPLE_ROWS) -> list[Draw]:
     """One row from each of `sample_rows` equal stretches, at a random place so that no period can hide."""
     total = sum(sizes)
-    positions = np.arange(min(total, sample_rows))
-    if total > sample_rows:
-        bounds = (np.arange(sample_rows + 1) * (total / sample_rows)).astype(np.int64).clip(max=total)
-        positions = np.random.default_rng(0).integers(bounds[:-1], bounds[1:])
+    if total <= sample_rows:
+        return [Draw(np.arange(size), complete=True) for size in sizes]
+    bounds = (np.arange(sample_rows + 1) * (total / sample_rows)).astype(np.int64).clip(max=total)
+    positions = np.random.default_rng(0).integers(bounds[:-1], bounds[1:])
     ends = np.cumsum(sizes)
     pieces = np.split(positions, positions.searchsorted(ends[:-1]))
-    return [
-        Draw(piece - start, total <= sample_rows) for piece, start in zip(pieces, ends - sizes, strict=True)
-    ]
+    return [Draw(piece - start, complete=False) for piece, start in zip(pieces, ends - sizes, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -103,7 +101,7 @@ class LabelSurvey:
     used: np.ndarray
     """Categories, and rows that were left out, leave some levels unused."""
     present: int
-    """The rows that have a label."""
+    """The rows that have a label. A sole partition stops counting them once its labels plainly repeat."""
     samples: tuple[pa.Array, ...]
 
     def __add__(self, other: LabelSurvey) -> LabelSurvey:
@@ -123,9 +121,9 @@ class LabelSurvey:
 
     @lazy
     def with_own_level(self) -> pa.Array:
-        """The labels in use, or past the limit those that repeat in the sample."""
+        """All labels, or past the limit those that repeat in the sample."""
         if self.levels is not None:
-            return self.levels if self.used.all() else _levels_at(self.levels, np.flatnonzero(self.used))
+            return self.levels
         import pyarrow.compute as pc
 
         return self._sampled.field("values").filter(pc.greater(self._sampled.field("counts"), 1))
@@ -137,6 +135,12 @@ class LabelSurvey:
             return int(np.count_nonzero(self.used))
         pooled_share = (len(self._sampled) - len(self.with_own_level)) / max(sum(map(len, self.samples)), 1)
         return max(round(pooled_share * self.present), MOST_LEVELS + 1)
+
+    def examples(self, most: int) -> list[str]:
+        """The first labels in use."""
+        if self.levels is None:
+            return self.with_own_level[:most].to_pylist()
+        return _levels_at(self.levels, np.flatnonzero(self.used)[:most]).to_pylist()
 
     @lazy
     def _sampled(self) -> pa.Array:
@@ -187,7 +191,7 @@ def survey(part: Weighted, draw: Draw, unbinned: int = 0) -> list[Survey]:
         listed = draw.complete or (unbinned and len(labels.levels) <= MOST_LEVELS)
         samples = () if listed else (_levels_at(labels.levels, labels.indexes[rows]),)
         levels = labels.levels if listed else _within_limit(labels.levels)
-        return LabelSurvey(levels, _in_use(labels), _present(labels, part.weights), samples)
+        return LabelSurvey(levels, *_in_use(labels, part.weights, is_sole=unbinned > 0), samples)
 
     def of_block(index: int) -> Survey:
         block = blocks[index]
@@ -197,7 +201,8 @@ def survey(part: Weighted, draw: Draw, unbinned: int = 0) -> list[Survey]:
             return of_numbers(block.numbers, of_labels(block.words))
         return of_numbers(block, None) if isinstance(block, np.ndarray) else SparseSurvey(block, part.weights)
 
-    return each_block(of_block, list(map(width, blocks)), 0 if draw.complete else part.batch.rows)
+    numbers = sum(not isinstance(block, Labels) for block in blocks) / len(blocks)
+    return each_block(of_block, list(map(width, blocks)), 0 if draw.complete else numbers * part.batch.rows)
 
 
 def merge(first: list[Survey], second: list[Survey]) -> list[Survey]:
@@ -210,18 +215,17 @@ def _take(numbers: np.ndarray, rows: slice | np.ndarray) -> np.ndarray:
     return numbers.T.take(rows, axis=1).T if numbers.flags.f_contiguous else numbers[rows]
 
 
-def _in_use(labels: Labels) -> np.ndarray:
-    """Most columns show all their levels early."""
+def _in_use(labels: Labels, weights: np.ndarray | None, *, is_sole: bool) -> tuple[np.ndarray, int]:
+    """The levels that occur, and the rows that have one. Most columns show all their levels early."""
     used = np.zeros(len(labels.levels) + 1, bool)  # the index -1 of a missing value falls on the extra place
-    used[labels.indexes[:_GLANCE]] = True
-    if len(labels.indexes) > _GLANCE and not used[:-1].all():
-        used[labels.indexes] = True
-    return used[:-1]
-
-
-def _present(labels: Labels, weights: np.ndarray | None) -> int:
-    present = labels.indexes >= 0
-    return int(np.count_nonzero(present) if weights is None else weights.sum(where=present))
+    early = labels.indexes[:_GLANCE]
+    used[early] = True
+    if not used[:-1].all():
+        used[labels.indexes.astype(np.intp)] = True
+    elif is_sole and 1 < len(labels.levels) < (present := int(np.count_nonzero(early >= 0))) / 2:
+        return used[:-1], present
+    has_label = labels.indexes >= 0
+    return used[:-1], int(np.count_nonzero(has_label) if weights is None else weights.sum(where=has_label))
 
 
 def _levels_at(levels: pa.Array, indexes: np.ndarray) -> pa.Array:

@@ -21,7 +21,7 @@ _MOST_LABELS = 250
 def coarsened(relevance: Relevance, *, fixed_bins: bool, spared: np.ndarray) -> CodeTable:
     """The `spared` features keep the resolution that they were ranked at."""
     coded, margins, target = relevance.coding.codes, relevance.margins, relevance.target
-    layout = coded.layout
+    layout, schema = coded.layout, relevance.coding.schema
     cells = coded.rows / _ROWS_PER_CELL
     side = (
         (cells / np.count_nonzero(relevance.target_margin)) ** (1 / 2)
@@ -31,7 +31,7 @@ def coarsened(relevance: Relevance, *, fixed_bins: bool, spared: np.ndarray) -> 
     common = int(np.clip(round(side), _FEWEST_BINS, _MOST_BINS))
 
     bins = np.where((not fixed_bins) & (layout.ordered > 4), common, layout.levels)
-    pooled = (layout.ordered == 0) & (layout.missing > max(common, 4))
+    pooled = ~schema.ordered & (schema.distinct > max(common, 4))
     own = relevance.features[spared]
     bins[own], pooled[own] = np.maximum(relevance.information.levels[spared], bins[own]), False
     if relevance.has_classes:
