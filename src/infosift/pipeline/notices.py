@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from infosift.phrases import counted
 from infosift.sources.names import listed
-from infosift.table.likeness import caseless, skeleton
+from infosift.table.likeness import skeleton
 from infosift.table.missing_codes import MissingCode
 
 LABELS_COMPARED = 200
@@ -32,7 +32,7 @@ def like_label_notices(labels: Mapping[str, list[str]]) -> list[str]:
     examples: dict[str, dict[str, list[str]]] = {topic: {} for topic in _REMEDIES}
     for name, own in labels.items():
         for twins in _twins(own[:LABELS_COMPARED]):
-            examples[_CASE if len(set(map(caseless, twins))) == 1 else _ALIKE].setdefault(name, twins)
+            examples[_CASE if len(set(map(str.lower, twins))) == 1 else _ALIKE].setdefault(name, twins)
     notices = []
     for topic, found in examples.items():
         names = list(found)

@@ -17,6 +17,7 @@ from infosift.table.survey import MOST_EXACT, LabelSurvey, NumberSurvey, SparseS
 
 NEARLY_ALL = 0.95
 MOST_CLASSES = 20
+_MOSTLY = 0.75
 _FEWEST_TEXT_IDS = 5
 _FEWEST_NUMBERED_IDS = 20
 
@@ -161,11 +162,13 @@ class Schema:
         return labels.distinct == 0 or (labels.distinct == 1 and labels.present == self.rows)
 
     def _are_class_numbers(self, wanted: np.ndarray) -> np.ndarray:
-        """Whole numbers that count from 0 or 1 and use most of their range, as encoded labels do."""
+        """Whole numbers that count from 0 or 1, as encoded labels do: a few, or with hardly any left out."""
         if not wanted.any():
             return wanted
-        lowest, highest = self.ends.lowest, self.ends.highest
-        wanted = wanted & np.isin(lowest, (-1, 0, 1)) & (2 * self.distinct > highest - lowest)
+        with np.errstate(invalid="ignore", over="ignore"):
+            span = self.ends.highest - self.ends.lowest + 1
+        filled = (span <= MOST_CLASSES) | (self.distinct >= _MOSTLY * span)
+        wanted = wanted & np.isin(self.ends.lowest, (-1, 0, 1)) & filled
         found = np.zeros(len(wanted), bool)
         for columns, sample in self.samples(wanted):
             whole = (_are_whole(sample) | is_missing(sample)).all(axis=0)

@@ -11,6 +11,7 @@ from infosift.dispatch.divergence import Samples
 from infosift.pipeline.alignment import Aligned
 from infosift.table.batch import is_missing
 from infosift.table.schema import NEARLY_ALL, runs_with_the_rows
+from infosift.table.survey import MOST_EXACT
 
 ID = "an ID"
 COUNTER = "a counter that carries on from the other table"
@@ -98,8 +99,10 @@ def _is_clock(reference: _Range, current: _Range) -> bool:
 
 
 def _is_counter(reference: _Range, current: _Range) -> bool:
-    enough = max(len(reference.values), len(current.values)) >= _FEWEST_COUNTED
-    return enough and reference.in_order and current.in_order and _carries_on(reference, current)
+    """A short run that skips numbers is more likely a quantity that grows, such as a population."""
+    longer = max(reference.values, current.values, key=len)
+    counts = len(longer) > MOST_EXACT or (len(longer) >= _FEWEST_COUNTED and (np.diff(longer) == 1).all())
+    return bool(counts) and reference.in_order and current.in_order and _carries_on(reference, current)
 
 
 def _restarts_or_carries_on(reference: _Range, current: _Range) -> bool:
