@@ -77,6 +77,10 @@ def test_total_may_be_a_level(read):
         ("a,x\nb,y\na,y\nb,x\n", {"x0": list("abab"), "x1": list("xyyx")}),
         ("land,2019,2020\na,1,2\nb,3,4\n", {"land": ["a", "b"], "2019": [1, 3], "2020": [2, 4]}),
         ("0,1\n0.5,1.5\n2.5,3.5\n", {"0": [0.5, 2.5], "1": [1.5, 3.5]}),
+        ("1,5 2,5\n3,5 4,5\n", {"x0": [1.5, 3.5], "x1": [2.5, 4.5]}),
+        ("Al,red\nBo,red\nCy,red\n", {"x0": ["Al", "Bo", "Cy"], "x1": ["red"] * 3}),
+        ("a,2000\nb,30\n", {"x0": ["a", "b"], "x1": [2000, 30]}),
+        ("0\n0.5\n1.5\n", {"x0": [0, 0.5, 1.5]}),
         ("1 2 3\n4 5 6\n", {"x0": [1, 4], "x1": [2, 5], "x2": [3, 6]}),
         ("3\n1\n2\n", {"x0": [3, 1, 2]}),
         ("# of children\n1\n2\n", {"# of children": [1, 2]}),
@@ -195,7 +199,16 @@ def test_summaries_and_notes_right_below_the_table_are_left_out_with_a_notice(re
 
 @pytest.mark.parametrize(
     "last",
-    ["Total Recall,435,60", ",435,60", "SD,14.5,2", "Average,14.5,2", "Max,29,2", "sum,4,2", "New shop,,"],
+    [
+        "Total Recall,435,60",
+        ",435,60",
+        "SD,14.5,2",
+        "Average,14.5,2",
+        "Max,29,2",
+        "sum,4,2",
+        "New shop,,",
+        "All,,",
+    ],
 )
 def test_a_last_row_is_data_unless_it_is_labelled_and_adds_up(read, last):
     table = read(f"{SALES}{last}\n")
@@ -311,6 +324,7 @@ def test_a_title_is_not_the_header(read, title, table):
         "Capitals, by land\n" + CAPITALS,
         "Capitals\n" + CAPITALS,
         "Report\nn\n1\n2\n3\n",
+        "Report\nname age\nAl 3\nBo 4\n",
     ],
 )
 def test_what_may_be_a_title_or_a_header_comes_with_a_notice(read, text):
@@ -410,6 +424,7 @@ def test_one_column_of_decimal_commas(read, options, gap, missing):
         ("survived\nsurvived\ndied", {"survived": ["survived", "died"]}),
         ("sex,died\nm,died\nf,lived\nm,lived", {"sex": list("mfm"), "died": ["died", "lived", "lived"]}),
         ("inf\n8.1\n-1.2", {"inf": [8.1, -1.2]}),
+        ("a,b\n,\nx,y\n" + "z,w\n" * 30, {"a": ["x"] + ["z"] * 30, "b": ["y"] + ["w"] * 30}),
         ("Na\n8.1\n-1.2", {"Na": [8.1, -1.2]}),
         ('st\n""\nAL\nAK', {"st": [None, "AL", "AK"]}),
         ('st\n""\nAL' + "\nAK" * 50, {"st": [None, "AL"] + ["AK"] * 50}),

@@ -12,7 +12,7 @@ from infosift.sources.text.forms import NUMBERS, WITH_UNIT, Readings, among
 from infosift.sources.text.spellings import read_cells, read_rows
 from infosift.totals import names_totals
 
-_NOTE = re.compile(r"(?i)(sources?|notes?|quelle|fuente|fonte) ?:.+")
+_NOTE = re.compile(r"(?i)(sources?|notes?|quelle|fuente|fonte) ?:.+|(grand )?totals?:?")
 _MARKED = re.compile(r"[#*©] .+|\(\d+ rows.*\)")
 _MOST_NOTES = 10
 _ROUNDING = 1e-3
@@ -89,7 +89,7 @@ def _adds_up(row: list[str], read: Callable[[list[int]], Columns]) -> bool:
     own = _numbers(read_rows([row], min(len(row), COLUMNS_EXAMINED)))[:, 0]
     fields = np.flatnonzero(~np.isnan(own[0]))
     if not len(fields):
-        return not any(re.search(r"\d", cell) for cell in row)  # formulas whose values were not saved
+        return False
     own = own[:, fields]
     sums, terms = np.zeros((2, *own.shape))
     for columns in read(fields.tolist()):

@@ -45,6 +45,8 @@ def role_of(sample: Preview, row: int) -> Role:
     repeating = sum(len(set(below)) < len(below) for below in labels.values())
     if recurring > 1 and 2 * recurring >= repeating:
         return Role.DATA
+    if recurring and repeating <= 1 < len(labels):  # no other column can tell
+        return Role.LIKELY_DATA
     return Role.NAMES if labels and not recurring else Role.LIKELY_NAMES
 
 
@@ -97,11 +99,12 @@ def _role_of_numbers(sample: Preview, row: int, columns: list[int]) -> Role:
     years = whole and _are_years(top).all() and _are_years(below).sum() <= len(written) / 20
     above_fractions = whole and not any(cell.lstrip("-").isdigit() for cell in written)
     alone_in_order = len(top) > 2 and (steps[1:] == steps[0]).all(axis=1).mean() < _UNLIKELY
-    if counting and (not cells[0] or alone_in_order or (above_fractions and len(written) > 1)):
+    enough = len(written) >= _ENOUGH
+    if counting and (not cells[0] or alone_in_order or (above_fractions and (enough or len(top) > 1))):
         return Role.LIKELY_NAMES
-    if (years and (labelled or len(top) > 1)) or (alone_in_order and len(top) >= _ENOUGH):
+    if (years and len(top) > 1) or (alone_in_order and len(top) >= _ENOUGH):
         return Role.LIKELY_NAMES
-    if len(written) >= _ENOUGH and (above_fractions or alone_in_order):
+    if enough and (above_fractions or alone_in_order):
         return Role.LIKELY_NAMES if labelled else Role.LIKELY_DATA
     return Role.LIKELY_DATA if years else Role.DATA
 

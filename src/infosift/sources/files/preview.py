@@ -74,8 +74,8 @@ class Preview:
         return row > 0 and self.places[row] > self.places[row - 1] + 1
 
     def is_set_apart(self, row: int) -> bool:
-        """By an empty row that cannot be the missing value of a single column."""
-        return self.follows_empty_row(row) and self._all_rows[self.places[row] - 1] != [""]
+        """By a blank line. An empty row with separators or quotes may be a row of missing values."""
+        return self.follows_empty_row(row) and not self._all_rows[self.places[row] - 1]
 
 
 def usual_width(rows: Sequence[Sized]) -> int:

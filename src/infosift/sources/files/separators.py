@@ -19,6 +19,7 @@ _FEWEST_LINES, _MOST_LINES = 10, 100
 _LENGTH_EXAMINED = 2**18
 # Of those that fit equally well, the separator that is rarest inside values wins.
 _BY_RARITY = "\t;|,"
+_SPACED_NUMBERS = re.compile(r"(?: *+-?\d++(?:,\d++)?(?: ++-?\d++,\d++)++\s++)++")
 _MOST_PARTS = 6  # of one value, as in Wed Jan 31 01:00:00 UTC 2024
 
 
@@ -50,8 +51,12 @@ def detect(lines: list[str], label: str, options: FileOptions) -> tuple[Dialect,
     for trial in trials:
         if _is_table(trial, lines):
             return trial.dialect, ()
-    if " " in text and _is_table_of_words(spaced := _try(" ", lines), lines):
-        return spaced.dialect, ()
+    if " " in text:
+        spaced = _try(" ", lines)
+        if _is_table_of_words(spaced, lines):
+            return spaced.dialect, ()
+        if len(spaced.sample.rows) > 2 and spaced.sample.usual > 1 and is_above_values(spaced.sample, 1):
+            trials.append(spaced)
     doubts = (_may_be_titled(trial, lines, label) for trial in trials[:1])
     return _try(NO_SEPARATOR, lines).dialect, tuple(filter(None, doubts))
 
@@ -65,8 +70,10 @@ def _examined(lines: list[str]) -> list[str]:
 
 
 def _is_decimal(separator: str, text: str, options: FileOptions) -> bool:
-    """Whether the user called it the decimal mark, and it stands only between digits."""
-    return separator == options.decimal and not re.search(r"(?<!\d),|,(?!\d)", text)
+    """Whether commas stand only between digits, and the user or the spaces between numbers say why."""
+    if separator != "," or re.search(r"(?<!\d),|,(?!\d)", text):
+        return False
+    return options.decimal == "," or _SPACED_NUMBERS.fullmatch(text) is not None
 
 
 def _try(separator: str, lines: list[str]) -> _Trial:

@@ -34,7 +34,7 @@ def _filled(cells: list[str]) -> int:
 def _is_title_of_data(sample: Preview, row: int) -> bool:
     """Above a table without a header, a thin row may be data, or the header of a few columns."""
     cells = sample.rows[row]
-    lone = not any(cells[1:]) and sample.is_set_apart(row + 1)
+    lone = not any(cells[1:]) and sample.follows_empty_row(row + 1)
     return lone or is_comment(cells) or len(cells) < sample.width - 1
 
 
@@ -47,7 +47,7 @@ def _is_header(sample: Preview, row: int) -> bool:
         is_comment(above) or _filled(above) < _filled(cells) or sample.is_sentence(at, row)
         for at, above in enumerate(sample.rows[:row])
     )
-    if titled and sample.is_set_apart(row):
+    if titled and sample.follows_empty_row(row):
         return role_of(sample, row).names
     if titled or sample.is_set_apart(row):
         return is_above_values(sample, row) or is_above_other_labels(sample, row)
