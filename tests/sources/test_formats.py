@@ -257,6 +257,11 @@ def test_formulas_in_a_row_of_totals_do_not_matter(read):
     assert read(book).columns["sold"] == [1, 2]
 
 
+def test_empty_rows_of_a_sheet_get_a_notice(read):
+    table = read(as_workbook(data=[["a", "b"], [1, 2], [], [3, 4]]))
+    assert (table.columns["a"], table.notices.startswith("1 empty row among")) == ([1, 3], True)
+
+
 def test_totals_atop_a_long_sheet(read):
     book = as_workbook(data=[["a", "b"], ["Total", 800], *[[1, 2]] * 400])
     assert read(book).columns["a"] == [1] * 400

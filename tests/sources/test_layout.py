@@ -2,7 +2,7 @@
 
 import pytest
 
-from infosift import InputError
+from infosift import InputError, rank
 from infosift.sources import limits
 
 PLAIN = "city,size,rate\nKöln,1,0.5\nRome,20,1.5\nKöln,3,2.25\nRome,4,3\n"
@@ -329,6 +329,11 @@ def test_a_title_is_not_the_header(read, title, table):
 )
 def test_what_may_be_a_title_or_a_header_comes_with_a_notice(read, text):
     assert "skip_rows=1" in read(text).notices
+
+
+def test_a_name_that_a_title_hides_is_refused_with_the_remedy(write):
+    with pytest.raises(InputError, match=r'No column named "vote".* skip_rows=1'):
+        rank(write("Survey,2020\n" + VOTES), "vote")
 
 
 def test_a_space_in_the_header_alone_does_not_make_it_a_title(read):

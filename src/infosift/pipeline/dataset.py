@@ -186,7 +186,9 @@ def position_of(name: object, source: Source) -> int:
     shown = ", ".join(f'"{known}"' for known in names[:_NAMES_LISTED])
     more = f" and {len(names) - _NAMES_LISTED:,} more" if len(names) > _NAMES_LISTED else ""
     hint = suggestion(typed, names) or f" Its columns are {shown}{more}."
-    raise InputError(f'No column named "{typed}" in {source.label}.{hint}')
+    raise InputError(
+        " ".join([f'No column named "{typed}" in {source.label}.{hint}', *source.layout_notices])
+    )
 
 
 def _is_name(value: object) -> bool:

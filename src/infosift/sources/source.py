@@ -59,4 +59,8 @@ class Source(Protocol):
     def paths(self) -> tuple[str, ...]:
         """The absolute paths of the files that it reads, if any."""
 
+    @property
+    def layout_notices(self) -> tuple[str, ...]:
+        """The choices behind the names, such as which row is the header. They may explain a missing name."""
+
     def load(self, request: Request, engine: Engine) -> Table: ...

@@ -41,7 +41,7 @@ class FileSource:
 
         room = limits.HELD_RECORDS // len(paths)
         first = _open(content_of(paths[0], labels[0], spool), options, spool, room)
-        self._files, self.names = [first], first.names
+        self._files, self.names, self.layout_notices = [first], first.names, first.notices
         if not self.names:
             raise InputError(f"{labels[0]} has no columns.")
         limits.check_columns(len(self.names), labels[0])

@@ -23,6 +23,7 @@ from infosift.sources.files.preview import SAMPLE_ROWS, trimmed
 from infosift.sources.files.storage import Span
 from infosift.sources.files.xlsx import check_size, uncomputed
 from infosift.sources.names import listed
+from infosift.sources.text.empty_rows import EmptyRows
 from infosift.sources.text.forms import matching, only
 
 
@@ -87,6 +88,7 @@ def _open_sheet(
     if options.skip_rows is None:
         tail = _rows([column[:end][-SAMPLE_ROWS:] for column in columns])
         margins = find_margins(head[layout.first_row :], tail, read, label)
+    empty_rows = EmptyRows.of(~kept[margins.top : end - margins.bottom])
     kept[: margins.top] = kept[end - margins.bottom :] = False
     # A sheet is read whole, so a column without a name is known to be empty, or else kept.
     late = [at for at in (*layout.spare, *range(layout.width, len(columns))) if written[at, kept].any()]
@@ -101,7 +103,7 @@ def _open_sheet(
     }
     return Contents(
         list(fields),
-        [_Sheet(table, label, lacking)],
+        [_Sheet(empty_rows.attached_to(table), label, lacking)],
         layout.remarks,
         layout.notices + layout.left_out(margins.found) + margins.doubts,
         header=layout.header,

@@ -15,6 +15,7 @@ from infosift.sources.source import Request, Table
 class DaskSource:
     label = "the table"
     paths: tuple[str, ...] = ()
+    layout_notices: tuple[str, ...] = ()
 
     def __init__(self, data: Any) -> None:
         self._frame = data if data.ndim == 2 else data.to_frame("x0" if data.name is None else data.name)

@@ -23,6 +23,7 @@ _STEPS_PER_CELL = 8
 class MemorySource:
     label = "the table"
     paths: tuple[str, ...] = ()
+    layout_notices: tuple[str, ...] = ()
 
     def __init__(self, frame: Frame) -> None:
         if not frame.names:
