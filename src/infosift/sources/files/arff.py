@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from infosift.errors import InputError
 from infosift.sources import limits
-from infosift.sources.buffers import nullable_strings, strings, text_buffers, to_arrow, whole
+from infosift.sources.buffers import strings, text_buffers, to_arrow, whole
 from infosift.sources.files.contents import Contents
 from infosift.sources.files.date_patterns import date_parser
 from infosift.sources.files.layout import composed
@@ -256,7 +256,9 @@ def _as_text(values: pa.Array) -> pa.Array:
     """Without padding and quotes, and null where missing. A quoted question mark is a value."""
     if not _has_any(values, b" \t'\"?"):
         return values
-    encoded = pc.ascii_trim_whitespace(values).dictionary_encode()
-    written = encoded.dictionary.to_pylist()
-    texts = nullable_strings([None if value in _MISSING else _unquoted(value) for value in written])
-    return texts.take(encoded.indices)
+    values = pc.ascii_trim_whitespace(values)
+    values = pc.if_else(pc.is_in(values, value_set=strings(_MISSING)), pa.nulls(1, values.type)[0], values)
+    if not _has_any(values, b"'\""):
+        return values
+    encoded = values.dictionary_encode()
+    return strings(map(_unquoted, encoded.dictionary.to_pylist())).take(encoded.indices)
