@@ -14,6 +14,7 @@ from functools import partial
 
 import openpyxl
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -290,19 +291,36 @@ def test_times_durations_and_early_dates_are_as_the_sheet_shows_them(read, caplo
     assert not caplog.records
 
 
+def as_ods(rows):
+    table = f'<table:table table:name="s">{"".join(rows)}</table:table>'
+    return as_zip(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f"<office:spreadsheet>{table}</office:spreadsheet>",
+        }
+    )
+
+
+def ods_row(kind, value, *, indent=0):
+    gap = f'<table:table-cell table:number-columns-repeated="{indent}"/>' if indent else ""
+    cell = f'<table:table-cell office:value-type="{kind}" office:{kind}-value="{value}"/>'
+    return f"<table:table-row>{gap}{cell}</table:table-row>"
+
+
 def test_times_in_an_opendocument_sheet(read):
     times = {"PT18H30M00S": 66_600, "PT125H00M01.5S": 450_001.5, "-PT05H00M00S": -18_000, "P1DT2H": 93_600}
-    cells = ['"string" office:string-value="took"', *(f'"time" office:time-value="{each}"' for each in times)]
-    rows = "".join(
-        f"<table:table-row><table:table-cell office:value-type={cell}/></table:table-row>" for cell in cells
-    )
-    table = f'<table:table table:name="s">{rows}</table:table>'
-    book = {
-        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
-        "META-INF/manifest.xml": "<manifest:manifest/>",
-        "content.xml": f"<office:spreadsheet>{table}</office:spreadsheet>",
-    }
-    assert read(as_zip(book)).columns == {"took": [timedelta(seconds=each) for each in times.values()]}
+    book = as_ods([ods_row("string", "took"), *(ods_row("time", each) for each in times)])
+    assert read(book).columns == {"took": [timedelta(seconds=each) for each in times.values()]}
+
+
+def test_empty_cells_of_an_opendocument_sheet_count_only_up_to_a_value(read):
+    cells = '<table:table-cell table:number-columns-repeated="1024"/>'
+    empty = f'<table:table-row table:number-rows-repeated="1000000">{cells}</table:table-row>'
+    rows = [ods_row("string", "day"), ods_row("date", "2020-01-02"), empty]
+    assert read(as_ods(rows)).columns == {"day": [datetime(2020, 1, 2)]}
+    with pytest.raises(InputError, match="row 1,000,003 and column 501, and the limit"):
+        read(as_ods([*rows, ods_row("string", "stray", indent=500)]))
 
 
 def test_numbers_of_any_size_in_a_sheet_are_numbers_and_typed_in_ids_are_not(read):
@@ -322,7 +340,7 @@ def test_a_sheet_is_as_large_as_its_cells_whatever_it_states(read, element):
     assert read(with_dimension(as_workbook(data=[["a"], [1], [2]]), element)).columns == {"a": [1, 2]}
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD20000"] = "stray"
-    with pytest.raises(InputError, match=r"reaches cell XFD20000, and the limit"):
+    with pytest.raises(InputError, match=r"row 20,000 and column 16,384, and the limit"):
         read(with_dimension(through(book.save), element))
 
 
@@ -339,6 +357,11 @@ def test_parquet_in_every_encoding(read, shrink, encodings, size):
     columns = {"s": ["ab", "abc", None] * 30, "n": list(range(90)), "x": [0.5, None, 2.5] * 30}
     content = as_parquet(columns, use_dictionary=False, column_encoding=encodings, data_page_version="2.0")
     assert read(content).columns == read(gzip.compress(content)).columns == columns
+
+
+def test_a_type_that_arrow_lacks_is_not_called_damage(read):
+    with pytest.raises(InputError, match=r"64 bits.*plainer types"):
+        read(through(pl.DataFrame({"n": pl.Series([1], dtype=pl.Int128)}).write_ipc))
 
 
 def test_int96_timestamps_of_any_year(read):

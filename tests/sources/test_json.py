@@ -124,6 +124,11 @@ def test_every_layout_of_pandas(read, frame, orient):
     assert read(frame.to_json(orient=orient)).columns == frame.to_dict("list")
 
 
+@pytest.mark.parametrize("orient", ["index", "records", "split", "table"])
+def test_every_layout_of_a_pandas_series(read, orient):
+    assert list(read(pd.Series([4, 5, 7], name="n").to_json(orient=orient)).columns.values()) == [[4, 5, 7]]
+
+
 def test_keys_that_may_name_rows_or_columns_get_a_notice(read):
     assert "which of its keys" in read('{"a": {"r": 1, "s": 2}, "b": {"r": 3, "s": 4}}').notices
 
@@ -162,6 +167,8 @@ def test_what_is_not_a_table_is_refused(read, text, message):
         read(text)
 
 
-def test_records_that_each_bring_their_own_keys_are_refused_before_cells_are_made(write):
+@pytest.mark.parametrize(("plain", "keyed"), [(0, 20_000), (10_000, 8000)])
+def test_records_that_each_bring_their_own_keys_are_refused_on_opening(write, plain, keyed):
+    text = '{"a":1}\n' * plain + lines({f"user{number}": 1} for number in range(keyed))
     with pytest.raises(InputError, match=r"leave out .* the limit"):
-        open_source(write(lines({f"user{number}": 1} for number in range(20_000))))
+        open_source(write(text))

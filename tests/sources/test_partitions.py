@@ -8,6 +8,7 @@ import pickle
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 
 import pandas as pd
 import pyarrow as pa
@@ -154,6 +155,13 @@ def test_parquet_files_of_different_types_are_reconciled(load, tmp_path):
     pq.write_table(pa.table({"n": [1, None], "s": [None, None]}), tmp_path / "1.parquet")
     pq.write_table(pa.table({"s": ["a"], "n": [0.5]}), tmp_path / "2.parquet")
     assert load(tmp_path).columns == {"n": [1, None, 0.5], "s": [None, None, "a"]}
+
+
+def test_dates_in_different_units_keep_their_years(load, tmp_path):
+    moments = [datetime(9999, 12, 31), datetime(2020, 1, 1)]
+    for moment, unit in zip(moments, ("ms", "ns"), strict=True):
+        pq.write_table(pa.table({"t": pa.array([moment], pa.timestamp(unit))}), tmp_path / f"{unit}.parquet")
+    assert load(tmp_path).columns == {"t": moments}
 
 
 def test_partitions_of_frames_take_one_form():

@@ -15,7 +15,7 @@ LONGEST_ROW = 32 * 2**20
 LARGEST_DOCUMENT = 2**30
 """Unpacked bytes. A workbook, like a JSON document, can only be read whole."""
 MOST_SHEET_CELLS = 100_000_000
-"""Rows x columns of a sheet's used range, empty cells included."""
+"""Rows x columns of a sheet, up to the last that hold a value."""
 MOST_UNWRITTEN_CELLS = 50_000_000
 """Cells in a partition that its text only implies, and that so take far more memory than the text does."""
 
@@ -27,10 +27,18 @@ def check_columns(count: int, label: str) -> None:
         )
 
 
+def check_sheet(rows: int, columns: int, label: str) -> None:
+    if rows * columns > MOST_SHEET_CELLS:
+        raise InputError(
+            f"A sheet of {label} reaches row {rows:,} and column {columns:,}, and the limit "
+            f"is {MOST_SHEET_CELLS:,} cells. Delete stray cells, or save the table as CSV."
+        )
+
+
 def check_unwritten_cells(count: int, label: str) -> None:
     if count > MOST_UNWRITTEN_CELLS:
         raise InputError(
             f"The rows of {label} leave out or repeat {count:,} cells, and the limit is "
-            f"{MOST_UNWRITTEN_CELLS:,} in {TEXT_PARTITION // 2**20} MB. Choose fewer columns, "
-            "save the table as Parquet, or pass it as a sparse matrix."
+            f"{MOST_UNWRITTEN_CELLS:,} in {TEXT_PARTITION // 2**20} MB. "
+            "Save the table as Parquet, or pass it as a sparse matrix."
         )

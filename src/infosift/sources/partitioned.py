@@ -53,7 +53,7 @@ class ColumnType:
             return self
         if self.kind != other.kind or self.dtype is None or other.dtype is None:
             return ColumnType(Kind.CATEGORICAL, None)
-        return ColumnType(self.kind, np.promote_types(self.dtype, other.dtype), self.worded or other.worded)
+        return ColumnType(self.kind, _promoted(self.dtype, other.dtype), self.worded or other.worded)
 
     def cast(self, column: Typed, rows: int) -> Block:
         own, block = ColumnType.of(column), column.block
@@ -78,6 +78,12 @@ class ColumnType:
 
 
 _BLANKS = {"f": np.nan, "i": MISSING_INTEGER, "M": "NaT", "m": "NaT"}
+
+
+def _promoted(first: np.dtype, second: np.dtype) -> np.dtype:
+    """Dates in a coarser unit may lie outside the years 1677 to 2262, which nanoseconds span."""
+    both = np.promote_types(first, second)
+    return np.dtype("M8[us]") if first != second and both == np.dtype("M8[ns]") else both
 
 
 def _no_labels(rows: int) -> Labels:

@@ -88,6 +88,9 @@ def reading(content: Span, kind: str) -> Iterator[pa.NativeFile]:
             raise
         except (pa.ArrowException, OSError) as error:
             reason = str(error).partition("\n")[0].rstrip(".")
-            raise InputError(
-                f"{content.label} cannot be read as {kind} ({reason}). Is it cut short or damaged?"
-            ) from None
+            advice = (
+                "Save it again with plainer types or encodings."
+                if "implemented" in reason
+                else "Is it cut short or damaged?"
+            )
+            raise InputError(f"{content.label} cannot be read as {kind} ({reason}). {advice}") from None

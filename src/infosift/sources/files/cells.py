@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import io
-import re
-import zipfile
 from datetime import timedelta
 from typing import Any
 
@@ -19,7 +16,6 @@ from infosift.sources.text.forms import matching, only
 _NEAR_THE_EPOCH = r"(?:18\d|19[0-2])\d-\d\d-\d\d \d\d:.*"
 _DAY = 86_400_000
 """In milliseconds, the reader's unit."""
-_ODS_TIME = re.compile(rb'office:time-value="(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?"')
 
 
 class Cells:
@@ -66,7 +62,7 @@ class Cells:
         beyond_a_day = times & ((milliseconds < 0) | (milliseconds >= _DAY))
         if beyond_a_day.any() and not self._is_duration(int(beyond_a_day.argmax()), column):
             times &= ~beyond_a_day
-        clocks = (_clock(timedelta(milliseconds=each)) for each in milliseconds[times].tolist())
+        clocks = (clock(timedelta(milliseconds=each)) for each in milliseconds[times].tolist())
         return pc.replace_with_mask(texts, to_arrow(times), strings(clocks))
 
     def _is_duration(self, row: int, column: int) -> bool:
@@ -77,29 +73,9 @@ class Cells:
         return pa.types.is_duration(pa.record_batch(cells).schema.types[column])
 
 
-def _clock(elapsed: timedelta) -> str:
+def clock(elapsed: timedelta) -> str:
     """As a sheet shows it: 18:30:00, 125:00:00 or -5:00:00."""
     minutes, seconds = divmod(abs(elapsed), timedelta(minutes=1))
     fraction = f".{seconds.microseconds:06}".rstrip("0").rstrip(".")
     sign = "-" if elapsed < timedelta(0) else ""
     return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{seconds.seconds:02}{fraction}"
-
-
-def with_ods_times_as_text(archive: zipfile.ZipFile) -> bytes | None:
-    """A copy of an OpenDocument workbook that has times, which the reader drops, or else None."""
-    if "content.xml" not in archive.namelist():
-        return None
-    content, count = _ODS_TIME.subn(_as_string_value, archive.read("content.xml"))
-    if not count:
-        return None
-    copy = io.BytesIO()
-    with zipfile.ZipFile(copy, "w") as written:
-        for name in archive.namelist():
-            written.writestr(name, content if name == "content.xml" else archive.read(name))
-    return copy.getvalue()
-
-
-def _as_string_value(time: re.Match[bytes]) -> bytes:
-    days, hours, minutes, seconds = (float(part or 0) for part in time.groups()[1:])
-    elapsed = timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
-    return f'office:string-value="{_clock(-elapsed if time[1] else elapsed)}"'.encode()

@@ -38,7 +38,10 @@ def rows_of(document: Any, header: bool | None, label: str) -> Rows:
     if not isinstance(document, dict):
         raise NotATable('must hold records such as {"name": value}.')
     members = list(document.values())
-    if _all_are(document.get("data"), list) and isinstance(document.get("columns"), list):
+    if _is_series(document):
+        return Rows({str(document["name"] or "x0"): value} for value in document["data"])
+    has_rows = document.get("data") == [] or _all_are(document.get("data"), list)
+    if has_rows and isinstance(document.get("columns"), list):
         names, notices = distinct(list(map(str, document["columns"])))
         return Rows(_named(document["data"], names), notices)
     if len(members) > 1 and _all_are(members, list) and len(set(map(len, members))) == 1:
@@ -51,7 +54,18 @@ def rows_of(document: Any, header: bool | None, label: str) -> Rows:
         return rows._replace(records=_without_row_names(rows.records, document.get("schema")))
     if _all_are(members, list):
         return Rows(_named(_across(members), list(document)))
-    return _keyed_rows(document, label) if _all_are(members, dict) else Rows([document])
+    if _all_are(members, dict):
+        return _keyed_rows(document, label)
+    return _listed_rows(members, header, label) if _count_from_zero(document) else Rows([document])
+
+
+def _is_series(document: dict[str, Any]) -> bool:
+    """In pandas' layout "split"."""
+    return (
+        document.keys() == {"name", "index", "data"}
+        and isinstance(document["data"], list)
+        and not isinstance(document["name"], list)
+    )
 
 
 def _all_are(items: Any, kind: type) -> bool:
@@ -129,7 +143,7 @@ def _vary_in_type(groups: dict[str, dict[str, Any]]) -> bool:
     return 2 * varying > len(groups)
 
 
-def _count_from_zero(groups: dict[str, dict[str, Any]]) -> bool:
+def _count_from_zero(groups: dict[str, Any]) -> bool:
     return groups.keys() == set(map(str, range(len(groups))))
 
 
@@ -139,7 +153,7 @@ def table_of(records: Iterable[dict[str, Any]], text: Span) -> pa.Table:
     names = list(dict.fromkeys(chain.from_iterable(rows)))
     limits.check_columns(len(names), text.label)
     limits.check_unwritten_cells(len(rows) * len(names) - sum(map(len, rows)), text.label)
-    if not names:  # a table without columns would forget its rows
+    if not names:  # built without columns, a table would have no rows
         return pa.table([pa.nulls(len(rows))], names=[""]).select([])
     columns = [_column(name, [row.get(name) for row in rows]) for name in names]
     return pa.table([array for _, array in columns], schema=pa.schema(field for field, _ in columns))

@@ -33,7 +33,7 @@ _GAP = re.compile(rf"(?:{_REMARK}|\s)*+")
 _PREAMBLE = re.compile(_GAP.pattern.encode())
 _FIRST_LINE = re.compile(_PREAMBLE.pattern + rb"([^\r\n]*+)" + _PREAMBLE.pattern)
 _DECODER = json.JSONDecoder()
-_SAMPLED = 2**16
+_SAMPLED, _WINDOWS = 2**16, 16
 _EXACT_INTEGERS = 2**53
 
 
@@ -54,6 +54,7 @@ def open_records(text: Span, header: bool | None, room: int) -> Contents:
         names, header, notices = column_names(first, header, text.label)
         text = text[end:] if header else text
     partitions, schemas, keys = [], [], set()
+    sizes = []
     for piece in cut(text, 0):
         table = _Lines(piece, names).parse(threads=thread_count() > 1)
         room -= table.nbytes
@@ -61,6 +62,9 @@ def open_records(text: Span, header: bool | None, room: int) -> Contents:
         schemas.append(table.schema)
         keys.update(table.column_names)
         limits.check_columns(len(keys), text.label)
+        sizes.append((len(table), len(piece)))
+    # A cell that is written takes at least a byte.
+    limits.check_unwritten_cells(max(rows * len(keys) - size for rows, size in sizes), text.label)
     return replace(_contents(schemas, partitions, "JSON Lines"), notices=notices, header=header)
 
 
@@ -225,9 +229,12 @@ def _suits_arrow(text: bytes) -> bool:
     """
     if b"\nnull" in text:
         return False
-    start = text[:_SAMPLED]
-    keys = set(re.findall(rb'"([^"]*)"\s*:', start))
-    return start.lstrip().startswith(b"{") and len(keys) * start.count(b"\n") <= 4 * len(start)
+    window = _SAMPLED // _WINDOWS
+    sample = b"".join(
+        text[at : at + window] for at in range(0, len(text), max(len(text) // _WINDOWS, window))
+    )
+    keys = set(re.findall(rb'"([^"]*)"\s*:', sample))
+    return sample.lstrip().startswith(b"{") and len(keys) * sample.count(b"\n") <= 4 * len(sample)
 
 
 def _exact(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array | None:

@@ -15,10 +15,11 @@ import pyarrow.compute as pc
 
 from infosift.errors import InputError, suggestion
 from infosift.sources.buffers import to_arrow
-from infosift.sources.files.cells import Cells, with_ods_times_as_text
+from infosift.sources.files.cells import Cells
 from infosift.sources.files.contents import Contents, FileOptions
 from infosift.sources.files.footers import Columns, Margins, find_margins
 from infosift.sources.files.layout import find_layout
+from infosift.sources.files.ods import is_ods, prepared
 from infosift.sources.files.preview import SAMPLE_ROWS, trimmed
 from infosift.sources.files.storage import Span
 from infosift.sources.files.xlsx import check_size, uncomputed
@@ -48,7 +49,9 @@ def open_workbook(content: Span, options: FileOptions) -> Contents:
         archive = zipfile.ZipFile(content.open()) if content[:2].read() == b"PK" else None
         if archive:
             check_size(archive, content.label)
-        book = fastexcel.read_excel((archive and with_ods_times_as_text(archive)) or content.read())
+        book = fastexcel.read_excel(
+            prepared(archive, content.label) if archive and is_ods(archive) else content.read()
+        )
         name = _chosen_sheet(book, options.sheet, content.label)
         contents = _open_sheet(
             book, name, uncomputed(archive, name) if archive else {}, content.label, options

@@ -28,22 +28,13 @@ def check_size(archive: zipfile.ZipFile, label: str) -> None:
 def _check_used_range(archive: zipfile.ZipFile, sheet: str, label: str) -> None:
     """The range that a sheet states includes cells that only have a format, and some overstate it."""
     stated = _DIMENSION.search(archive.open(sheet).read(4096))
-    if stated and _cells_up_to(stated[1], int(stated[2])) <= limits.MOST_SHEET_CELLS:
+    if stated and (_column(stated[1]) + 1) * int(stated[2]) <= limits.MOST_SHEET_CELLS:
         return
     columns, last_row = {b"A"}, 0
     for cell in _VALUED.finditer(archive.read(sheet)):
         columns.add(cell[1])
         last_row = max(last_row, int(cell[2]))
-    last_column = max(columns, key=_column)
-    if _cells_up_to(last_column, last_row) > limits.MOST_SHEET_CELLS:
-        raise InputError(
-            f"A sheet of {label} reaches cell {last_column.decode()}{last_row}, and the limit "
-            f"is {limits.MOST_SHEET_CELLS:,} cells. Delete stray cells, or save the table as CSV."
-        )
-
-
-def _cells_up_to(column: bytes, row: int) -> int:
-    return (_column(column) + 1) * row
+    limits.check_sheet(last_row, max(map(_column, columns)) + 1, label)
 
 
 def uncomputed(archive: zipfile.ZipFile, sheet: str) -> dict[tuple[int, int], str]:

@@ -100,8 +100,9 @@ def _polars_frame(data: Any) -> Frame:
 
 
 def _polars_column(series: Any) -> Typed:
-    unknown_to_arrow = type(series.dtype).__name__ in ("Object", "Int128", "UInt128")
-    return from_objects(series.to_list()) if unknown_to_arrow else from_arrow(series.to_arrow())
+    """Arrow has no integers of 128 bits, which lists and records may hold too."""
+    as_objects = type(series.dtype).__name__ in ("Object", "Int128", "UInt128") or series.dtype.is_nested()
+    return from_objects(series.to_list()) if as_objects else from_arrow(series.to_arrow())
 
 
 def _named_columns(data: Mapping[Any, Any]) -> Frame:
