@@ -172,3 +172,12 @@ def test_records_that_each_bring_their_own_keys_are_refused_on_opening(write, pl
     text = '{"a":1}\n' * plain + lines({f"user{number}": 1} for number in range(keyed))
     with pytest.raises(InputError, match=r"leave out .* the limit"):
         open_source(write(text))
+
+
+@pytest.mark.parametrize("longest", [10, 100_000])
+def test_long_partitions_end_at_line_ends(read, shrink, longest):
+    shrink(150_000)
+    texts = ["x" * (longest if row % 5000 == 4999 else 3) for row in range(20_000)]
+    table = read(lines({"t": text} for text in texts))
+    assert table.partitions > 1
+    assert table.columns == {"t": texts}

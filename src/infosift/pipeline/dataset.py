@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from infosift.engines import Engine, running
-from infosift.errors import InputError, suggestion
+from infosift.errors import InputError, check_whole, suggestion
+from infosift.kernels.threads import limit_threads
 from infosift.lazy import lazy
 from infosift.pipeline.options import ENGINE_OPTIONS, FILE_OPTIONS, Options, check_options, chosen
 from infosift.pipeline.pairing import beside_dask, is_dask, paired
@@ -91,7 +92,9 @@ def take_arguments(data: Any, options: Options, roles: Mapping[str, Any]) -> Giv
         arguments, notices = paired({_TABLE: data, **sequences})
         data, sequences = arguments.pop(_TABLE), arguments
 
-    source = open_source(data, **chosen(options, FILE_OPTIONS))
+    check_whole("threads", options.get("threads"), 1)
+    with limit_threads(options.get("threads")):  # JSON Lines is parsed on opening
+        source = open_source(data, **chosen(options, FILE_OPTIONS))
     named = {role: position_of(name, source) for role, name in names.items()}
     if len(set(named.values())) < len(named):
         raise InputError(f"{' and '.join(named)} name the same column. Give each its own.")

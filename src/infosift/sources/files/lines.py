@@ -8,6 +8,7 @@ from infosift.errors import InputError
 from infosift.sources import limits
 from infosift.sources.files.storage import CHUNK, Span
 
+_LAST_LINES = 2**16
 _WIDE = 2_000  # columns, at which partitions double in size
 
 
@@ -46,7 +47,7 @@ def cut(
     """At least one partition. Each ends at a line end that is not inside a quoted field."""
     size = usual = min(limits.TEXT_PARTITION * (1 + columns // _WIDE), limits.LONGEST_ROW)
     while len(text) > size:
-        if end := _last_row_end(text[:size].read(), inside_quotes):
+        if end := _partition_end(text[:size], inside_quotes):
             yield text[:end]
             text, size = text[end:], usual
         elif size >= limits.LONGEST_ROW:
@@ -54,6 +55,14 @@ def cut(
         else:
             size = min(2 * size, limits.LONGEST_ROW)
     yield text
+
+
+def _partition_end(text: Span, inside_quotes: Callable[[bytes, int], bool] | None) -> int:
+    """Where any line end will do, the last few lines are all that need be read."""
+    skipped = 0 if inside_quotes else max(len(text) - _LAST_LINES, 0)
+    if skipped and (end := _last_row_end(text[skipped:].read(), None)):
+        return skipped + end
+    return _last_row_end(text.read(), inside_quotes)
 
 
 def _last_row_end(chunk: bytes, inside_quotes: Callable[[bytes, int], bool] | None) -> int:

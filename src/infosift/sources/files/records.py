@@ -9,18 +9,17 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.json
 
 from infosift.errors import InputError
-from infosift.kernels.threads import thread_count
+from infosift.kernels.threads import in_order, thread_count
 from infosift.sources import limits
-from infosift.sources.buffers import filled
 from infosift.sources.files.contents import Contents
 from infosift.sources.files.documents import MIXED, NotATable, column_names, rows_of, table_of
 from infosift.sources.files.lines import cut, decoded, line_error
@@ -35,6 +34,10 @@ _FIRST_LINE = re.compile(_PREAMBLE.pattern + rb"([^\r\n]*+)" + _PREAMBLE.pattern
 _DECODER = json.JSONDecoder()
 _SAMPLED, _WINDOWS = 2**16, 16
 _EXACT_INTEGERS = 2**53
+_REFUSES_NULL_LINES = 27
+"""The first version of Arrow that is known to."""
+_PARSED_AT_ONCE = 4
+"""Partitions. Further cores share their blocks, so that memory does not grow with cores."""
 
 
 def is_json(start: bytes) -> bool:
@@ -53,18 +56,18 @@ def open_records(text: Span, header: bool | None, room: int) -> Contents:
     if isinstance(first, list):
         names, header, notices = column_names(first, header, text.label)
         text = text[end:] if header else text
-    partitions, schemas, keys = [], [], set()
-    sizes = []
-    for piece in cut(text, 0):
-        table = _Lines(piece, names).parse(threads=thread_count() > 1)
-        room -= table.nbytes
-        partitions.append(_Lines(piece, names, table if room >= 0 else None))
-        schemas.append(table.schema)
-        keys.update(table.column_names)
-        limits.check_columns(len(keys), text.label)
-        sizes.append((len(table), len(piece)))
-    # A cell that is written takes at least a byte.
-    limits.check_unwritten_cells(max(rows * len(keys) - size for rows, size in sizes), text.label)
+    pieces = [_Lines(piece, names) for piece in cut(text, 0)]
+    partitions, schemas, rows, keys = [], [], [], set()
+    with closing(in_order(_Lines.parse, pieces, at_once=_PARSED_AT_ONCE)) as tables:
+        for piece, table in zip(pieces, tables, strict=True):
+            keys.update(table.column_names)
+            limits.check_columns(len(keys), text.label)
+            room -= table.nbytes
+            partitions.append(replace(piece, held=table) if room >= 0 else piece)
+            schemas.append(table.schema)
+            rows.append(len(table))
+    for piece, count in zip(pieces, rows, strict=True):  # a cell that is written takes at least a byte
+        limits.check_unwritten_cells(count * len(keys) - len(piece.text), text.label)
     return replace(_contents(schemas, partitions, "JSON Lines"), notices=notices, header=header)
 
 
@@ -181,8 +184,8 @@ class _Lines(_Parsed):
             table = _selected(self._by_python(), names)
         return _as_text(table)
 
-    def parse(self, *, threads: bool = False) -> pa.Table:
-        table = None if self.names else _by_arrow(self.text.read(), threads)
+    def parse(self) -> pa.Table:
+        table = None if self.names else _by_arrow(self.text.read())
         return self._by_python() if table is None else table
 
     def _by_python(self) -> pa.Table:
@@ -201,12 +204,13 @@ class _Lines(_Parsed):
                 raise line_error(self.text, f"must hold {wanted}, as the first line does.", lines_on=line)
 
 
-def _by_arrow(text: bytes, threads: bool) -> pa.Table | None:
+def _by_arrow(text: bytes) -> pa.Table | None:
     """None where Arrow would not give exactly what was written."""
     if not _suits_arrow(text):
         return None
+    options = pyarrow.json.ReadOptions(use_threads=thread_count() > 1)
     try:
-        table = pyarrow.json.read_json(pa.BufferReader(text), pyarrow.json.ReadOptions(use_threads=threads))
+        table = pyarrow.json.read_json(pa.BufferReader(text), options)
         table.validate(full=True)
     except pa.ArrowException:
         return None
@@ -227,7 +231,7 @@ def _suits_arrow(text: bytes) -> bool:
 
     Its older versions take a line of `null` for a row, or crash on it.
     """
-    if b"\nnull" in text:
+    if pa.cpp_version_info.major < _REFUSES_NULL_LINES and b"\nnull" in text:
         return False
     window = _SAMPLED // _WINDOWS
     sample = b"".join(
@@ -245,6 +249,6 @@ def _exact(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array | None:
         plain = kind.value_type in (pa.string(), pa.int64(), pa.bool_(), pa.null())
         return collections_as_text(column) if plain else None
     if pa.types.is_floating(kind):
-        largest = max(np.abs(filled(chunk, np.float64, 0)).max(initial=0) for chunk in column.chunks)
-        return column if largest < _EXACT_INTEGERS else None
+        ends = pc.min_max(column).as_py().values()
+        return column if all(abs(end or 0) < _EXACT_INTEGERS for end in ends) else None
     return column
