@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from infosift.analyses.select.measuring import Measurer
+from infosift.dispatch.measuring import Measurer
 from infosift.estimators.binned import Information
 
 NOBODY = -1

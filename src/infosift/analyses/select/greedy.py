@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from infosift.analyses.select.measuring import Measurer
 from infosift.criteria import Criterion, Evidence
+from infosift.dispatch.measuring import Measurer
 from infosift.estimators.binned import settled
 from infosift.table.key import Key
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.select.measuring import Measurer
+from infosift.dispatch.measuring import Measurer
 from infosift.estimators import synergy
 from infosift.estimators.binned import best_first
 from infosift.table.codes import Codes

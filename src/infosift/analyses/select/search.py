@@ -6,9 +6,9 @@ from infosift.analyses.assessment import ALPHA, Assessment
 from infosift.analyses.select.admission import NOBODY, Admission
 from infosift.analyses.select.coarsening import coarsened
 from infosift.analyses.select.greedy import Greedy
-from infosift.analyses.select.measuring import Measurer
 from infosift.analyses.select.screening import Pair, Screening, screen
 from infosift.criteria import Criterion
+from infosift.dispatch.measuring import Measurer
 from infosift.dispatch.relevance import Relevance
 from infosift.estimators.binned import entropies, settled
 from infosift.pipeline.code_table import CodeTable

@@ -1,4 +1,4 @@
-"""The passes that selection makes, none of them twice."""
+"""Conditional information from the codes, with no pass made twice."""
 
 from collections import defaultdict
 from functools import partial
