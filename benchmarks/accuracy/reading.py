@@ -20,7 +20,6 @@ from infosift.table.batch import Labels, Worded, is_missing
 from infosift.table.rows import column_of, joined
 
 MOST_ROWS = 5_000
-MOST_SINGLE_COLUMNS = 30  # of one table, so that a few tables of genes do not make up most of the files
 FORMATS = {"plain CSV": {}, "semicolon CSV": {"sep": ";", "decimal": ","}, "TSV": {"sep": "\t"}}
 OUTCOMES = ("same", "same, with a notice", "differs, with a notice", "DIFFERS IN SILENCE", "REFUSED")
 # Those of the manual that occur in the tables. They are missing among numbers, dates and booleans.
@@ -31,7 +30,7 @@ def files(frame):
     """Each way to write the table: its name, the table that is written, and the keywords of `to_csv`."""
     for name, keywords in FORMATS.items():
         yield name, frame, keywords
-    for column in frame.columns[:MOST_SINGLE_COLUMNS]:
+    for column in frame.columns:
         yield "single column", frame[[column]], {}
 
 

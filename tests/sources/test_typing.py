@@ -312,6 +312,10 @@ def test_spellings_that_stay_apart_or_share_their_digits_get_none(column, cells)
     assert column(cells) == (list(map(float, cells)), "numeric", "")
 
 
+def test_spellings_that_merge_into_one_time_get_a_notice(column):
+    assert "read as one time" in column(["0:00", "9:47", "00:00.0"])[2]
+
+
 def test_merged_spellings_are_traced_to_their_own_column_of_a_wide_table(read):
     columns = [("1.1", "2.5")] * 100 + [("1.10", "2.50")] * 100 + [("1.1", "1.10")]
     table = read("\n".join(",".join(row) for row in zip(*columns, strict=True)), header=False)

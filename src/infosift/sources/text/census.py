@@ -51,7 +51,7 @@ class Census:
         return [text for form in forms for text in self.examples.get((column, form), ())]
 
     def twins(self, column: int) -> list[str]:
-        """Two spellings of one number, if there are any."""
+        """Two spellings of one number or time, if there are any."""
         return self.texts(column, [_TWINS])[:2]
 
     def mixed(self) -> list[int]:
@@ -95,7 +95,8 @@ def some_numbers(stack: ParsedColumns, column: int, most: int) -> set[float]:
 def _twins(spellings: Spellings, indexes: np.ndarray) -> Iterator[tuple[int, tuple[str, str]]]:
     """For each column that has them, two texts with other digits and one value. A closing .0 is no digit."""
     readings = spellings.readings
-    numbers = np.flatnonzero(among(readings.forms, NUMBERS) & ~np.isin(readings.forms, _INEXACT))
+    exact = among(readings.forms, NUMBERS) & ~np.isin(readings.forms, _INEXACT)
+    numbers = np.flatnonzero(exact | (readings.forms == Form.TIME))
     _, number, times = np.unique(readings.values[numbers], return_inverse=True, return_counts=True)
     shared = numbers[times[number] > 1]
     for column, used in enumerate(indexes if len(shared) else ()):

@@ -51,5 +51,5 @@ NO_EMPTY_ROWS = EmptyRows()
 def notice_on_empty_rows(count: int) -> str:
     return (
         f"{counted(count, 'empty row')} among the data {'was' if count == 1 else 'were'} left out. "
-        'To keep such a row as missing values, write "" in one of its cells.'
+        'To keep such a row of a text file as missing values, write "" in one of its cells.'
     )

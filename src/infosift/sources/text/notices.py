@@ -133,10 +133,11 @@ def _nearly_numeric(column: _Column) -> str | None:
 
 def _merged_spellings(column: _Column) -> str | None:
     twins = column.census.twins(column.position)
-    if not twins or column.plan.kind != Kind.NUMERIC or column.plan.second_reading or column.declared:
+    if not twins or column.plan == LABELS or column.plan.second_reading or column.declared:
         return None
+    value = "number" if column.plan.kind == Kind.NUMERIC else "time"
     return (
-        f"has both {listed(twins)}, which were read as one number. "
+        f"has both {listed(twins)}, which were read as one {value}. "
         "If they are different labels, use categorical=."
     )
 
@@ -148,5 +149,5 @@ _CHECKS = {
     "numbers with a unit": _dropped_unit,
     "numbers with several units": _several_units,
     "numbers read as labels": _nearly_numeric,
-    "several spellings of one number": _merged_spellings,
+    "several spellings of one value": _merged_spellings,
 }
