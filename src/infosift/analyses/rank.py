@@ -11,6 +11,7 @@ from infosift.analyses.notes import notes_of
 from infosift.dispatch.scores import Scores, scores
 from infosift.errors import InputError
 from infosift.estimators.binned import best_first
+from infosift.estimators.interval import Interval, interval
 from infosift.estimators.methods import METHODS, method_named
 from infosift.kernels.threads import thread_count
 from infosift.pipeline.dataset import open_dataset
@@ -75,6 +76,7 @@ def _check_memory(assessment: Assessment, *, limit_given: bool) -> None:
 
 def _columns(assessment: Assessment, found: Scores, unit: Unit) -> Rows[RankedColumn]:
     schema, relevance = assessment.schema, assessment.relevance
+    low, high = _interval(assessment, found)
     fields = {
         "name": np.array(schema.names, object)[relevance.features],
         "kind": np.array(list(map(_KIND_NAMES.get, schema.kinds)), object)[relevance.features],
@@ -86,5 +88,17 @@ def _columns(assessment: Assessment, found: Scores, unit: Unit) -> Rows[RankedCo
         "p_value": found.p_value,
         "p_adjusted": np.where(np.isnan(found.p_value), np.nan, assessment.p_adjusted),
         "notes": notes_of(assessment, has_chance=~np.isnan(found.chance)),
+        "low": low / unit.nats,
+        "high": high / unit.nats,
     }
     return Rows(RankedColumn, fields, order=best_first(found.score))
+
+
+def _interval(assessment: Assessment, found: Scores) -> Interval:
+    """NaN for the methods that do not score by counts. It reaches up to a textbook gain, which reads high."""
+    relevance = assessment.relevance
+    if not assessment.method.counted:
+        return Interval(*np.full((2, len(found.score)), np.nan))
+    ceiling = relevance.target_entropy if relevance.has_classes else np.inf
+    low, high = interval(relevance.information, assessment.schema.rows, ceiling)
+    return Interval(low, np.maximum(high, found.score))

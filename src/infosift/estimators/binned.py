@@ -28,6 +28,8 @@ class Information(NamedTuple):
     """Those that the column was scored at, if there are no strata."""
     entropy: np.ndarray
     """Of the whole table."""
+    variance: np.ndarray
+    """Of the score from sample to sample, in nats squared."""
 
     @property
     def score(self) -> np.ndarray:
@@ -48,7 +50,7 @@ class Information(NamedTuple):
 class Scorer(threading.local):
     """Scores the tables of one analysis. Each thread remembers the chance levels that it has worked out.
 
-    Without `shuffle` there is no chance level, and without `test` no p-value to rely on.
+    Without `shuffle` there is no chance level, and without `test` no p-value or variance to rely on.
     """
 
     def __init__(self, rows: int, *, shuffle: bool = True, test: bool = True) -> None:

@@ -33,6 +33,17 @@ NOTHING = Totals(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
 @inlined
+def sampling_variance(gain: float, chance: float, shuffled: float, squares: float, n: int) -> float:
+    """Of (gain - chance) / n, from its variance when `shuffled` and the `squares` of pointwise information.
+
+    To first order it is the variance of a row's pointwise information, over n. Chance has
+    the same part in that as in the gain, and that part gives way to the exact variance under shuffling.
+    """
+    real = max(1 - chance / gain, 0.0) if gain > 0 else 0.0
+    return (abs(shuffled) + real * max(squares - gain * gain / n, 0.0)) / n / n
+
+
+@inlined
 def _margin_sums(margin: np.ndarray) -> tuple[int, int, float, float, np.uint64]:
     n, levels, n_log_n, log_factorials, key = 0, 0, 0.0, 0.0, np.uint64(0)
     for count in margin:

@@ -10,13 +10,15 @@ import numpy as np
 
 from infosift.kernels.binning import merge_levels
 from infosift.kernels.chance import Workspace
-from infosift.kernels.information import NOTHING, Totals, with_table
+from infosift.kernels.information import NOTHING, Totals, sampling_variance, with_table
 from infosift.kernels.jit import inlined, lean_kernel, lean_subroutine
 from infosift.kernels.significance import p_value
 
-SCORE = np.dtype([(name, "f8") for name in ("gain", "chance", "p_value", "levels", "entropy")])
+SCORE = np.dtype([(name, "f8") for name in ("gain", "chance", "p_value", "levels", "entropy", "variance")])
 _CAUTION = 1.5
 """A finer grid must earn this many standard deviations of its own noise."""
+_FAINT = 3.0
+"""Within this many of them, the squared pointwise information is twice the gain, as it is to second order."""
 
 
 class Lines(NamedTuple):
@@ -60,12 +62,27 @@ def _merge_cells(
 
 
 @lean_subroutine
-def _report(totals: Totals, n: int, margin: np.ndarray, score: Any) -> None:
+def _squares(cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
+    """The sum over a table's rows of their squared pointwise information."""
+    n, size, squares = 0, len(second), 0.0
+    for count in first:
+        n += count
+    for line in range(len(first)):
+        for code in range(size):
+            count = cells[np.uint64(line * size + code)]
+            if count:
+                squares += count * math.log(count / first[line] * n / second[code]) ** 2
+    return squares
+
+
+@lean_subroutine
+def _report(totals: Totals, squares: float, n: int, margin: np.ndarray, score: Any) -> None:
     levels = 0
     for count in margin:
         levels += count > 0
     score.gain, score.chance, score.levels = totals.gain / n, totals.chance / n, levels
     score.entropy = math.log(n) - totals.n_log_n / n
+    score.variance = sampling_variance(totals.gain, totals.chance, totals.variance, squares, n)
 
 
 @lean_kernel
@@ -114,7 +131,12 @@ def score_dense(
                     least_p = min(least_p, p_value(totals))
                 if excess - _CAUTION * spread >= best:
                     best = excess - _CAUTION * spread
-                    _report(totals, n, second, out[table])
+                    squares = 0.0 if excess > _FAINT * spread > 0 else 2 * totals.gain
+                    for stratum in range(0 if squares else key.strata):
+                        own = cells[stratum * lines * size : (stratum + 1) * lines * size]
+                        _fill_margins(own, first, second)
+                        squares += _squares(own, first, second)
+                    _report(totals, squares, n, second, out[table])
             if last:
                 break
             line_groups, code_groups = scratch[2, :lines], scratch[3, :size]
@@ -140,7 +162,7 @@ def score_hashed(
 ) -> None:
     """One table, given by its occupied cells in ascending order. `scratch` starts as zeros."""
     first, second, by_code = scratch[0], scratch[1], scratch[2]
-    totals, start, used_codes = NOTHING, 0, 0
+    totals, squares, start, used_codes = NOTHING, 0.0, 0, 0
     while start < len(cells):
         end = (cells[start] // (lines * size) + 1) * lines * size
         stop, line_start, used_lines, used_codes = start, -size, 0, 0
@@ -155,10 +177,18 @@ def score_hashed(
                 used_codes += 1
             by_code[code] += counts[stop]
             stop += 1
+        line, line_start, rows = -1, -size, 0
+        for index in range(used_lines):
+            rows += first[index]
+        for index in range(start, stop if work.degrees else start):
+            if cells[index] >= line_start + size:
+                line, line_start = line + 1, cells[index] // size * size
+            ratio = counts[index] / first[line] * rows / by_code[cells[index] - line_start]
+            squares += counts[index] * math.log(ratio) ** 2
         for index in range(used_codes):
             code = second[index]
             second[index], by_code[code] = by_code[code], 0
         totals = with_table(totals, counts[start:stop], first[:used_lines], second[:used_codes], work)
         start = stop
-    _report(totals, n, second[:used_codes], out[0])
+    _report(totals, squares, n, second[:used_codes], out[0])
     out[0].p_value = p_value(totals)

@@ -28,6 +28,9 @@ class RankedColumn:
     p_adjusted: float | None
     """Holm's, across the columns."""
     notes: tuple[str, ...]
+    low: float | None = None
+    high: float | None = None
+    """A 95% interval for the information that the score estimates."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -1,0 +1,31 @@
+"""A 95% interval for the information that a score estimates."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from infosift.estimators.binned import Information
+
+_Z = 1.96
+
+
+class Interval(NamedTuple):
+    """One entry for each table, in nats."""
+
+    low: np.ndarray
+    high: np.ndarray
+
+
+def interval(found: Information, rows: int, ceiling: float = np.inf) -> Interval:
+    """The values that lie within 1.96 of their own standard errors of the score, as in Wilson's interval.
+
+    As for a noncentral chi-square, the variance is taken to grow in step with information + chance / 2.
+    `ceiling` is the most that the information can be, such as the entropy of a class target.
+    """
+    score, excess = found.score, found.gain - found.chance
+    size = score + found.chance / 2
+    slope = np.divide(found.variance, size, out=np.full(len(size), 2 / rows), where=size > 0)
+    shift = _Z**2 * slope / 2
+    reach = np.sqrt(shift**2 + _Z**2 * found.variance)
+    low, high = excess + shift - reach, score + shift + reach
+    return Interval(np.clip(low, 0, score), np.maximum(np.minimum(high, ceiling), score))
