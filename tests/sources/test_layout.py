@@ -77,7 +77,6 @@ def test_total_may_be_a_level(read):
         ("a,x\nb,y\na,y\nb,x\n", {"x0": list("abab"), "x1": list("xyyx")}),
         ("land,2019,2020\na,1,2\nb,3,4\n", {"land": ["a", "b"], "2019": [1, 3], "2020": [2, 4]}),
         ("0,1\n0.5,1.5\n2.5,3.5\n", {"0": [0.5, 2.5], "1": [1.5, 3.5]}),
-        ("1,5 2,5\n3,5 4,5\n", {"x0": [1.5, 3.5], "x1": [2.5, 4.5]}),
         ("Al,red\nBo,red\nCy,red\n", {"x0": ["Al", "Bo", "Cy"], "x1": ["red"] * 3}),
         ("a,2000\nb,30\n", {"x0": ["a", "b"], "x1": [2000, 30]}),
         ("0\n0.5\n1.5\n", {"x0": [0, 0.5, 1.5]}),
@@ -104,6 +103,7 @@ def test_options_override_what_is_detected(read):
     assert read("1,2\n3,4\n", header=True).columns == {"1": [3], "2": [4]}
     assert read("a,b\n3,4\n", header=False).columns["x0"] == ["a", "3"]
     assert read("a:b\n1:2\n", separator=":").columns == {"a": [1], "b": [2]}
+    assert read("1,5 2,5\n", decimal=",").columns == {"x0": [1.5], "x1": [2.5]}
     assert read("1,5\n2,5\n", decimal=",").columns == {"x0": [1.5, 2.5]}
     assert read("a,b\né,1\n".encode("mac_roman"), encoding="mac_roman").columns["a"] == ["é"]
 
@@ -442,9 +442,17 @@ def test_the_first_line_of_a_plain_table_is_its_header(read, text, columns):
 
 
 @pytest.mark.parametrize("rows_before", [0, 500])
-def test_quotes_that_are_escaped_as_spark_does(read, rows_before):
-    table = read("item,kind\n" + "nail,b\n" * rows_before + '"pipe 3\\", steel",a\nbolt,b\n')
-    assert table.columns["item"][-2:] == ['pipe 3", steel', "bolt"]
+@pytest.mark.parametrize("cell", ['pipe 3", steel', 'pipe 3"', 'say "hi" twice'])
+def test_quotes_that_are_escaped_as_spark_does(read, rows_before, cell):
+    row = '"{}",a\n'.format(cell.replace('"', '\\"'))
+    table = read("item,kind\n" + "nail,b\n" * rows_before + f"{row}bolt,b\n" * 2)
+    assert table.columns["item"] == ["nail"] * rows_before + [cell, "bolt"] * 2
+
+
+@pytest.mark.parametrize("cell", ["C:\\a, b\\", '{"a": "say \\"hi\\", ok"}'])
+def test_a_backslash_before_a_closing_or_doubled_quote_is_text(read, cell):
+    row = '"{}",a\n'.format(cell.replace('"', '""'))
+    assert read("item,kind\nnail,b\n" + row * 2).columns["item"] == ["nail", cell, cell]
 
 
 @pytest.mark.parametrize("cell", ["x\x01y", "x\x00y", "x\x0cy", "\x1b[31mred\x1b[0m"])

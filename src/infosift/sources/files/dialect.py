@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import csv
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from infosift.sources import limits
@@ -30,6 +31,24 @@ class Dialect:
         quoting = csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE
         options: dict[str, Any] = {"quotechar": self.quote, "escapechar": self.escape, "quoting": quoting}
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, **options)
+
+    def fits_quotes(self, text: str) -> bool:
+        """Whether some fields are quoted this way, and each closes where a field ends."""
+        quote, edge = self.quote, rf"[^{re.escape(self.separator)}\r\n]"
+        if quote is None or quote not in text:
+            return False
+        escaped = r"\\.|" if self.escape else ""
+        field = rf"(?<!{edge}) *+{quote}(?:{escaped}{quote * 2}|[^{quote}])*+{quote}"
+        rest, closed = re.subn(rf"{field} *(?!{edge})", "", text)
+        return closed > 0 and not re.search(field, rest)
+
+    def with_escapes_of(self, text: bytes) -> Dialect:
+        """A backslash escapes quotes, as in Spark's files, if only that fits the first line that has one."""
+        if self.quote != '"' or self.escape or b"\\" not in text or (at := text.find(b'\\"')) < 0:
+            return self
+        start, stop = text.rfind(b"\n", 0, at) + 1, text.find(b"\n", at) + 1 or len(text)
+        line, escaped = text[start:stop].decode(errors="replace"), replace(self, escape="\\")
+        return escaped if escaped.fits_quotes(line) and not self.fits_quotes(line) else self
 
     def inside_quotes(self, text: bytes, position: int) -> bool:
         """Whether a quoted field is open at `position`, given that the text starts with a row.

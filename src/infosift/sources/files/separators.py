@@ -19,7 +19,6 @@ _FEWEST_LINES, _MOST_LINES = 10, 100
 _LENGTH_EXAMINED = 2**18
 # Of those that fit equally well, the separator that is rarest inside values wins.
 _BY_RARITY = "\t;|,"
-_SPACED_NUMBERS = re.compile(r"(?: *+-?\d++(?:,\d++)?(?: ++-?\d++,\d++)++\s++)++")
 _MOST_PARTS = 6  # of one value, as in Wed Jan 31 01:00:00 UTC 2024
 
 
@@ -42,38 +41,24 @@ def detect(lines: list[str], label: str, options: FileOptions) -> tuple[Dialect,
     if options.separator:
         return _try(options.separator, lines).dialect, ()
     text = "".join(lines)
-    trials = [
-        _try(each, lines) for each in _BY_RARITY if each in text and not _is_decimal(each, text, options)
-    ]
-    trials = sorted(
-        (trial for trial in trials if trial.sample.usual > 1), key=lambda trial: trial.fit, reverse=True
-    )
+    only_decimal = options.decimal == "," and not re.search(r"(?<!\d),|,(?!\d)", text)
+    marks = [each for each in _BY_RARITY if each in text and not (each == "," and only_decimal)]
+    trials = sorted((_try(each, lines) for each in marks), key=lambda trial: trial.fit, reverse=True)
     for trial in trials:
         if _is_table(trial, lines):
             return trial.dialect, ()
     if " " in text:
-        spaced = _try(" ", lines)
-        if _is_table_of_words(spaced, lines):
-            return spaced.dialect, ()
-        if len(spaced.sample.rows) > 2 and spaced.sample.usual > 1 and is_above_values(spaced.sample, 1):
-            trials.append(spaced)
-    doubts = (_may_be_titled(trial, lines, label) for trial in trials[:1])
-    return _try(NO_SEPARATOR, lines).dialect, tuple(filter(None, doubts))
+        trials.append(_try(" ", lines))
+        if _is_table_of_words(trials[-1], lines):
+            return trials[-1].dialect, ()
+    doubts = (_doubt(trial, label) for trial in trials if _may_be_titled(trial, lines))
+    return _try(NO_SEPARATOR, lines).dialect, tuple(doubts)[:1]
 
 
 def _examined(lines: list[str]) -> list[str]:
-    """Some lines from the start, and as many more as there are comments."""
-    comments = next((at for at, line in enumerate(lines) if not is_comment([line])), 0)
-    fitting = bisect(list(accumulate(map(len, lines[comments : comments + _MOST_LINES]))), _LENGTH_EXAMINED)
-    kept = lines[max(comments - 1, 0) : comments + max(fitting, _FEWEST_LINES)]
-    return [line.rstrip("\r\n") + "\n" for line in kept]
-
-
-def _is_decimal(separator: str, text: str, options: FileOptions) -> bool:
-    """Whether commas stand only between digits, and the user or the spaces between numbers say why."""
-    if separator != "," or re.search(r"(?<!\d),|,(?!\d)", text):
-        return False
-    return options.decimal == "," or _SPACED_NUMBERS.fullmatch(text) is not None
+    lines = [line for line in lines if not is_comment([line])][:_MOST_LINES] or lines[:_MOST_LINES]
+    fitting = bisect(list(accumulate(map(len, lines))), _LENGTH_EXAMINED)
+    return [line.rstrip("\r\n") + "\n" for line in lines[: max(fitting, _FEWEST_LINES)]]
 
 
 def _try(separator: str, lines: list[str]) -> _Trial:
@@ -84,40 +69,27 @@ def _try(separator: str, lines: list[str]) -> _Trial:
 
 
 def _quotings(separator: str, text: str) -> Iterator[Dialect]:
-    """Those under which each quoted field closes where a field ends."""
-    edge = rf"[^{re.escape(separator)}\n]"
-
-    def fits(quote: str, escaped: str = "") -> bool:
-        field = rf"(?<!{edge}) *+{quote}(?:{escaped}{quote * 2}|[^{quote}])*+{quote}"
-        rest, closed = re.subn(rf"{field} *(?!{edge})", "", text) if quote in text else (text, 0)
-        return closed > 0 and not re.search(field, rest)
-
-    doubled, escaped = fits('"'), '\\"' in text and fits('"', r"\\.|")
+    plain = Dialect(separator).with_escapes_of(text.encode())
     # Those who write tabs or pipes often do not quote at all, so a value may start with a quote.
-    if not (doubled or escaped) and separator in "\t|" and re.search(rf'(?<!{edge}) *+"', text):
-        yield Dialect(separator, None)
-    elif doubled or not escaped:
-        yield Dialect(separator)
-    if escaped:
-        yield Dialect(separator, escape="\\")
-    if fits("'", r"\\.|"):
-        yield Dialect(separator, "'", "\\" if "\\'" in text else None)
+    starts_a_value = separator in "\t|" and re.search(rf'(?m)(?:^|[{separator}]) *+"', text)
+    yield Dialect(separator, None) if starts_a_value and not plain.fits_quotes(text) else plain
+    apostrophes = Dialect(separator, "'", "\\" if "\\'" in text else None)
+    if apostrophes.fits_quotes(text):
+        yield apostrophes
 
 
 def _is_table(trial: _Trial, lines: list[str]) -> bool:
     """A separator that the first line lacks splits nothing, unless that line is a title above a header."""
     sample = trial.sample
-    top = _first_row(sample)
-    if _are_single_values(trial, lines):
+    if sample.usual < 2 or _are_single_values(trial, lines):
         return False
-    if len(sample.rows[top]) > 1 or _has_quoted_fields(trial, lines):
+    if len(sample.rows[0]) > 1 or _has_quoted_fields(trial, lines):
         return True
     start = count_titles(sample)
-    if len(sample.rows[start]) == 1:
-        return False
-    return (
+    sure = (
         sample.is_set_apart(start) or is_above_values(sample, start) or is_above_other_labels(sample, start)
     )
+    return sure and len(sample.rows[start]) > 1
 
 
 def _is_table_of_words(trial: _Trial, lines: list[str]) -> bool:
@@ -125,22 +97,17 @@ def _is_table_of_words(trial: _Trial, lines: list[str]) -> bool:
     sample = trial.sample
     if sample.usual < 2 or _are_single_values(trial, lines):
         return False
-    if _has_quoted_fields(trial, lines):
-        return True
     start = count_titles(sample)
-    top, body = sample.rows[start], sample.rows[start + 1 :]
+    top, *body = sample.rows[start:]
     numeric = (sample.typed_below(start if body else -1) == NUMBER)[: sample.usual]
-    if numeric.all() and len(top) > 1:
+    if _has_quoted_fields(trial, lines) or (numeric.all() and len(top) > 1):
         return True
-    regular = body and sum(len(row) == sample.usual for row in body) >= 0.9 * len(body)
-    parted = start <= _first_row(sample) or sample.is_set_apart(start)
-    if len(top) == sample.usual + (top[0] == "#"):
-        return bool(regular and parted and (numeric.any() or sample.usual > 2))
-    return bool(parted and len(top) > 1 and numeric.any() and lacks_first_name(top, body))
-
-
-def _first_row(sample: Preview) -> int:
-    return next((row for row, cells in enumerate(sample.rows) if not is_comment(cells)), 0)
+    if not body or len(top) == 1 or (start and not sample.is_set_apart(start)):
+        return False
+    if lacks_first_name(top, body):
+        return bool(numeric.any())
+    regular = len(top) == sample.usual and sum(len(row) == len(top) for row in body) >= 0.9 * len(body)
+    return regular and bool(numeric.any() or len(top) > 2)
 
 
 def _are_single_values(trial: _Trial, lines: list[str]) -> bool:
@@ -148,14 +115,13 @@ def _are_single_values(trial: _Trial, lines: list[str]) -> bool:
     separator, sample = trial.dialect.separator, trial.sample
     if separator not in ", " or sample.usual > _MOST_PARTS:
         return False
-    first, *others = [[line] for line in lines if line.strip() and not is_comment([line])] or [[""]]
-    if separator == "," and "," in first[0] and read_rows([first], 1).forms[0, 0] == Form.WORD:
+    first, *others = ([line] for line in lines if line.strip())
+    if separator == "," and len(sample.rows[0]) > 1 and read_rows([first], 1).forms[0, 0] == Form.WORD:
         return False  # a header
     forms = read_rows(others, 1).forms
     if not others or (forms == Form.WORD).any():
         return False
-    even = len(set(map(len, sample.rows[_first_row(sample) :]))) == 1
-    return not even or bool(among(forms, DATES).any())
+    return len(set(map(len, sample.rows))) > 1 or bool(among(forms, DATES).any())
 
 
 def _has_quoted_fields(trial: _Trial, lines: list[str]) -> bool:
@@ -164,11 +130,18 @@ def _has_quoted_fields(trial: _Trial, lines: list[str]) -> bool:
     return 2 * sum(bool(field.match(line)) for line in lines) > len(lines)
 
 
-def _may_be_titled(trial: _Trial, lines: list[str], label: str) -> str | None:
-    first, *others = trial.sample.rows
-    if len(others) < 2 or trial.fit[0] < len(others) or _are_single_values(trial, lines):
-        return None
+def _may_be_titled(trial: _Trial, lines: list[str]) -> bool:
+    """Whether the lines below the first would make a table. Any phrases would, if spaces parted them."""
+    sample = trial.sample
+    if sample.usual < 2 or len(sample.rows) < 3 or trial.fit[0] != len(sample.rows) - 1:
+        return False
+    if _are_single_values(trial, lines):
+        return False
+    return trial.dialect.separator != " " or is_above_values(sample, 1)
+
+
+def _doubt(trial: _Trial, label: str) -> str:
     return (
-        f"{label} was read as one column, because its first line, {quoted(first)}, has no "
+        f"{label} was read as one column, because its first line, {quoted(trial.sample.rows[0])}, has no "
         f"{SEPARATORS[trial.dialect.separator]}. If that line is a title, pass skip_rows=1."
     )

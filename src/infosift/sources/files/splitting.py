@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from infosift.errors import InputError
 from infosift.phrases import counted
 from infosift.sources.buffers import from_text_buffers, present, strings, text_buffers, whole
 from infosift.sources.files.dialect import Dialect
@@ -46,16 +45,12 @@ class DelimitedPartition:
 
     def read(self, names: Sequence[str]) -> pa.Table:
         text, wanted = self.text.read(), [self.layout.fields[name] for name in names]
-        if self.dialect.inside_quotes(text, len(text)):
-            opening = self.text[text.rfind((self.dialect.quote or "").encode()) :]
+        # The first lines, which show the dialect, need not hold a quote that is escaped.
+        dialect = self.dialect.with_escapes_of(text)
+        if dialect.inside_quotes(text, len(text)):
+            opening = self.text[text.rfind((dialect.quote or "").encode()) :]
             raise line_error(opening, "opens a quote that is never closed. Is the file cut short?")
-        try:
-            columns, empty = self._split(text, wanted)
-        except InputError:
-            if self.dialect.escape or b'\\"' not in text:
-                raise
-            # The first lines, which show the dialect, need not hold a quote that is escaped.
-            columns, empty = replace(self, dialect=replace(self.dialect, escape="\\"))._split(text, wanted)
+        columns, empty = replace(self, dialect=dialect)._split(text, wanted)
         return EmptyRows.of(empty, last=self.last).attached_to(pa.table(columns, names=names))
 
     def fields(self, text: bytes, wanted: list[int]) -> list[pa.ChunkedArray]:
