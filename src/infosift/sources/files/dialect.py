@@ -34,13 +34,19 @@ class Dialect:
 
     def fits_quotes(self, text: str) -> bool:
         """Whether some fields are quoted this way, and each closes where a field ends."""
-        quote, edge = self.quote, rf"[^{re.escape(self.separator)}\r\n]"
-        if quote is None or quote not in text:
+        if self.quote is None or self.quote not in text:
             return False
-        escaped = r"\\.|" if self.escape else ""
-        field = rf"(?<!{edge}) *+{quote}(?:{escaped}{quote * 2}|[^{quote}])*+{quote}"
-        rest, closed = re.subn(rf"{field} *(?!{edge})", "", text)
-        return closed > 0 and not re.search(field, rest)
+        rest = self._without_quoted_fields(text)
+        return rest != text and not re.search(self._quoted_field, rest)
+
+    @property
+    def _quoted_field(self) -> str:
+        quote, escaped = self.quote, r"\\.|" if self.escape else ""
+        start = rf"(?<![^{re.escape(self.separator)}\r\n]) *+"
+        return rf"{start}{quote}(?:{escaped}{quote}{quote}|[^{quote}])*+{quote}"
+
+    def _without_quoted_fields(self, text: str) -> str:
+        return re.sub(rf"{self._quoted_field} *(?![^{re.escape(self.separator)}\r\n])", "", text)
 
     def with_escapes_of(self, text: bytes) -> Dialect:
         """A backslash escapes quotes, as in Spark's files, if only that fits the first line that has one."""
@@ -48,7 +54,8 @@ class Dialect:
             return self
         start, stop = text.rfind(b"\n", 0, at) + 1, text.find(b"\n", at) + 1 or len(text)
         line, escaped = text[start:stop].decode(errors="replace"), replace(self, escape="\\")
-        return escaped if escaped.fits_quotes(line) and not self.fits_quotes(line) else self
+        needed = '"' in self._without_quoted_fields(line)
+        return escaped if needed and '"' not in escaped._without_quoted_fields(line) else self
 
     def inside_quotes(self, text: bytes, position: int) -> bool:
         """Whether a quoted field is open at `position`, given that the text starts with a row.
