@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from infosift.dispatch.relevance import Relevance, find_relevance
+from infosift.dispatch.dates import Dated, with_date_parts
+from infosift.dispatch.relevance import Relevance
 from infosift.errors import InputError
 from infosift.estimators.binned import holm
 from infosift.estimators.methods import Method
@@ -27,6 +28,7 @@ class Assessment:
 
     dataset: Dataset
     method: Method
+    dated: Dated
     relevance: Relevance
     notices: tuple[str, ...]
 
@@ -92,9 +94,10 @@ def assess(dataset: Dataset, method: Method, *, keep_codes: bool = False) -> Ass
     rows = rows_that_count(dataset.table, target=target, counts=dataset.roles.get("counts"))
     coding = code(rows, method, target)
     _check_target(coding.schema, target)
+    dated = with_date_parts(coding, dataset.features, method)
     if keep_codes:
-        coding = replace(coding, codes=coding.codes.kept())
-    return Assessment(dataset, method, find_relevance(coding, dataset.features, target), coding.notices())
+        dated = dated.kept()
+    return Assessment(dataset, method, dated, dated.relevance(target), coding.notices())
 
 
 def _check_target(schema: Schema, target: int) -> None:

@@ -33,7 +33,8 @@ def pairwise(
 ) -> Pairs:
     """The mutual information between every two columns, with their entropies on the diagonal.
 
-    Each entry is the score that `rank` gives one column with the other as its target.
+    Each entry is the score that `rank` gives one column with the other as its target. To keep that the same
+    both ways, a date is taken only in order of time, and not by its weekday, month or hour.
 
     >>> pairs = pairwise("examples/weather.csv", method="plugin", base=2)
     >>> pairs.names[0], pairs.names[-1], round(float(pairs.matrix[0, -1]), 3)

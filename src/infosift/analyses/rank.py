@@ -77,6 +77,10 @@ def _check_memory(assessment: Assessment, *, limit_given: bool) -> None:
 def _columns(assessment: Assessment, found: Scores, unit: Unit) -> Rows[RankedColumn]:
     schema, relevance = assessment.schema, assessment.relevance
     low, high = _interval(assessment, found)
+    notes = notes_of(assessment, has_chance=~np.isnan(found.chance))
+    date_parts = np.full(len(notes), None)
+    for place, part in relevance.date_parts.items():
+        date_parts[place], notes[place] = part, (f"by {part}", *notes[place])
     fields = {
         "name": np.array(schema.names, object)[relevance.features],
         "kind": np.array(list(map(_KIND_NAMES.get, schema.kinds)), object)[relevance.features],
@@ -87,7 +91,8 @@ def _columns(assessment: Assessment, found: Scores, unit: Unit) -> Rows[RankedCo
         "share": np.minimum(found.score / relevance.target_entropy, 1),
         "p_value": found.p_value,
         "p_adjusted": np.where(np.isnan(found.p_value), np.nan, assessment.p_adjusted),
-        "notes": notes_of(assessment, has_chance=~np.isnan(found.chance)),
+        "notes": notes,
+        "date_part": date_parts,
         "low": low / unit.nats,
         "high": high / unit.nats,
     }

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.dispatch.relevance import find_relevance
+from infosift.dispatch.dates import with_date_parts
 from infosift.dispatch.scores import scores
 from infosift.errors import InputError
 from infosift.estimators.binned import Scorer
@@ -53,7 +53,7 @@ def _uncorrected(value: float) -> Gain:
 
 
 def _of_two_columns(coding: Coding, x: int, y: int, method: Method) -> Gain:
-    found = scores(find_relevance(coding, np.array([x]), y), method, memory_limit=0)
+    found = scores(with_date_parts(coding, np.array([x]), method).relevance(y), method, memory_limit=0)
     if method.corrected and found.chance[0] >= 0:
         return Gain(float(found.score[0]), float(found.chance[0]), float(found.gain[0]))
     return _uncorrected(float(found.score[0]))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +31,8 @@ class Relevance:
     information: binned.Information
     by_missing: np.ndarray
     """The score of merely knowing whether the value is missing."""
+    date_parts: Mapping[int, str] = field(default_factory=dict)
+    """For the dates that are scored and coded by a part, such as "weekday", by place among the features."""
 
     @lazy
     def target_margin(self) -> np.ndarray:

@@ -40,6 +40,10 @@ class CodeTable:
         unused = margins[self.layout.starts[1:] - 1] == 0
         return replace(self, layout=replace(self.layout, levels=self.layout.levels - unused))
 
+    def picked(self, columns: np.ndarray) -> CodeTable:
+        step = partial(Codes.picked, columns=columns)
+        return replace(self, codes=self.codes.map(step), layout=self.layout.picked(columns))
+
     def recoded(self, lookups: np.ndarray, layout: CodeLayout) -> CodeTable:
         """With each column's codes mapped through its own lookup. The lookups lie end to end."""
         step = partial(

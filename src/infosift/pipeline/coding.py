@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
@@ -17,7 +17,8 @@ from infosift.sources.typed import Typed
 from infosift.table import survey
 from infosift.table.batch import Batch, Block, Kind, width
 from infosift.table.blocks import gathered
-from infosift.table.codebook import Codebook, Resolution, find_bins, make_codebook
+from infosift.table.codebook import Codebook, CodeLayout, Resolution, find_bins, make_codebook
+from infosift.table.codes import Codes
 from infosift.table.encoding import encode
 from infosift.table.rows import columns_of
 from infosift.table.schema import Schema
@@ -38,6 +39,16 @@ class Coding:
     resolution: Resolution
     """Tables that are coded alike share these three."""
     codes: CodeTable
+    encoder: Callable[[Weighted], Codes]
+    """What makes them from the rows."""
+
+    def extended(self, derive: Callable[[Weighted, Codes], np.ndarray], layout: CodeLayout) -> Coding:
+        """With more columns of codes, which `derive` makes in the same pass, and the schema does not list."""
+        encoder = partial(_extended, self.encoder, derive)
+        parts, layout = self.rows.parts.map(encoder), self.codes.layout.extended(layout)
+        return replace(
+            self, codes=replace(self.codes, codes=parts, layout=layout, is_kept=False), encoder=encoder
+        )
 
     @property
     def own_schema(self) -> Schema:
@@ -74,9 +85,16 @@ def code_alike(tables: Sequence[UsedRows], method: Method, target: int | None = 
     step = partial(encode, codebook=codebook, compile_least=all(map(_is_small_file, tables)))
     codes = (CodeTable(rows.parts.map(step), codebook.layout, rows.sizes) for rows in tables)
     return [
-        Coding(rows, found, schema, codebook, resolution, own)
+        Coding(rows, found, schema, codebook, resolution, own, step)
         for rows, found, own in zip(tables, surveys, codes, strict=True)
     ]
+
+
+def _extended(
+    encoder: Callable[[Weighted], Codes], derive: Callable[[Weighted, Codes], np.ndarray], part: Weighted
+) -> Codes:
+    codes = encoder(part)
+    return codes.extended(derive(part, codes))
 
 
 def _surveyed(rows: UsedRows, tables: Sequence[UsedRows], resolution: Resolution) -> list[Survey]:

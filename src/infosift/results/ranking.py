@@ -31,6 +31,8 @@ class RankedColumn:
     low: float | None = None
     high: float | None = None
     """A 95% interval for the information that the score estimates."""
+    date_part: str | None = None
+    """"weekday", "month" or "hour", for a date that tells more by that than in order of time."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

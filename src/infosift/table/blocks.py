@@ -54,10 +54,12 @@ def gathered(blocks: Sequence[Block]) -> tuple[Block, ...]:
     """Neighbouring columns of numbers as one matrix of floats, wherever that loses no digit.
 
     For a small table this saves a round of calls for each column, and the compiling of integer kernels.
+    Dates keep their type, which holds their unit.
     """
 
     def dtype(block: Any) -> str | None:
-        return block.dtype.str if isinstance(block, np.ndarray) and block.shape[1] < _SPLITS_ITSELF else None
+        narrow = isinstance(block, np.ndarray) and block.shape[1] < _SPLITS_ITSELF
+        return block.dtype.str if narrow and block.dtype.kind != "M" else None
 
     runs: list[Block] = []
     for shared, group in groupby(blocks, dtype):

@@ -6,7 +6,7 @@ Codes run: the values or bins, then one for missing, then any stray words or the
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -78,6 +78,16 @@ class CodeLayout:
     def span(self, first: int, last: int | None = None) -> slice:
         """Where those of one column lie, or of several neighbours."""
         return slice(self.starts[first], self.starts[(first if last is None else last) + 1])
+
+    def extended(self, more: CodeLayout) -> CodeLayout:
+        return CodeLayout(*map(np.append, self._arrays, more._arrays))
+
+    def picked(self, columns: np.ndarray) -> CodeLayout:
+        return CodeLayout(*(each[columns] for each in self._arrays))
+
+    @property
+    def _arrays(self) -> list[np.ndarray]:
+        return [getattr(self, field.name) for field in fields(self)]
 
     @staticmethod
     def of_labels(levels: np.ndarray) -> CodeLayout:

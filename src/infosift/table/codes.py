@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -62,6 +62,20 @@ class Codes:
         column = np.full(self.rows, zero_codes[slot], np.int32)
         column[rows[spans[slot] : spans[slot + 1]]] = codes[spans[slot] : spans[slot + 1]]
         return column
+
+    def extended(self, matrix: np.ndarray) -> Codes:
+        """With more columns at the end, from their int32 codes as columns x rows."""
+        narrow, wide = self.dense
+        return replace(
+            self,
+            stores=np.append(self.stores, np.full(len(matrix), WIDE)),
+            slots=np.append(self.slots, len(wide) + np.arange(len(matrix))),
+            dense=(narrow, np.vstack([wide, matrix]) if len(wide) else matrix),
+        )
+
+    def picked(self, columns: np.ndarray) -> Codes:
+        """Only these columns, without a copy. All sparse ones must be among them, in their order."""
+        return replace(self, stores=self.stores[columns], slots=self.slots[columns])
 
     def take(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Some rows of some columns of at most 256 levels, as columns x rows."""

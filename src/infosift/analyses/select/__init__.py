@@ -120,7 +120,8 @@ def _notes(search: Search, assessment: Assessment, picks: list[int]) -> list[tup
             return (NEVER_REPEATS,)
         return () if admission.alone[pick] else ("no signal on its own",)
 
-    return list(map(of, picks))
+    parts = {relevance.features[place]: (f"by {part}",) for place, part in relevance.date_parts.items()}
+    return [(*parts.get(pick, ()), *of(pick)) for pick in picks]
 
 
 def _stop_reason(search: Search, picks: list[int], k: int | None) -> str:

@@ -13,7 +13,10 @@ _LEFT_BY_BINNING = 0.1
 
 
 class Admission:
-    def __init__(self, measurer: Measurer, columns: np.ndarray, alpha: float, least: float) -> None:
+    def __init__(
+        self, measurer: Measurer, columns: np.ndarray, looks: np.ndarray, alpha: float, least: float
+    ) -> None:
+        """Each column's codes were chosen as the best of its `looks`, which its own test must pay for."""
         self._measurer, self._least = measurer, least
         self.alpha = alpha / max(len(columns), 1)
         size = len(measurer.coded.layout.levels)
@@ -24,6 +27,7 @@ class Admission:
         """For the others, a pick given which they are."""
         self.explainer = np.full(size, NOBODY)
         found = measurer.information(columns)
+        found = found._replace(p_value=found.p_value * looks)
         self.alone[columns] = self._matters(found, self.alpha)
         self.negligible[columns] = (found.p_value <= self.alpha) & ~self.alone[columns]
 

@@ -12,6 +12,7 @@ from infosift.dispatch.measuring import Measurer
 from infosift.dispatch.relevance import Relevance
 from infosift.estimators.binned import entropies, settled
 from infosift.pipeline.code_table import CodeTable
+from infosift.table.calendar import DATE_PARTS
 
 LEAST_SHARE = 0.001
 """Of the target's entropy. In a large table, less than this is significant and still of no use."""
@@ -42,7 +43,8 @@ class Search:
         self._greedy = Greedy(criterion, self._ranker, self.alone, corrected=auto)
 
         usable, least = np.flatnonzero(self.unpicked & ~self._last), LEAST_SHARE * relevance.target_entropy
-        self.admission = Admission(self.measurer, usable, ALPHA, least)
+        by_part = np.isin(usable, features[list(relevance.date_parts)])
+        self.admission = Admission(self.measurer, usable, 1 + len(DATE_PARTS) * by_part, ALPHA, least)
         budget = max(_SCREEN_STEPS, relevance.coding.codes.rows * len(features) / 4) * (
             20 if k is None else 1
         )

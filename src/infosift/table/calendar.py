@@ -1,0 +1,61 @@
+"""Where a date falls in the week, the year and the day."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+_DAYS_IN_400_YEARS = 146_097
+"""After which the calendar repeats."""
+
+
+class DatePart(NamedTuple):
+    name: str
+    values: int
+    """They count from 0, and the code after the last means missing."""
+    gradual: bool
+    """Neighbouring values tend to be alike, and may merge as bins do."""
+    of_hours: Callable[[np.ndarray], np.ndarray]
+    """From the hours since 1970."""
+
+
+def _weekday(hours: np.ndarray) -> np.ndarray:
+    return (hours // 24 + 3) % 7  # 1970 began on a Thursday
+
+
+def _month(hours: np.ndarray) -> np.ndarray:
+    return _month_of_each_day()[hours // 24 % _DAYS_IN_400_YEARS]
+
+
+def _hour(hours: np.ndarray) -> np.ndarray:
+    return hours % 24
+
+
+@cache
+def _month_of_each_day() -> np.ndarray:
+    months = np.arange(400 * 12 + 1)
+    lengths: np.ndarray = np.diff(months.astype("M8[M]").astype("M8[D]").view(np.int64))
+    return (months[:-1] % 12).astype(np.uint8).repeat(lengths)
+
+
+DATE_PARTS = (
+    DatePart("weekday", 7, gradual=False, of_hours=_weekday),
+    DatePart("month", 12, gradual=True, of_hours=_month),
+    DatePart("hour", 24, gradual=True, of_hours=_hour),
+)
+
+
+def part_codes(dates: np.ndarray) -> np.ndarray:
+    """Parts x rows. A duration, or a time without a day, has no part.
+
+    >>> part_codes(np.array(["2024-03-31T18:30", "NaT"], "M8[m]")).T.tolist()
+    [[6, 2, 18], [7, 12, 24]]
+    """
+    codes = np.empty((len(DATE_PARTS), len(dates)), np.int32)
+    moments = dates.astype("M8[h]") if dates.dtype.kind == "M" else np.full(len(dates), "NaT", "M8[h]")
+    absent = np.isnat(moments)
+    for own, part in zip(codes, DATE_PARTS, strict=True):
+        own[:] = part.of_hours(moments.view(np.int64))
+        own[absent] = part.values
+    return codes
