@@ -9,6 +9,7 @@ import infosift
     ("name", "flags", "keywords"),
     [
         ("rank", "--target play --method plugin --base 2", {"target": "play", "method": "plugin", "base": 2}),
+        ("rank", "--target play --given outlook,windy", {"target": "play", "given": ["outlook", "windy"]}),
         ("select", "--target play -k 2 --criterion mrmr", {"target": "play", "k": 2, "criterion": "mrmr"}),
         ("pairwise", "--ignore windy --threads 1 --no-progress", {"ignore": "windy"}),
         ("fit", "--column outlook", {"column": "outlook"}),

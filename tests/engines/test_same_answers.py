@@ -39,6 +39,7 @@ ANALYSES = {
     "rank": partial(infosift.rank, target="y"),
     "rank with a gappy numeric target": partial(infosift.rank, target="gappy"),
     "rank with counts": partial(infosift.rank, target="y", counts="visits"),
+    "rank given others": partial(infosift.rank, target="y", given=["gappy", "amount", "shade"]),
     "select": partial(infosift.select, target="y"),
     "select by cmi": partial(infosift.select, target="y", k=3, criterion="cmi"),
     "pairwise": infosift.pairwise,

@@ -31,6 +31,13 @@ class Assessment:
     dated: Dated
     relevance: Relevance
     notices: tuple[str, ...]
+    unconditioned: Assessment | None = None
+    """If `relevance` is what each column adds to some given ones, the same without them."""
+
+    @property
+    def alone(self) -> Assessment:
+        """Whether a column is an ID or a leak does not depend on what is given."""
+        return self.unconditioned or self
 
     @property
     def schema(self) -> Schema:
@@ -62,7 +69,7 @@ class Assessment:
     def may_be_measured(self) -> np.ndarray:
         """Numbers that look like IDs, but tell about the target and not by the order of the rows."""
         numbered = self._undeclared(self.schema.identifier & self.schema.ordered)
-        return numbered & ~self.row_number & self.significant if numbered.any() else numbered
+        return numbered & ~self.row_number & self.alone.significant if numbered.any() else numbered
 
     def result_fields(self, unit: Unit, *notices: str) -> dict[str, Any]:
         """What a ranking and a selection both report."""

@@ -24,7 +24,10 @@ def leaks(assessment: Assessment, significant: np.ndarray) -> np.ndarray:
 
 def notes_of(assessment: Assessment, has_chance: np.ndarray) -> list[tuple[str, ...]]:
     relevance, schema, found = assessment.relevance, assessment.schema, assessment.relevance.information
-    leak, empty = leaks(assessment, assessment.significant), schema.distinct[relevance.features] == 0
+    leak, empty = (
+        leaks(assessment.alone, assessment.alone.significant),
+        schema.distinct[relevance.features] == 0,
+    )
     usable = ~assessment.constant & ~assessment.identifier
     conditions = {
         "all missing": assessment.constant & empty,

@@ -82,6 +82,7 @@ def fit(files: tuple[str, ...], **given: Any) -> None:
 )
 @flags.files
 @flags.target
+@click.option("--given", multiple=True, metavar="NAME...", help="Score what each column adds to these.")
 @flags.scoring(METHODS)
 @flags.counts
 @flags.shared

@@ -12,7 +12,7 @@ import click
 from infosift.errors import InputError
 from infosift.pipeline.options import FILE_OPTIONS
 
-_NAME_LISTS = ("columns", "ignore", "categorical", "numeric")
+_NAME_LISTS = ("columns", "ignore", "categorical", "numeric", "given")
 
 
 class ListingCommand(click.Command):

@@ -5,7 +5,9 @@ import re
 from infosift.pipeline.options import Options
 
 _OWN_KEYWORDS = "alpha base bins column counts criterion families k method min_effect normalize order_by"
-_KEYWORDS = "|".join([*Options.__annotations__, *_OWN_KEYWORDS.split(), "resolution", "target", "trials"])
+_KEYWORDS = "|".join(
+    [*Options.__annotations__, *_OWN_KEYWORDS.split(), "given", "resolution", "target", "trials"]
+)
 _RENAMED = {"families": "--family", "engine": "--scheduler", "k": "-k"}
 
 _QUOTED = r""""[^"]*"|(?<!\w)'[^']*'(?!\w)"""

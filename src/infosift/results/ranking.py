@@ -58,9 +58,11 @@ class TargetResult(Result):
 class Ranking(TargetResult):
     columns: DeferredField[tuple[RankedColumn, ...]] = DeferredField()
     """Best first."""
+    given: tuple[str, ...] = ()
+    """The columns that each score is in addition to."""
 
     def content(self) -> dict[str, Any]:
-        return {**super().content(), "columns": self.columns}
+        return {**super().content(), "given": self.given, "columns": self.columns}
 
     def records(self) -> list[dict[str, Any]]:
         return [{**vars(column), "notes": "; ".join(column.notes)} for column in self.columns]

@@ -8,6 +8,7 @@ import numpy as np
 
 from infosift.analyses.assessment import Assessment, assess
 from infosift.analyses.notes import notes_of
+from infosift.analyses.rank.given import conditioned, given_roles, with_notes_on_given
 from infosift.dispatch.scores import Scores, scores
 from infosift.errors import InputError
 from infosift.estimators.binned import best_first
@@ -30,6 +31,7 @@ def rank(
     data: Any,
     target: Any,
     *,
+    given: Any = None,
     method: str = "auto",
     bins: int | None = None,
     counts: Any = None,
@@ -46,19 +48,23 @@ def rank(
     - "knn": nearest neighbours, with no bins;
     - "mdl": the gain after Fayyad and Irani's supervised cuts, for a class target.
 
-    `bins` fixes the number of equal-frequency bins for numbers and dates.
+    `bins` fixes the number of equal-frequency bins for numbers and dates. `given` names one column or
+    several, and each other column is then scored by what it adds to them, I(column; target | given).
 
     >>> best = rank("examples/weather.csv", "play", method="plugin", base=2).columns[0]
     >>> best.name, round(best.gain, 3)
     ('outlook', 0.247)
     """
     unit, chosen = unit_of(base), method_named(method, METHODS, bins)
-    with open_dataset(data, options, roles={"target": target, "counts": counts}) as dataset:
-        assessment = assess(dataset, chosen)
+    roles = given_roles(given, chosen)
+    with open_dataset(data, options, roles={"target": target, "counts": counts, **roles}) as dataset:
+        known = [dataset.roles[role] for role in roles]
+        assessment = conditioned(assess(dataset, chosen, keep_codes=bool(known)), known)
         if not chosen.counted:
             _check_memory(assessment, limit_given=options.get("memory_limit") is not None)
         found = scores(assessment.relevance, chosen, dataset.engine.memory_limit)
-    return Ranking(columns=_columns(assessment, found, unit), **assessment.result_fields(unit))
+    names = tuple(dataset.table.names[column] for column in known)
+    return Ranking(given=names, columns=_columns(assessment, found, unit), **assessment.result_fields(unit))
 
 
 def _check_memory(assessment: Assessment, *, limit_given: bool) -> None:
@@ -77,7 +83,7 @@ def _check_memory(assessment: Assessment, *, limit_given: bool) -> None:
 def _columns(assessment: Assessment, found: Scores, unit: Unit) -> Rows[RankedColumn]:
     schema, relevance = assessment.schema, assessment.relevance
     low, high = _interval(assessment, found)
-    notes = notes_of(assessment, has_chance=~np.isnan(found.chance))
+    notes = with_notes_on_given(notes_of(assessment, has_chance=~np.isnan(found.chance)), assessment)
     date_parts = np.full(len(notes), None)
     for place, part in relevance.date_parts.items():
         date_parts[place], notes[place] = part, (f"by {part}", *notes[place])
