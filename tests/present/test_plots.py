@@ -61,6 +61,14 @@ def test_bars_are_the_scores_in_their_unit(ranking_of):
     assert "nats" in ax.get_xlabel()
 
 
+def test_intervals_lie_on_the_bars_and_nothing_is_stacked(examples):
+    result = infosift.rank(examples / "weather.csv", "play", method="plugin")
+    [ax] = result.plot().axes
+    drawn = [(left[0], right[0]) for left, right in ax.collections[0].get_segments()]
+    assert np.allclose(drawn, [(column.low, column.high) for column in result.columns])
+    assert {bar.get_x() for bar in ax.patches} == {0}
+
+
 def test_a_notebook_can_show_the_figure(ranking_of):
     assert ranking_of(["a"]).plot()._repr_png_().startswith(b"\x89PNG")
 

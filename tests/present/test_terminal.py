@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import infosift
 from infosift.present.wording import clipped, information, printable, width
 
 
@@ -68,3 +69,13 @@ def test_clipped_text_fits_and_short_text_stays(text, most):
     text = printable(text)
     assert width(clipped(text, most)) <= most
     assert (clipped(text, most) == text) == (width(text) <= most)
+
+
+@pytest.mark.parametrize("name", ["x", "a_name_that_is_far_longer_than_there_is_room_for"])
+def test_a_ranking_shows_its_intervals_within_the_width(name):
+    y = [0, 1] * 20_000
+    table = {name: y, "weak": [0, 1, 1, 0, 0] * 8000, "id": [f"r{row}" for row in range(40_000)]}
+    result = infosift.rank(table, y)
+    best = result.columns[0]
+    assert f"{best.low:.4f} to {best.high:.4f}" in str(result)
+    assert max(map(len, str(result).splitlines())) <= 100

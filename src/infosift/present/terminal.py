@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
+from typing import Any
 
 from infosift.present.summaries import FEW_ROWS, Field, ResultTable, Summary, cells, summarize
 from infosift.present.wording import clipped, printable, width
@@ -58,9 +59,11 @@ def _wrapped(text: str, most: int, indent: str = "") -> list[str]:
 
 def _table_lines(table: ResultTable, limit: int | None, rest: str, paint: Paint) -> Iterator[str]:
     fields, items = table.head(limit)
-    headings = [field.heading for field in fields]
+    for spare in [field for field in reversed(fields) if field.spare]:
+        if _too_wide(_widths(fields, items)):
+            fields.remove(spare)
+    headings, widths = [field.heading for field in fields], _widths(fields, items)
     rows = [cells(fields, item) for item in items]
-    widths = _fitted(fields, [max(map(width, column)) for column in zip(headings, *rows, strict=True)])
     yield from (paint(line, "heading") for line in _row_lines(fields, headings, widths))
     for item, row in zip(items, rows, strict=True):
         lines = _row_lines(fields, row, widths)
@@ -69,11 +72,17 @@ def _table_lines(table: ResultTable, limit: int | None, rest: str, paint: Paint)
         yield f"... and {len(table) - len(items):,} more: {rest}."
 
 
-def _fitted(fields: Sequence[Field], widths: list[int]) -> list[int]:
+def _too_wide(widths: Sequence[int]) -> bool:
+    return sum(widths) + len(_GAP) * (len(widths) - 1) > WIDTH
+
+
+def _widths(fields: Sequence[Field], items: Sequence[Any]) -> list[int]:
     """Narrows the widest text until the table fits. Numbers keep their room."""
+    lines = [[field.heading for field in fields], *(cells(fields, item) for item in items)]
+    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
     texts = [place for place, field in enumerate(fields) if not field.numeric]
     widths = [min(widths[0], _WIDEST_NAME), *(min(each, WIDTH) for each in widths[1:])]
-    while sum(widths) + len(_GAP) * (len(widths) - 1) > WIDTH:
+    while _too_wide(widths):
         widest = max(reversed(texts), key=widths.__getitem__)
         if widths[widest] <= _NARROWEST:
             break

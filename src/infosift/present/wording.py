@@ -50,6 +50,10 @@ def information(value: float | None) -> str:
     return f"{value:.1e}" if abs(value) < 1e-4 else f"{value:.4f}"
 
 
+def interval(low: float | None, high: float | None) -> str:
+    return "" if low is None else f"{information(low)} to {information(high)}"
+
+
 def p_value(value: float | None) -> str:
     if value is None:
         return ""

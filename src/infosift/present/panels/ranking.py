@@ -1,4 +1,4 @@
-"""Scores beside their chance level."""
+"""Scores with their intervals."""
 
 from functools import partial
 
@@ -10,8 +10,8 @@ from infosift.present.panels import (
     BLUE,
     GREY,
     GRID,
+    INK,
     MOST_BARS,
-    ORANGE,
     SKY,
     Panel,
     first_of,
@@ -29,7 +29,8 @@ from infosift.results.ranking import Ranking
 def panels(result: Ranking) -> list[Panel]:
     total = len(result.columns)
     shown = total if total <= MOST_BARS + 5 else MOST_BARS
-    title = f"Information about {label(result.target)}{first_of(shown, total)}"
+    given = f" given {label(', '.join(result.given))}" if result.given else ""
+    title = f"Information about {label(result.target)}{given}{first_of(shown, total)}"
     leaders = Panel(title, partial(_leaders, result, shown), inches_for(shown))
     return [leaders] if shown == total else [leaders, Panel("All columns", partial(_all, result), 2.4)]
 
@@ -38,36 +39,26 @@ def _leaders(result: Ranking, shown: int, ax: Axes) -> None:
     columns = result.columns[:shown]
     rows = np.arange(shown)
     scores = np.array([column.score for column in columns])
-    chances = np.array([column.chance or 0 for column in columns])
+    lows, highs = np.array([(column.low, column.high) for column in columns], float).T
     clear = np.array([stands_out(column) for column in columns])
     for chosen, colour, meaning in ((clear, BLUE, "score"), (~clear, SKY, "score, not significant")):
         if scores[chosen].any():
             ax.barh(rows[chosen], scores[chosen], 0.68, color=colour, label=meaning)
+    has_interval = highs > lows
+    if has_interval.any():
+        reaches = np.array([scores - lows, highs - scores])[:, has_interval]
+        x, y = scores[has_interval], rows[has_interval]
+        ax.errorbar(x, y, xerr=reaches, fmt="none", color=INK, lw=1, capsize=2.5, label="95% interval")
 
-    # Chance takes the last part of the gain: beyond a corrected score, but within a textbook one.
-    starts = np.maximum([column.gain for column in columns] - chances, 0)
-    ends = np.maximum(starts + chances, scores)
-    # An ID's chance level is the target's whole entropy, and would flatten every other bar.
-    reach = min(ends.max(), 1.5 * max(scores.max(), np.median(ends))) or 1
-    if chances.any():
-        lengths = np.minimum(ends, reach) - starts
-        ax.barh(
-            rows,
-            lengths,
-            0.68,
-            starts,
-            fc="#ffffffb0",
-            ec=ORANGE,
-            hatch="/////",
-            lw=0,
-            label="what chance would give",
-        )
+    ends = np.fmax(scores, highs)
     for row, end in enumerate(ends):
-        text = information(scores[row]) + (f" (chance {chances[row]:.2g})" if end > reach else "")
-        write_beside(ax, text, min(end, reach), row, BLUE if clear[row] else GREY)
-    name_rows(ax, [column.name for column in columns], f"mutual information ({result.unit})")
-    ax.set_xlim(0, reach * (1.4 if ends.max() > reach else 1.2))
-    if chances.any() or scores[~clear].any():
+        write_beside(ax, information(scores[row]), end, row, BLUE if clear[row] else GREY)
+    names = [
+        f"{column.name}, by {column.date_part}" if column.date_part else column.name for column in columns
+    ]
+    name_rows(ax, names, f"mutual information ({result.unit})")
+    ax.set_xlim(0, 1.2 * ends.max() or 1)
+    if has_interval.any() or scores[~clear].any():
         legend(ax)
 
 

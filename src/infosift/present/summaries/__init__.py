@@ -24,6 +24,8 @@ class Field(NamedTuple):
     """The length of a bar behind the number, where there is room for one."""
     advice: bool = False
     """Whether the text may name an option. Users' text is then always quoted."""
+    spare: bool = False
+    """Whether a terminal may leave it out for want of room. The last such field goes first."""
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,19 @@
 """What a ranking says."""
 
-from infosift.phrases import counted
+from infosift.phrases import counted, listing
 from infosift.present.summaries import Field, ResultTable, Summary, Tone
-from infosift.present.wording import information, p_value, percent
+from infosift.present.wording import information, interval, p_value, percent
 from infosift.results.ranking import RankedColumn, Ranking, TargetResult
 
 SIGNIFICANCE = 0.05
 
 _FIELDS = (
     Field("column", lambda column: column.name),
-    Field("kind", lambda column: column.kind),
+    Field("kind", lambda column: column.kind, spare=True),
     Field("score", lambda column: information(column.score), True, lambda column: column.score),
+    Field("95% interval", lambda column: interval(column.low, column.high), True),
     Field("share", lambda column: percent(column.share), True),
-    Field("gain", lambda column: information(column.gain), True),
+    Field("gain", lambda column: information(column.gain), True, spare=True),
     Field("chance", lambda column: information(column.chance), True),
     Field("p", lambda column: p_value(column.p_adjusted), True),
     Field("notes", lambda column: "; ".join(column.notes)),
@@ -22,7 +23,8 @@ _FIELDS = (
 def summarize(result: Ranking) -> Summary:
     answer, tone = _answer(result)
     table = ResultTable(_FIELDS, result.columns, faint=lambda column: not stands_out(column))
-    return Summary(describe_target(result), answer, tone, [table], key=_key(result))
+    subject = describe_target(result) + (f", given {listing(result.given)}" if result.given else "")
+    return Summary(subject, answer, tone, [table], key=_key(result))
 
 
 def describe_target(result: TargetResult) -> str:
@@ -41,10 +43,12 @@ def _answer(result: Ranking) -> tuple[str, Tone]:
     standing = sum(map(stands_out, result.columns))
     if first.score <= 0:
         return "No column scores above 0", "wary"
-    best = f"Best: {first.name}, {information(first.score)} {result.unit}"
+    by_part = f" by {first.date_part}" if first.date_part else ""
+    best = f"Best: {first.name}{by_part}, {information(first.score)} {result.unit}"
     if not standing:
         return f"{best}, but no column is clearly above chance", "wary"
-    doubts = first.notes or (() if stands_out(first) else ("could be chance",))
+    doubts = [note for note in first.notes if note != f"by {first.date_part}"]
+    doubts = doubts or ([] if stands_out(first) else ["could be chance"])
     best += f" ({'; '.join(doubts)})" if doubts else ""
     tone: Tone = "wary" if doubts else "good"
     if first.p_adjusted is None:
@@ -55,8 +59,10 @@ def _answer(result: Ranking) -> tuple[str, Tone]:
 
 def _key(result: Ranking) -> str:
     score = "gain less chance" if result.method == "auto" else f"by the {result.method} method"
+    score = f"what a column adds to those given, {score}" if result.given else score
     key = f"score: {score}, in {result.unit}. share: of the target's entropy."
     if any(column.p_adjusted is not None for column in result.columns):
-        key += " gain: the textbook value. chance: its mean with the target shuffled."
+        among = " among like rows" if result.given else ""
+        key += f" gain: the textbook value. chance: its mean with the target shuffled{among}."
         key += " p: adjusted for the number of columns."
     return key
