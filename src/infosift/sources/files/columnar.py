@@ -12,6 +12,8 @@ import numpy as np
 import pyarrow as pa
 
 from infosift.engines import Engine, Parts
+from infosift.sources import limits
+from infosift.sources.files.bundles import TypedBundle, bundled
 from infosift.sources.files.contents import cut_for
 from infosift.sources.partitioned import ColumnType, Overview, converted, load_partitions, typed_columns
 from infosift.sources.source import Request, Table
@@ -22,7 +24,7 @@ def load_typed(files: Sequence[Any], names: Sequence[str], request: Request, eng
     """`files` are partitions, or Parquet tables, which know how to cut themselves and what they hold."""
     chosen = [names[position] for position in request.columns]
     described = [file for file in files if hasattr(file, "partitions")]
-    partitions = cut_for(files, chosen)
+    partitions = bundled(cut_for(files, chosen), len(chosen), limits.TYPED_PARTITION, TypedBundle)
 
     def tables(columns: Sequence[str]) -> Parts[pa.Table]:
         return engine.spread(partitions).map(methodcaller("read", columns))

@@ -11,6 +11,8 @@ from infosift.errors import InputError, check_whole
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from infosift.sources.files.siblings import PlainHeader
+
 _SEPARATOR_NAMES = {
     "comma": ",",
     "semicolon": ";",
@@ -79,6 +81,8 @@ class Contents:
     """The columns that need no typing. Partitions give those by `read_stored(names)` too."""
     quoted: frozenset[str] = frozenset()
     """The columns that the file states to be strings, in a format that has no type for dates."""
+    plain_header: PlainHeader | None = None
+    """Of delimited text, by which later files can be opened sooner."""
 
 
 def cut_for(files: Sequence[Any], names: Sequence[str]) -> list[Any]:

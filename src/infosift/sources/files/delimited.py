@@ -8,14 +8,13 @@ from itertools import accumulate, islice
 from infosift.sources.files.contents import Contents, FileOptions
 from infosift.sources.files.dialect import Dialect
 from infosift.sources.files.footers import Columns, Margins, find_margins
-from infosift.sources.files.layout import find_layout
-from infosift.sources.files.lines import cut, decoded, first_lines
+from infosift.sources.files.layout import Layout, find_layout
+from infosift.sources.files.lines import cut, decoded, first_lines, last_lines
 from infosift.sources.files.preview import SAMPLE_ROWS, trimmed
 from infosift.sources.files.separators import detect
+from infosift.sources.files.siblings import PlainHeader
 from infosift.sources.files.splitting import DelimitedPartition
 from infosift.sources.files.storage import Span
-
-_TAIL = 2**16
 
 
 def open_delimited(text: Span, options: FileOptions) -> Contents:
@@ -35,12 +34,11 @@ def open_delimited(text: Span, options: FileOptions) -> Contents:
     line_starts = [0, *accumulate(map(len, raw))]
     starts = [line_starts[skipped + line] for line in ends[layout.first_row :]]
     decoded(text[: starts[0]])  # refuses names that are not UTF-8
-    last = _last_lines(text[starts[0] :], dialect)
+    last = _last_rows(text[starts[0] :], dialect)
 
     def partitions(top: int, bottom: int) -> Iterator[DelimitedPartition]:
         body = text[starts[top] : len(text) - sum(map(len, last[len(last) - bottom :]))]
-        for piece in cut(body, layout.width, dialect.inside_quotes):
-            yield DelimitedPartition(piece, dialect, layout, last=piece.stop == body.stop)
+        return _partitions(body, dialect, layout)
 
     def read(bottom: int, fields: list[int]) -> Columns:
         fields = [field for field in fields if field < layout.width]
@@ -58,11 +56,25 @@ def open_delimited(text: Span, options: FileOptions) -> Contents:
         header=layout.header,
         separator=dialect.separator,
         decimal=layout.decimal,
+        plain_header=None if skipped or doubts else PlainHeader.of(raw[0], dialect, layout),
     )
 
 
-def _last_lines(body: Span, dialect: Dialect) -> list[bytes]:
-    lines = body[-_TAIL:].read().splitlines(keepends=True)[len(body) > _TAIL :][-SAMPLE_ROWS:]
+def open_sibling(text: Span, first: Contents) -> Contents | None:
+    """What `open_delimited` would give, if the file is plainly laid out as the first is."""
+    if (header := first.plain_header) is None or (body := header.body_of(text)) is None:
+        return None
+    partitions = list(_partitions(body, header.dialect, header.layout))
+    return Contents(first.names, partitions, first.remarks, header=True)
+
+
+def _partitions(body: Span, dialect: Dialect, layout: Layout) -> Iterator[DelimitedPartition]:
+    for piece in cut(body, layout.width, dialect.inside_quotes):
+        yield DelimitedPartition(piece, dialect, layout, last=piece.stop == body.stop)
+
+
+def _last_rows(body: Span, dialect: Dialect) -> list[bytes]:
+    lines = last_lines(body, SAMPLE_ROWS)
     # A line with an odd number of quotes may be part of a longer row.
     broken = [index for index, line in enumerate(lines) if line.count((dialect.quote or '"').encode()) % 2]
     return lines[broken[-1] :] if broken else lines

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,8 @@ from infosift.totals import names_totals
 
 _NOTE = re.compile(r"(?i)(sources?|notes?|quelle|fuente|fonte) ?:.+|(grand )?totals?:?")
 _MARKED = re.compile(r"[#*©] .+|\(\d+ rows.*\)")
-_MOST_NOTES = 10
+_DIGIT = re.compile(r"\d")
+MOST_NOTES = 10
 _ROUNDING = 1e-3
 """How far a total may be off, as a share, because the figures that it adds were rounded for the file."""
 
@@ -60,9 +62,16 @@ def find_margins(
     return Margins(top, bottom(), tuple(found), _unproven_totals([tail[at] for at in places], label))
 
 
+def may_have_margins(first: list[str], last: list[list[str]]) -> bool:
+    """False only where `find_margins` finds nothing. From the body's first row, and its last `MOST_NOTES`."""
+    if sum(map(bool, last[-1])) < 2 or last[-1][0] == FENCE:
+        return True
+    return any(map(names_totals, filterfalse(_DIGIT.search, set(first).union(*last))))
+
+
 def _count_notes(tail: list[list[str]], places: list[int]) -> int:
     """Sentences that stand alone in their rows, set apart by an empty row or by a start such as "Source:"."""
-    filled = [sum(map(bool, tail[place])) for place in places[: -_MOST_NOTES - 2 : -1]]
+    filled = [sum(map(bool, tail[place])) for place in places[: -MOST_NOTES - 2 : -1]]
     notes = next((count for count, cells in enumerate(filled) if cells > 1), 0)
     for count in range(notes, 0, -1):
         row, set_apart = tail[places[-count]], places[-count] - places[-count - 1] > 1
@@ -76,7 +85,7 @@ def _count_notes(tail: list[list[str]], places: list[int]) -> int:
 
 def _is_labelled(row: list[str], known: list[list[str]]) -> bool:
     """Whether the row holds a label such as Total, which no other row has, and otherwise only figures."""
-    words = [at for at, cell in enumerate(row) if cell not in ("", "-") and not re.search(r"\d", cell)]
+    words = [at for at, cell in enumerate(row) if cell not in ("", "-") and not _DIGIT.search(cell)]
     if len(row) == 1 or len(words) != 1 or not names_totals(row[words[0]]):
         return False
     (at,) = words
@@ -103,7 +112,7 @@ def _adds_up(row: list[str], read: Callable[[list[int]], Columns]) -> bool:
 
 def _unproven_totals(rows: list[list[str]], label: str) -> tuple[str, ...]:
     """The notice on a labelled row near the end that stays, though it has the greatest of some figure."""
-    for row in rows[-_MOST_NOTES:]:
+    for row in rows[-MOST_NOTES:]:
         if _is_labelled(row, rows):
             others = [other for other in rows if other is not row]
             figures = _numbers(read_rows([row, *others], min(len(row), COLUMNS_EXAMINED)))[0]

@@ -46,6 +46,14 @@ class Keyed:
     keys: dict[str, pa.Scalar]
     typed: bool
 
+    @property
+    def size(self) -> int:
+        return self.partition.size
+
+    @property
+    def types(self) -> object:
+        return self.partition.types
+
     def read(self, names: Sequence[str]) -> pa.Table:
         table = self.partition.read([name for name in names if name not in self.keys] or [self.any_column])
         for name, value in self.keys.items():

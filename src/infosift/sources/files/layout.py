@@ -148,7 +148,7 @@ def _named_positions(
     unnamed = {at for at in range(width) if at >= len(names) or not names[at]}
     spare = {at for at in unnamed if not any(row[at] for row in body if at < len(row))}
     first, *others = (at for at in range(width) if at not in spare)
-    row_names = first in unnamed and _are_row_names(
+    row_names = first in unnamed and are_row_names(
         [row[first] for row in body if len(row) > first], len(others)
     )
     return others if row_names else [first, *others], tuple(sorted(spare))
@@ -165,7 +165,7 @@ def lacks_first_name(top: list[str], body: list[list[str]]) -> bool:
     return full and len({row[0] for row in body}) == len(body) and not re.fullmatch(r"[-+.\d]+", top[0])
 
 
-def _are_row_names(cells: list[str], other_columns: int) -> bool:
+def are_row_names(cells: list[str], other_columns: int) -> bool:
     """Beside a single column, they are the labels that it is about, unless they only count the rows."""
     measured = any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in cells)
     return len(set(cells)) == len(cells) and not measured and other_columns > (0 if _count_rows(cells) else 1)

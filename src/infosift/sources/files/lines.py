@@ -41,6 +41,11 @@ def first_lines(text: Span, wanted: int) -> list[bytes]:
         size *= 4
 
 
+def last_lines(text: Span, most: int) -> list[bytes]:
+    """Whole ones, with their ends. Fewer if they are long."""
+    return text[-_LAST_LINES:].read().splitlines(keepends=True)[len(text) > _LAST_LINES :][-most:]
+
+
 def cut(
     text: Span, columns: int, inside_quotes: Callable[[bytes, int], bool] | None = None
 ) -> Iterator[Span]:

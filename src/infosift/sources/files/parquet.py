@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -81,7 +81,6 @@ class ParquetTable:
         )
         fixed = sum(max(kind.bit_width // 8, 4) if pa.types.is_primitive(kind) else 8 for kind in types)
         found: list[RowGroups | _Slice] = []
-        filled = limits.TYPED_PARTITION + 1
         groups = list(self._groups(text))
         text = tuple(name for name in text if all(_reads_as_dictionary(chunks[name]) for _, chunks in groups))
         nested = self._nested_sizes(
@@ -98,13 +97,17 @@ class ParquetTable:
                 found += [
                     _Slice(stream, index, min(step, rows - index * step)) for index in range(-(-rows // step))
                 ]
-            elif filled + size > limits.TYPED_PARTITION or not isinstance(found[-1], RowGroups):
-                found.append(RowGroups(self.content, (group,), text, rows))
-                filled = 0
+            elif (
+                found
+                and isinstance(last := found[-1], RowGroups)
+                and last.size + size < limits.TYPED_PARTITION
+            ):
+                found[-1] = replace(
+                    last, groups=(*last.groups, group), rows=last.rows + rows, size=last.size + size
+                )
             else:
-                found[-1] = RowGroups(self.content, (*found[-1].groups, group), text, found[-1].rows + rows)
-            filled += size + 1
-        return found or [RowGroups(self.content, (), text, 0)]
+                found.append(RowGroups(self.content, (group,), text, rows, size, self.schema))
+        return found or [RowGroups(self.content, (), text, 0, 0, self.schema)]
 
     def may_have_nulls(self, names: Sequence[str]) -> set[str]:
         return {
@@ -138,6 +141,13 @@ class RowGroups:
     groups: tuple[int, ...]
     text: tuple[str, ...]
     rows: int
+    size: int
+    """Roughly, in bytes once decoded."""
+    schema: pa.Schema
+
+    @property
+    def types(self) -> object:
+        return self.schema, self.text
 
     def read(self, names: Sequence[str]) -> pa.Table:
         with reading(self.content, "Parquet") as file, file:

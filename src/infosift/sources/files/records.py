@@ -23,7 +23,7 @@ from infosift.sources import limits
 from infosift.sources.files.contents import Contents
 from infosift.sources.files.documents import MIXED, NotATable, column_names, rows_of, table_of
 from infosift.sources.files.lines import cut, decoded, line_error
-from infosift.sources.files.storage import Span
+from infosift.sources.files.storage import CHUNK, Span
 from infosift.sources.files.stored import common_type
 from infosift.sources.typed import collections_as_text
 
@@ -62,8 +62,10 @@ def open_records(text: Span, header: bool | None, room: int) -> Contents:
         for piece, table in zip(pieces, tables, strict=True):
             keys.update(table.column_names)
             limits.check_columns(len(keys), text.label)
-            room -= table.nbytes
-            partitions.append(replace(piece, held=table) if room >= 0 else piece)
+            room -= (size := table.get_total_buffer_size())
+            partitions.append(
+                replace(piece, held=table if room >= 0 else None, size=max(size, len(piece.text)))
+            )
             schemas.append(table.schema)
             rows.append(len(table))
     for piece, count in zip(pieces, rows, strict=True):  # a cell that is written takes at least a byte
@@ -149,16 +151,25 @@ class _Parsed:
 
 def _selected(table: pa.Table, names: Sequence[str]) -> pa.Table:
     present = set(table.column_names)
+    if present.issuperset(names):
+        return table.select(names)
     return pa.table([table[name] if name in present else pa.nulls(len(table)) for name in names], names=names)
 
 
 def _as_text(table: pa.Table) -> pa.Table:
-    return table.cast(pa.schema(dict.fromkeys(table.column_names, pa.large_string())))
+    text = pa.large_string()
+    return pa.table(
+        [each if each.type == text else each.cast(text) for each in table.columns], table.column_names
+    )
 
 
 @dataclass(frozen=True)
 class _Document(_Parsed):
     held: pa.Table
+
+    @property
+    def size(self) -> int:
+        return self.held.get_total_buffer_size()
 
     def table(self) -> pa.Table:
         return self.held
@@ -170,6 +181,8 @@ class _Lines(_Parsed):
     names: Sequence[str] | None
     """Of the items, if each line is an array."""
     held: pa.Table | None = None
+    size: int = 0
+    """The bytes of its text or of its table, whichever are more."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Lines, (self.text, self.names)  # a worker parses its own
@@ -208,7 +221,7 @@ def _by_arrow(text: bytes) -> pa.Table | None:
     """None where Arrow would not give exactly what was written."""
     if not _suits_arrow(text):
         return None
-    options = pyarrow.json.ReadOptions(use_threads=thread_count() > 1)
+    options = pyarrow.json.ReadOptions(use_threads=thread_count() > 1 and len(text) > CHUNK)
     try:
         table = pyarrow.json.read_json(pa.BufferReader(text), options)
         table.validate(full=True)

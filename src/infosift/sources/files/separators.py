@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -55,6 +56,20 @@ def detect(lines: list[str], label: str, options: FileOptions) -> tuple[Dialect,
     return _try(NO_SEPARATOR, lines).dialect, tuple(doubts)[:1]
 
 
+def leaves_no_choice(header: str, fields: int, dialect: Dialect) -> bool:
+    """Whether `detect` finds this separator wherever the rows below the header have as many fields."""
+    if [each for each in _BY_RARITY if each in header] != [dialect.separator]:
+        return False
+    return dialect == usual_quoting(dialect.separator, header) and (
+        fields > _MOST_PARTS or _is_words(header.rstrip())
+    )
+
+
+@lru_cache(maxsize=1)
+def _is_words(line: str) -> bool:
+    return bool(read_rows([[line]], 1).forms[0, 0] == Form.WORD)
+
+
 def _examined(lines: list[str]) -> list[str]:
     lines = [line for line in lines if not is_comment([line])][:_MOST_LINES] or lines[:_MOST_LINES]
     fitting = bisect(list(accumulate(map(len, lines))), _LENGTH_EXAMINED)
@@ -68,11 +83,15 @@ def _try(separator: str, lines: list[str]) -> _Trial:
     return max(trials, key=lambda trial: trial.fit)
 
 
-def _quotings(separator: str, text: str) -> Iterator[Dialect]:
+def usual_quoting(separator: str, text: str) -> Dialect:
     plain = Dialect(separator).with_escapes_of(text.encode())
     # Those who write tabs or pipes often do not quote at all, so a value may start with a quote.
-    starts_a_value = separator in "\t|" and re.search(rf'(?m)(?:^|[{separator}]) *+"', text)
-    yield Dialect(separator, None) if starts_a_value and not plain.fits_quotes(text) else plain
+    starts_a_value = separator in "\t|" and '"' in text and re.search(rf'(?m)(?:^|[{separator}]) *+"', text)
+    return Dialect(separator, None) if starts_a_value and not plain.fits_quotes(text) else plain
+
+
+def _quotings(separator: str, text: str) -> Iterator[Dialect]:
+    yield usual_quoting(separator, text)
     apostrophes = Dialect(separator, "'", "\\" if "\\'" in text else None)
     if apostrophes.fits_quotes(text):
         yield apostrophes
@@ -116,7 +135,7 @@ def _are_single_values(trial: _Trial, lines: list[str]) -> bool:
     if separator not in ", " or sample.usual > _MOST_PARTS:
         return False
     first, *others = ([line] for line in lines if line.strip())
-    if separator == "," and len(sample.rows[0]) > 1 and read_rows([first], 1).forms[0, 0] == Form.WORD:
+    if separator == "," and len(sample.rows[0]) > 1 and _is_words(first[0].rstrip()):
         return False  # a header
     forms = read_rows(others, 1).forms
     if not others or (forms == Form.WORD).any():

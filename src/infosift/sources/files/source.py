@@ -15,6 +15,7 @@ from infosift.engines import Engine
 from infosift.errors import InputError
 from infosift.phrases import counted
 from infosift.sources import limits
+from infosift.sources.files.bundles import TextBundle, bundled
 from infosift.sources.files.contents import Contents, FileOptions, cut_for
 from infosift.sources.files.keys import Keyed, keys_of
 from infosift.sources.files.paths import content_of, expand
@@ -48,7 +49,7 @@ class FileSource:
         # A later file may be too short to show whether it has a header.
         later = replace(options, header=first.header)
         for path, label in zip(paths[1:], labels[1:], strict=True):
-            self._files.append(_open(content_of(path, label, spool), later, spool, room))
+            self._files.append(_open(content_of(path, label, spool), later, spool, room, first))
             _check_alike(first, labels[0], self._files[-1], label)
         self._keys = keys_of(paths, first.names)
         self.names = [*first.names, *self._keys]
@@ -60,8 +61,11 @@ class FileSource:
 
             table = load_typed(partitions, self.names, request, engine)
         else:
+            types = self._stored_types()
+            bundle = partial(TextBundle, stored=types)
+            partitions = bundled(partitions, len(request.columns), limits.TEXT_PARTITION, bundle)
             as_text = partial(self._load_quoted, partitions, engine)
-            table = load_stored(partitions, self._stored_types(), self.names, request, engine, as_text)
+            table = load_stored(partitions, types, self.names, request, engine, as_text)
         if not table.rows:
             found = f" It has only the header {listed(self.names, most=3)}." if first.header else ""
             raise InputError(f"There are no rows in {self.label}.{found}")
@@ -138,7 +142,9 @@ class FileSource:
         return load_text(engine.spread(partitions), self.names, request, conventions)
 
 
-def _open(content: Span, options: FileOptions, spool: Spool, room: int) -> Contents:
+def _open(
+    content: Span, options: FileOptions, spool: Spool, room: int, first: Contents | None = None
+) -> Contents:
     """By its first bytes, whatever its name. Each format's module is imported only if it is needed."""
     content, compression = unpacked(content, spool)
     start, encoding = content[:8].read(), None
@@ -160,7 +166,7 @@ def _open(content: Span, options: FileOptions, spool: Spool, room: int) -> Conte
         contents = open_workbook(content, options)
     else:
         content, encoding = as_utf8(content, options.encoding or encoding_of(content), spool)
-        contents = _open_text(content, options, room)
+        contents = _open_text(content, options, room, first)
         if encoding and not (options.encoding or encoding.startswith("utf")):
             guess = (
                 f"{content.label} is not UTF-8, and was read as {encoding}. "
@@ -170,11 +176,13 @@ def _open(content: Span, options: FileOptions, spool: Spool, room: int) -> Conte
     return replace(contents, remarks=tuple(filter(None, (compression, encoding, *contents.remarks))))
 
 
-def _open_text(text: Span, options: FileOptions, room: int) -> Contents:
+def _open_text(text: Span, options: FileOptions, room: int, first: Contents | None) -> Contents:
     from infosift.sources.files.arff import is_arff, open_arff
-    from infosift.sources.files.delimited import open_delimited
+    from infosift.sources.files.delimited import open_delimited, open_sibling
     from infosift.sources.files.records import is_json, open_records
 
+    if first and (sibling := open_sibling(text, first)):
+        return sibling
     start = text[: 2**18].read()
     if re.match(rb"(?i)\s*<(!doctype|html|\?xml|table)", start):
         raise InputError(
@@ -192,6 +200,8 @@ def _open_text(text: Span, options: FileOptions, room: int) -> Contents:
 def _check_alike(first: Contents, first_label: str, other: Contents, label: str) -> None:
     if first.typed != other.typed:
         raise InputError(f"{first_label} and {label} are of different formats. Choose one kind with a glob.")
+    if first.names == other.names:
+        return
     lacking, extra = sorted(set(first.names) - set(other.names)), sorted(set(other.names) - set(first.names))
     if lacking or extra:
         differences = [f"lacks {listed(lacking)}"] * bool(lacking) + [f"has {listed(extra)}"] * bool(extra)

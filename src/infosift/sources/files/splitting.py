@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -43,6 +43,10 @@ class DelimitedPartition:
     last: bool = True
     """Of its file."""
 
+    @property
+    def size(self) -> int:
+        return len(self.text)
+
     def read(self, names: Sequence[str]) -> pa.Table:
         text, wanted = self.text.read(), [self.layout.fields[name] for name in names]
         # The first lines, which show the dialect, need not hold a quote that is escaped.
@@ -53,17 +57,38 @@ class DelimitedPartition:
         columns, empty = replace(self, dialect=dialect)._split(text, wanted)
         return EmptyRows.of(empty, last=self.last).attached_to(pa.table(columns, names=names))
 
+    def read_with(self, others: Sequence[Any], names: Sequence[str]) -> pa.Table | None:
+        """These and the others' rows in one call. None where a file needs reading on its own."""
+        texts = []
+        for each in (self, *others):
+            if not isinstance(each, DelimitedPartition) or each._shape != self._shape:
+                return None
+            text = each.text.read()
+            if self.dialect.with_escapes_of(text) != self.dialect or self.dialect.inside_quotes(
+                text, len(text)
+            ):
+                return None
+            texts.append(text if not text or text.endswith(b"\n") else text + b"\n")
+        split = self._try_regular(b"".join(texts), [self.layout.fields[name] for name in names])
+        return None if split is None or split.empty.any() else pa.table(split.columns, names=names)
+
+    @property
+    def _shape(self) -> tuple[Any, ...]:
+        return self.dialect, self.layout.fields, self.layout.width, self.layout.spare
+
     def fields(self, text: bytes, wanted: list[int]) -> list[pa.ChunkedArray]:
         return self._split(text, wanted).columns
 
     def _split(self, text: bytes, wanted: list[int]) -> _Split:
+        return self._try_regular(text, wanted) or self._read_row_by_row(text, wanted)
+
+    def _try_regular(self, text: bytes, wanted: list[int]) -> _Split | None:
         try:
             # As one string, which Arrow checks for UTF-8 three times as fast as cell by cell.
             from_text_buffers(np.array([0, len(text)]), np.frombuffer(text, np.uint8)).validate(full=True)
-            split = self._read_regular(text, wanted)
+            return self._read_regular(text, wanted)
         except pa.ArrowInvalid:
-            split = None
-        return split or self._read_row_by_row(text, wanted)
+            return None
 
     def _read_regular(self, text: bytes, wanted: list[int]) -> _Split | None:
         """With Arrow, which needs rows of one length, no comments, and no space before a quote."""

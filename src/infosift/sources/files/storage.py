@@ -122,7 +122,7 @@ class Span:
 
     def __getitem__(self, part: slice) -> Span:
         start, stop, _ = part.indices(len(self))
-        return replace(self, start=self.start + start, stop=self.start + max(start, stop))
+        return Span(self.label, self.store, self.start + start, self.start + max(start, stop), self.origin)
 
     def read(self) -> bytes:
         return self.store.read(self.start, self.stop)

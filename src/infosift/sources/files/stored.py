@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 
 from infosift.engines import Engine
+from infosift.sources.files.bundles import read_as
 from infosift.sources.partitioned import load_partitions, typed_columns
 from infosift.sources.source import Request, Table
 from infosift.table.batch import Batch, Block, width
@@ -48,7 +49,7 @@ def load_stored(
         return load_text(request)
     schema = pa.schema([(names[at], types[names[at]]) for at in stored.columns])
     if not as_text.columns:
-        return load_partitions(engine.spread(partitions).map(partial(_read, schema=schema)), names, stored)
+        return load_partitions(engine.spread(partitions).map(partial(read_as, schema=schema)), names, stored)
 
     text = load_text(as_text)
     no_rows = pa.table([pa.nulls(0, field.type) for field in schema], schema=schema)
@@ -63,11 +64,6 @@ def load_stored(
     )
 
 
-def _read(partition: Any, schema: pa.Schema) -> pa.Table:
-    # Not "safe", which refuses to round a long integer in a column of floats.
-    return partition.read_stored(schema.names).cast(schema, safe=False)
-
-
 def _joined(
     text: Batch,
     partition: Any,
@@ -76,7 +72,9 @@ def _joined(
     request: Request,
     is_stored: Sequence[bool],
 ) -> Batch:
-    stored = deque(column.block for column in typed_columns(_read(partition, schema), names, request).columns)
+    stored = deque(
+        column.block for column in typed_columns(read_as(partition, schema), names, request).columns
+    )
     typed_from_text = deque(text.blocks)
     blocks = []
     for own, run in groupby(is_stored):
