@@ -6,7 +6,7 @@ from scipy.stats import entropy
 
 import infosift
 
-TABLES = {300: 100, 3_000: 50, 100_000: 8}
+TABLES = {300: 100, 3_000: 50, 100_000: 20}
 """For each number of rows."""
 TARGETS = {
     "class": lambda z, random: random.random(len(z)) < expit(2 * z),

@@ -17,6 +17,9 @@ from infosift.table.codebook import CodeLayout
 from infosift.table.counts import DenseTables
 from infosift.table.key import Key
 
+_MOST_BINS = 32
+"""More would add a few percent to a score, and fill each stratum's table with empty cells."""
+
 
 def relevance_within(strata: Strata, dated: Dated, target: int) -> Relevance:
     columns, margins = dated.columns, strata.codes.margins()
@@ -63,7 +66,7 @@ def _grids(codes: CodeTable, margins: np.ndarray, used: np.ndarray) -> Iterator[
     if not codes.layout.mergeable[used].any():
         yield codes, margins
         return
-    for power in range(1, finest_grid(codes.rows).bit_length()):
+    for power in range(1, min(finest_grid(codes.rows), _MOST_BINS).bit_length()):
         coarse = codes.merged(margins, np.full(len(codes.layout.levels), 2**power))
         yield coarse, coarse.margins()
 

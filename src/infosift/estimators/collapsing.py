@@ -37,8 +37,8 @@ def may_collapse(counts: np.ndarray, groups: np.ndarray) -> bool:
 
     That is read from the table that independence in each stratum would give, once it is merged.
     """
-    merged = np.zeros((groups.max() + 1, *counts.shape[1:]))
-    np.add.at(merged, groups, _if_independent(counts))
+    expected = _if_independent(counts)
+    merged = np.array([expected[groups == group].sum(axis=0) for group in range(groups.max() + 1)])
     statistic = 2 * rel_entr(merged, _if_independent(merged)).sum()
     lines, codes = (np.count_nonzero(merged.sum(axis), axis=1).clip(1) for axis in (2, 1))
     return bool(statistic <= _TOLERATED * np.sqrt((lines - 1) @ (codes - 1)))

@@ -21,15 +21,20 @@ class DatePart(NamedTuple):
 
 
 def _weekday(hours: np.ndarray) -> np.ndarray:
-    return (hours // 24 + 3) % 7  # 1970 began on a Thursday
+    return _remainder(hours // 24 + 3, 7)  # 1970 began on a Thursday
 
 
 def _month(hours: np.ndarray) -> np.ndarray:
-    return _month_of_each_day()[hours // 24 % _DAYS_IN_400_YEARS]
+    return _month_of_each_day().take(_remainder(hours // 24, _DAYS_IN_400_YEARS))
 
 
 def _hour(hours: np.ndarray) -> np.ndarray:
-    return hours % 24
+    return _remainder(hours, 24)
+
+
+def _remainder(numbers: np.ndarray, divisor: int) -> np.ndarray:
+    """numpy vectorises // but not %."""
+    return numbers - numbers // divisor * divisor
 
 
 @cache
