@@ -16,7 +16,7 @@ from infosift.pipeline.dataset import listed
 _NEARLY_ALL_ALONE = 0.9
 """Of the rows. As many are, where labels count as an ID."""
 _THIN = 10
-"""Rows in a stratum. With fewer, a strong effect keeps under nine tenths of its score."""
+"""Rows in a stratum. Scores read lower as strata thin: at three rows, a strong effect keeps half."""
 
 
 def given_roles(given: Any, method: Method) -> dict[str, Any]:
