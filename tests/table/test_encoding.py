@@ -48,7 +48,7 @@ LAYOUTS = [
 def coded(numbers, bins=None):
     part, rows = survey.Weighted(Batch(len(numbers), (numbers,))), len(numbers)
     found = survey.survey(part, survey.draws([rows])[0])
-    resolution = Resolution.choose(rows, bins=bins, adaptive=True)
+    resolution = Resolution.choose(rows, bins=bins, adaptive=True, detailed=True)
     codebook = make_codebook(
         Schema((), (), rows, found, find_bins(found, rows, resolution, None)), resolution
     )

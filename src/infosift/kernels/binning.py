@@ -1,9 +1,16 @@
 """Bins by rank, which never split equal values and give a heavy value a bin of its own."""
 
+import math
+
 import numpy as np
 
 from infosift.kernels.jit import kernel, lean_kernel, lean_subroutine
 from infosift.kernels.values import is_missing
+
+_STANDS_OUT = 3.0
+"""Poisson standard deviations. Among values that occur once, it takes four rows."""
+_MOST_DETAIL = 80
+"""The last bin of a tail has at least one part in so many of a full bin's rows."""
 
 
 @lean_subroutine
@@ -73,6 +80,61 @@ def merge_columns(
 
 
 @lean_subroutine
+def _split_tail(counts: np.ndarray, size: float, fewest: float, firsts: np.ndarray, step: int) -> None:
+    """From one end inwards, start a bin whenever it has half as many rows as lie beyond it."""
+    index, beyond, rows = 0 if step > 0 else len(counts) - 1, 0, 0
+    while beyond < 2 * size and 0 <= index + step < len(counts):
+        rows += counts[index]
+        border = index + (step > 0)
+        if firsts[border] or rows >= max(fewest, beyond / 2):
+            firsts[border], beyond, rows = 1, beyond + rows, 0
+        index += step
+
+
+@lean_subroutine
+def _isolate_special(counts: np.ndarray, firsts: np.ndarray, bar: float, mark: bool) -> int:
+    """Each bin's commonest value, if it is `bar` standard deviations above the others. Returns how many."""
+    found, first, rows, peak = 0, 0, 0, 0
+    for index in range(len(counts)):
+        rows, peak = rows + counts[index], index if counts[index] > counts[peak] else peak
+        last = index + 1 == len(counts)
+        if last or firsts[index + 1]:
+            usual = (rows - counts[peak]) / max(index - first, 1)
+            if usual and counts[peak] >= usual + bar * math.sqrt(usual):
+                found += 1
+                if mark:
+                    firsts[peak] = firsts[min(peak + 1, index)] = 1
+            first, rows, peak = index + 1, 0, index + 1
+    return found
+
+
+@lean_subroutine
+def _find_groups(counts: np.ndarray, bins: int, fewest: int, ends: np.ndarray) -> int:
+    """Where each bin ends. Unless `fewest` is 0, tails get bins down to so many rows, and special values too."""
+    group_by_rank(counts, bins, ends)
+    firsts, rows, most = ends, 0, 0  # from each value's group to whether it starts one, in place
+    for index in range(len(counts) - 1, -1, -1):
+        firsts[index] = index == 0 or ends[index] != ends[index - 1]
+        rows, most = rows + counts[index], max(most, counts[index])
+    size = rows / bins
+    if fewest and size >= 3 * fewest:
+        for step in range(-1, 2, 2):
+            _split_tail(counts, size, max(fewest, size / _MOST_DETAIL), firsts, step)
+    if fewest and most > _STANDS_OUT:
+        bar, settled = _STANDS_OUT, False
+        while not settled:  # only the most special, so that a code still fits a byte
+            settled = _isolate_special(counts, firsts, bar, settled) <= bins // 4
+            bar *= 1 if settled else 1.25
+        _isolate_special(counts, firsts, bar, settled)
+    groups = 0
+    for index in range(1, len(counts)):
+        if firsts[index]:
+            ends[groups], groups = index, groups + 1
+    ends[groups] = len(counts)
+    return groups + 1
+
+
+@lean_subroutine
 def _next_above(value: float) -> float:
     if isinstance(value, np.int64):
         return max(value, value + 1)
@@ -80,12 +142,14 @@ def _next_above(value: float) -> float:
 
 
 @lean_subroutine
-def _group_edges(values: np.ndarray, ends: np.ndarray, groups: int, sampled: bool, edges: np.ndarray) -> int:
-    """In a sample, a value with a bin of its own is fenced off from the neighbours that were not drawn."""
+def _group_edges(
+    values: np.ndarray, counts: np.ndarray, ends: np.ndarray, sampled: bool, edges: np.ndarray
+) -> int:
+    """In a sample, a common value with a bin of its own is fenced off from neighbours that were not drawn."""
     written, first, fenced, edges[0] = 1, 0, False, values[0]
-    for group in range(groups):
+    for group in range(len(ends)):
         value, after_fence = values[first], fenced
-        fenced, first = sampled and ends[group] == first + 1, ends[group]
+        fenced, first = sampled and ends[group] == first + 1 and counts[first] > 2, ends[group]
         if (fenced or (group and not after_fence)) and not (written > 1 and edges[written - 1] == value):
             edges[written] = value
             written += 1
@@ -123,6 +187,7 @@ def find_edges(
     starts: np.ndarray,
     keep: np.ndarray,
     bins: int,
+    fewest: int,
     sampled: bool,
     scratch: np.ndarray,
     edges: np.ndarray,
@@ -148,10 +213,8 @@ def find_edges(
                 written += 1
         else:
             if not known:
-                groups, grouped = group_by_rank(counts[:length], bins, ends), length if plain else -1
-                for index in range(length):  # from each value's group to each group's end, in place
-                    ends[np.uint64(ends[index])] = index + 1
-            written += _group_edges(runs, ends, groups, sampled, edges[written:])
+                groups, grouped = _find_groups(counts[:length], bins, fewest, ends), length if plain else -1
+            written += _group_edges(runs, counts, ends[:groups], sampled, edges[written:])
         edge_counts[column], distinct[column] = written - first, length
     return written
 

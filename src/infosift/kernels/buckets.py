@@ -15,6 +15,8 @@ from infosift.kernels.tiles import Matrix, offset
 from infosift.kernels.values import is_missing, trailing_zeros
 
 BUCKETS = 2048
+_BODY, _TAIL = 128, 10
+"""Edges beyond the first number are taken to lie far out, up to the second at each end, and get no buckets."""
 _ONE = int(np.float32(1).view(np.uint32))
 _UNSURE_BIT = 15
 _UNSURE = 1 << _UNSURE_BIT
@@ -75,10 +77,11 @@ def _bucket(
 @lean_subroutine
 def _prepare(edges: np.ndarray, exact: bool, rows: int, scratch: Scratch, column: int) -> None:
     """Choose one column's scale, and fill its lookup. An exact column has no value but its edges."""
-    first = 0 if exact or len(edges) == 1 else 1
-    low, high = edges[first], edges[-1]
+    tail = 0 if exact else min(max(len(edges) - _BODY, 0) // 2, _TAIL)
+    first = 0 if exact or len(edges) == 1 else 1 + tail
+    low, high = edges[first], edges[-1 - tail]
     span = np.float64(high) - np.float64(low)
-    knee = np.float64(edges[(first + len(edges)) // 2]) - np.float64(low) + span / 1e9 if span else 1.0
+    knee = np.float64(edges[(first + len(edges) - tail) // 2]) - np.float64(low) + span / 1e9 if span else 1.0
     slope, density, cap = np.float32(1 / knee), np.float32(0), np.uint32(0)
     if scratch.direct:
         cap = np.uint32(high - low + 1)

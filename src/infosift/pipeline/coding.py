@@ -71,7 +71,9 @@ def code(rows: UsedRows, method: Method, target: int | None = None) -> Coding:
 def code_alike(tables: Sequence[UsedRows], method: Method, target: int | None = None) -> list[Coding]:
     """Survey each table in one pass, for one schema and one codebook."""
     total = sum(sum(rows.sizes) for rows in tables)
-    resolution = Resolution.choose(total, bins=method.bins, adaptive=method.corrected)
+    resolution = Resolution.choose(
+        total, bins=method.bins, adaptive=method.corrected, detailed=len(tables) == 1
+    )
     surveys = [rows.surveys or _surveyed(rows, tables, resolution) for rows in tables]
     pooled, first = reduce(survey.merge, surveys), tables[0].table
     schema = Schema(first.names, first.kinds, total, pooled, find_bins(pooled, total, resolution, target))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +17,8 @@ from infosift.table.survey import MOST_EXACT, NumberSurvey, SparseSurvey
 if TYPE_CHECKING:
     import pyarrow as pa
 
+_ROWS_IN_A_TAIL = 4
+"""The fewest of the table's rows that are worth a bin."""
 _TRANSPOSED_AT_ONCE = 512
 _SORTED_AT_ONCE = 50_000
 """Values; they stay in cache between the sort and the search for edges."""
@@ -53,10 +56,10 @@ class Bins:
         return 0 if self.words is None else len(self.words)
 
 
-def dense_bins(found: NumberSurvey, keep: np.ndarray, bins: int) -> Bins:
-    # The listed values join the sample, so that it has few distinct values only if the column has.
-    pieces = found.samples if found.distinct is None else (*found.samples, found.distinct)
-    blank = blank_of(pieces[0])
+def dense_bins(found: NumberSurvey, rows: int, keep: np.ndarray, bins: int, *, detailed: bool) -> Bins:
+    """If `detailed`, the tails get finer bins, and a special value gets one of its own."""
+    pieces, blank = (*found.samples, *_listed(found)), blank_of(found.samples[0])
+    fewest = detailed * max(math.ceil(_ROWS_IN_A_TAIL * sum(map(len, found.samples)) / rows), 1)
     pieces = tuple(part for piece in pieces for part in _easy_to_transpose(piece))
     bounds = starts_of(list(map(len, pieces)))
     length, sampled = int(bounds[-1]), found.distinct is not None
@@ -73,15 +76,25 @@ def dense_bins(found: NumberSurvey, keep: np.ndarray, bins: int) -> Bins:
                 values[:, at : at + len(piece)] = piece[:, columns].T
             _sort(values)
             starts = np.arange(0, values.size + 1, length)
-            answers.append(_cut(values.ravel(), None, starts, keep[columns], bins, sampled))
+            answers.append(_cut(values.ravel(), None, starts, keep[columns], bins, fewest, sampled))
         return answers
 
     parts = in_slices(of_columns, len(keep), 10 * length * len(keep))
     return _joined([each for part in parts for each in part], keep)
 
 
-def sparse_bins(found: SparseSurvey, rows: int, keep: np.ndarray, bins: int) -> Bins:
-    matrix = found.matrix
+def _listed(found: NumberSurvey) -> list[np.ndarray]:
+    """Listed values join a sample that has few distinct ones, so that it has few only if the column has.
+
+    They stay out of other samples: in a sorted table they would pass for the whole of a tail.
+    """
+    if found.distinct is None or not (wanted := found.needs_list()).any():
+        return []
+    return [np.where(wanted, found.distinct, blank_of(found.distinct))]
+
+
+def sparse_bins(found: SparseSurvey, rows: int, keep: np.ndarray, bins: int, *, detailed: bool) -> Bins:
+    matrix, fewest = found.matrix, detailed * _ROWS_IN_A_TAIL
     weights = np.ones(matrix.shape[0], np.int64) if found.weights is None else found.weights
     stored = matrix.data.astype(blank_of(matrix.data).dtype, copy=False)
 
@@ -89,7 +102,9 @@ def sparse_bins(found: SparseSurvey, rows: int, keep: np.ndarray, bins: int) -> 
         spans = matrix.indptr[start : stop + 1].astype(np.int64)
         own, spans = slice(spans[0], spans[-1]), spans - spans[0]
         values, counts = binning.sort_sparse(stored[own], matrix.indices[own], spans, weights, rows)
-        return _cut(values, counts, spans + np.arange(len(spans)), keep[start:stop], bins, sampled=False)
+        return _cut(
+            values, counts, spans + np.arange(len(spans)), keep[start:stop], bins, fewest, sampled=False
+        )
 
     return _joined(in_slices(of_columns, len(keep), 30 * len(stored)), keep)
 
@@ -119,6 +134,7 @@ def _cut(
     starts: np.ndarray,
     keep: np.ndarray,
     bins: int,
+    fewest: int,
     sampled: bool,
 ) -> _Cuts:
     """Of sorted columns that lie end to end. The kernel leaves each one's distinct values at its start."""
@@ -126,7 +142,7 @@ def _cut(
     edges = np.empty(len(values) * (1 + 2 * sampled), values.dtype)
     counts, distinct = np.empty((2, len(keep)), np.int64)
     written = binning.find_edges(
-        values, weights, starts, keep, bins, sampled, scratch, edges, counts, distinct
+        values, weights, starts, keep, bins, fewest, sampled, scratch, edges, counts, distinct
     )
     outermost = values.take(starts[:-1] + PLACES % np.maximum(distinct, 1))
     return _Cuts(edges[:written].copy(), counts, distinct, np.where(distinct > 0, outermost, np.nan))

@@ -31,14 +31,17 @@ class Resolution(NamedTuple):
     """A column with up to this many distinct values is not binned."""
     adaptive: bool
     """The bins are a fine start, which the estimator merges as far as the rows require."""
+    detailed: bool = False
+    """Tails and special values get more bins, for the sake of a rare target."""
 
     @staticmethod
-    def choose(rows: int, *, bins: int | None, adaptive: bool) -> Resolution:
+    def choose(rows: int, *, bins: int | None, adaptive: bool, detailed: bool = False) -> Resolution:
         if bins is not None:
             return Resolution(bins, bins, adaptive=False)
         keep = min(most_discrete(rows), MOST_EXACT)
         if adaptive:
-            return Resolution(min(_FINEST, 1 << max((rows // _ROWS_PER_BIN).bit_length() - 1, 1)), keep, True)
+            finest = min(_FINEST, 1 << max((rows // _ROWS_PER_BIN).bit_length() - 1, 1))
+            return Resolution(finest, keep, adaptive=True, detailed=detailed)
         return Resolution(max(2, min(_TEXTBOOK_BINS, rows // 3)), keep, adaptive=False)
 
 
@@ -117,8 +120,8 @@ def find_bins(
         if isinstance(found, LabelSurvey):
             return None
         if isinstance(found, SparseSurvey):
-            return sparse_bins(found, rows, own, resolution.bins)
-        bins = dense_bins(found, own, resolution.bins)
+            return sparse_bins(found, rows, own, resolution.bins, detailed=resolution.detailed)
+        bins = dense_bins(found, rows, own, resolution.bins, detailed=resolution.detailed)
         return bins if found.words is None else replace(bins, words=found.words.with_own_level)
 
     sorted_values = sum(

@@ -87,6 +87,13 @@ class NumberSurvey:
         words = self.words + other.words if self.words and other.words else None
         return NumberSurvey(self.samples + other.samples, distinct, gaps, words)
 
+    def needs_list(self) -> np.ndarray:
+        """The columns in whose sample there are at most MOST_EXACT distinct values."""
+        lists = [_distinct(piece) for piece in self.samples if len(piece)]
+        if not lists:
+            return np.ones(self.samples[0].shape[1], bool)
+        return is_missing((lists[0] if len(lists) == 1 else _distinct(np.concatenate(lists)))[-1])
+
     def have_gaps(self, columns: np.ndarray) -> np.ndarray:
         """Of columns with one value."""
         if self.gaps is not None:
