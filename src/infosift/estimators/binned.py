@@ -15,7 +15,11 @@ from infosift.table.counts import DenseTables, HashedTable, Tables
 from infosift.table.merging import groups_of
 
 _STRONG = 0.03
-"""Nats. Below this a uniform grid loses too little for an adaptive partition to be worth its noise."""
+"""Nats. Below this a uniform grid loses too little for an adaptive partition to be worth its time."""
+_CLEAR = 0.01
+"""The p-value below which a relation is followed into detail."""
+_MOST_PARTITIONED = 1 << 18
+"""Cells. Each may take two boxes."""
 
 
 class Information(NamedTuple):
@@ -30,6 +34,8 @@ class Information(NamedTuple):
     """Of the whole table."""
     variance: np.ndarray
     """Of the score from sample to sample, in nats squared."""
+    unresolved: np.ndarray
+    """How much more there may be than the score can show, within its bins or among levels with few rows."""
 
     @property
     def score(self) -> np.ndarray:
@@ -74,9 +80,8 @@ class Scorer(threading.local):
                 return self.conditional(tables, tables.key_levels)
             tables, mergeable, key_mergeable = _merged_to_fit(tables, int(mergeable[0]), key_mergeable)
         found = self.on_grids(tables, mergeable, key_mergeable)
-        if key_mergeable:
-            strong = np.flatnonzero((mergeable > 0) & is_strong(found))
-            _refine(tables, strong, mergeable, key_mergeable, self._rows, found)
+        if len(clear := _worth_a_partition(tables, mergeable, key_mergeable, found)):
+            _adopt(found, clear, _partitions(tables, clear, mergeable, key_mergeable))
         return found
 
     def on_grids(self, tables: Tables, mergeable: np.ndarray, key_mergeable: int) -> Information:
@@ -108,31 +113,39 @@ def _information(scores: np.ndarray) -> Information:
 
 def is_strong(on_a_grid: Information) -> np.ndarray:
     """Where two numbers call for an adaptive partition."""
-    return (on_a_grid.score >= _STRONG) & (on_a_grid.p_value < 0.01)
+    return (on_a_grid.score >= _STRONG) & (on_a_grid.p_value < _CLEAR)
 
 
-def _refine(
-    tables: DenseTables,
-    indexes: np.ndarray,
-    mergeable: np.ndarray,
-    key_mergeable: int,
-    rows: int,
-    found: Information,
-) -> None:
-    """Take an adaptive partition's gain and chance wherever it finds more than the best grid."""
+def _worth_a_partition(
+    tables: DenseTables, mergeable: np.ndarray, key_mergeable: int, on_a_grid: Information
+) -> np.ndarray:
+    """Against labels any clear relation is, since all that a rare class holds may be little."""
+    numbers = (mergeable > 0).astype(int) + (key_mergeable > 0)
+    clear = np.where(numbers == 2, is_strong(on_a_grid), on_a_grid.p_value < _CLEAR)
+    return np.flatnonzero(clear & (numbers > 0) & (tables.levels <= _MOST_PARTITIONED // tables.key_levels))
+
+
+def _partitions(
+    tables: DenseTables, indexes: np.ndarray, mergeable: np.ndarray, key_mergeable: int
+) -> np.ndarray:
+    chosen = tables.starts[indexes], tables.levels[indexes], mergeable[indexes]
+    lines, widest, fits = tables.key_levels, int(chosen[1].max()), np.empty(len(indexes), partition.FIT)
 
     def of_tables(start: int, stop: int) -> None:
-        for index in indexes[start:stop]:
-            table = tables.table(index)
-            below = np.zeros((len(table) + 1, table.shape[1] + 1), np.int64)
-            scratch = below, np.zeros(len(below), np.int64), np.empty(2 * below.size, partition.BOX)
-            gain, luck, used = partition.adaptive_information(
-                table, key_mergeable, mergeable[index], *scratch
-            )
-            if (gain - luck) / rows > found.gain[index] - found.chance[index]:
-                found.gain[index], found.chance[index], found.levels[index] = gain / rows, luck / rows, used
+        below = np.empty((lines + 1, widest + 1), np.int64)
+        scratch = below, np.empty(lines + 1, np.int64), np.empty(2 * below.size, partition.BOX)
+        own = (each[start:stop] for each in chosen)
+        partition.fit_partitions(tables.counts, *own, lines, key_mergeable, *scratch, fits[start:])
 
-    in_slices(of_tables, len(indexes), 2e5 * len(indexes))
+    in_slices(of_tables, len(indexes), 20 * lines * widest * len(indexes))
+    return fits
+
+
+def _adopt(found: Information, indexes: np.ndarray, fits: np.ndarray) -> None:
+    """Take a partition's figures wherever it finds more than the best grid."""
+    better = settled(fits["gain"] - fits["chance"]) > settled(found.score[indexes])
+    for name in partition.FIT.names or ():
+        getattr(found, name)[indexes[better]] = fits[name][better]
 
 
 def bins_beside(labels: int, rows: int) -> int:

@@ -7,6 +7,8 @@ import numpy as np
 from infosift.estimators.binned import Information
 
 _Z = 1.96
+_UNSEEN_ROWS = 3
+"""A sample may lack this many exceptions to a rule that looks perfect. Each would cost about ln(rows)."""
 
 
 class Interval(NamedTuple):
@@ -26,6 +28,7 @@ def interval(found: Information, rows: int, ceiling: float = np.inf) -> Interval
     size = score + found.chance / 2
     slope = np.divide(found.variance, size, out=np.full(len(size), 2 / rows), where=size > 0)
     shift = _Z**2 * slope / 2
-    reach = np.sqrt(shift**2 + _Z**2 * found.variance)
-    low, high = excess + shift - reach, score + shift + reach
+    unseen = score / ceiling * _UNSEEN_ROWS * np.log(rows) / rows
+    reach = np.sqrt(shift**2 + _Z**2 * found.variance + unseen**2)
+    low, high = excess + shift - reach, score + shift + reach + found.unresolved
     return Interval(np.clip(low, 0, score), np.maximum(np.minimum(high, ceiling), score))

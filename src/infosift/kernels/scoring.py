@@ -10,13 +10,17 @@ import numpy as np
 
 from infosift.kernels.binning import merge_levels
 from infosift.kernels.chance import Workspace
-from infosift.kernels.information import NOTHING, Totals, sampling_variance, with_table
+from infosift.kernels.information import NOTHING, Totals, lost_to_chance, sampling_variance, with_table
 from infosift.kernels.jit import inlined, lean_kernel, lean_subroutine
 from infosift.kernels.significance import p_value
 
-SCORE = np.dtype([(name, "f8") for name in ("gain", "chance", "p_value", "levels", "entropy", "variance")])
+SCORE = np.dtype(
+    [(name, "f8") for name in ("gain", "chance", "p_value", "levels", "entropy", "variance", "unresolved")]
+)
 _CAUTION = 1.5
 """A finer grid must earn this many standard deviations of its own noise."""
+_SLOPE = 2.3
+"""A steady slope holds about 1 + 2.3 / k^2 times what k bins show of it: pi / 2 for two."""
 _FAINT = 3.0
 """Within this many of them, the squared pointwise information is twice the gain, as it is to second order."""
 
@@ -83,6 +87,7 @@ def _report(totals: Totals, squares: float, n: int, margin: np.ndarray, score: A
     score.gain, score.chance, score.levels = totals.gain / n, totals.chance / n, levels
     score.entropy = math.log(n) - totals.n_log_n / n
     score.variance = sampling_variance(totals.gain, totals.chance, totals.variance, squares, n)
+    score.unresolved = lost_to_chance(totals) / n
 
 
 @lean_kernel
@@ -114,7 +119,7 @@ def score_dense(
         test = not (line_bins and code_bins and most > finest)
         if line_bins and code_bins:
             bins = finest if not test else min(bins, finest >> 1)
-        best, least_p, tried = -np.inf, 1.0, 0
+        best, most_seen, least_p, tried = -np.inf, 0.0, 1.0, 0
         while True:
             last = bins < 2 or max(line_bins, code_bins) <= 2
             first, second, totals = scratch[0, :lines], scratch[1, :size], NOTHING
@@ -129,6 +134,7 @@ def score_dense(
                 excess, spread = totals.gain - totals.chance, math.sqrt(abs(totals.variance))
                 if work.degrees and (excess > spread or (last and every_tail)):
                     least_p = min(least_p, p_value(totals))
+                most_seen = max(most_seen, excess + spread / 2)
                 if excess - _CAUTION * spread >= best:
                     best = excess - _CAUTION * spread
                     squares = 0.0 if excess > _FAINT * spread > 0 else 2 * totals.gain
@@ -137,6 +143,10 @@ def score_dense(
                         _fill_margins(own, first, second)
                         squares += _squares(own, first, second)
                     _report(totals, squares, n, second, out[table])
+                    if most:
+                        out[table].unresolved += (
+                            _SLOPE * max(excess, 0.0) / n / max(line_bins, code_bins) ** 2
+                        )
             if last:
                 break
             line_groups, code_groups = scratch[2, :lines], scratch[3, :size]
@@ -146,7 +156,10 @@ def score_dense(
             _merge_cells(cells, line_groups, code_groups, size, merged)
             test = not tried or len(merged) < len(cells)
             cells, spare, bins = merged, 1 - spare, bins >> 1
-        out[table].p_value = min(least_p * tried, 1.0)
+        score = out[table]
+        score.p_value = min(least_p * tried, 1.0)
+        if tried > 1:  # a grid that was too noisy to report may still have been right
+            score.unresolved = max(score.unresolved, most_seen / n - max(score.gain - score.chance, 0.0))
 
 
 @lean_kernel

@@ -41,7 +41,7 @@ def p_value(totals: Totals) -> float:
     A gamma from zero would be far too sure of them. So it starts where its skew is that count's, and
     half of one coincidence is taken off for continuity. Both changes vanish as the cells fill.
     """
-    gain, chance, variance, floor, linear, log_probability, _ = totals
+    gain, chance, variance, floor, linear, log_probability, _, _ = totals
     if gain <= 0 or variance <= ROUNDING * chance:
         return 1.0
     coincidence = min((variance - linear) / max(chance - floor, ROUNDING * chance), _LARGEST_STEP)

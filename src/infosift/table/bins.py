@@ -17,7 +17,7 @@ from infosift.table.survey import MOST_EXACT, NumberSurvey, SparseSurvey
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_ROWS_IN_A_TAIL = 4
+_ROWS_IN_A_TAIL = 3
 """The fewest of the table's rows that are worth a bin."""
 _TRANSPOSED_AT_ONCE = 512
 _SORTED_AT_ONCE = 50_000
