@@ -16,8 +16,8 @@ from infosift.table.merging import groups_of
 
 _STRONG = 0.03
 """Nats. Below this a uniform grid loses too little for an adaptive partition to be worth its time."""
-_CLEAR = 0.01
-"""The p-value below which a relation is followed into detail."""
+_CLEAR = 0.001
+"""The p-value below which a number is partitioned against labels. On noise that would only add luck."""
 _MOST_PARTITIONED = 1 << 18
 """Cells. Each may take two boxes."""
 
@@ -113,7 +113,7 @@ def _information(scores: np.ndarray) -> Information:
 
 def is_strong(on_a_grid: Information) -> np.ndarray:
     """Where two numbers call for an adaptive partition."""
-    return (on_a_grid.score >= _STRONG) & (on_a_grid.p_value < _CLEAR)
+    return (on_a_grid.score >= _STRONG) & (on_a_grid.p_value < 0.01)
 
 
 def _worth_a_partition(
@@ -144,6 +144,7 @@ def _partitions(
 def _adopt(found: Information, indexes: np.ndarray, fits: np.ndarray) -> None:
     """Take a partition's figures wherever it finds more than the best grid."""
     better = settled(fits["gain"] - fits["chance"]) > settled(found.score[indexes])
+    found.unresolved[indexes] = np.maximum(found.unresolved[indexes], fits["unresolved"])
     for name in partition.FIT.names or ():
         getattr(found, name)[indexes[better]] = fits[name][better]
 

@@ -110,7 +110,7 @@ def _isolate_special(counts: np.ndarray, firsts: np.ndarray, bar: float, mark: b
 
 @lean_subroutine
 def _find_groups(counts: np.ndarray, bins: int, fewest: int, ends: np.ndarray) -> int:
-    """Where each bin ends. Unless `fewest` is 0, tails get bins down to so many rows, and special values too."""
+    """Where each bin ends. Unless `fewest` is 0, special values get bins, and tails bins of so few rows."""
     group_by_rank(counts, bins, ends)
     firsts, rows, most = ends, 0, 0  # from each value's group to whether it starts one, in place
     for index in range(len(counts) - 1, -1, -1):

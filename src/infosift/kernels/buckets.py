@@ -16,7 +16,7 @@ from infosift.kernels.values import is_missing, trailing_zeros
 
 BUCKETS = 2048
 _BODY, _TAIL = 128, 10
-"""Edges beyond the first number are taken to lie far out, up to the second at each end, and get no buckets."""
+"""Of more than 128 edges, up to 10 at each end are taken to lie far out in the tails, and get no buckets."""
 _ONE = int(np.float32(1).view(np.uint32))
 _UNSURE_BIT = 15
 _UNSURE = 1 << _UNSURE_BIT

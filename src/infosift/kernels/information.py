@@ -47,7 +47,7 @@ def sampling_variance(gain: float, chance: float, shuffled: float, squares: floa
 
 @inlined
 def lost_to_chance(totals: Totals) -> float:
-    """How low gain - chance may read: in levels with few rows, chance takes up room that the truth would fill."""
+    """How low gain - chance may read: in thin levels, chance takes up room that the truth would fill."""
     room = totals.ceiling - totals.chance
     seen = max(totals.gain - totals.chance, 0.0) + 3 * math.sqrt(abs(totals.variance))
     return totals.chance * (seen / room if seen < room else 1.0)

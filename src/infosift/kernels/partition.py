@@ -5,7 +5,7 @@ a box is cut at the medians of its ordered margins, recursively. Cuts are pruned
 cut which shows nothing itself, as the first one in a U shape, survives for what lies below it.
 
 What is left reads low, by all the slopes that were too faint to pay for a cut. So each of its boxes is cut in
-four once more, whatever that shows: cuts that were not chosen for their gain earn just chance and those slopes.
+four once more, whatever that shows: a cut that was not chosen for its gain earns just chance and its slope.
 """
 
 import math
@@ -20,17 +20,22 @@ BOX = np.dtype(
     [(name, "i8") for name in ("top", "bottom", "left", "right", "parent", "rows", "parts", "spare")]
     + [(name, "f8") for name in ("pointwise", "shares", "least_share", "profit", "below")]
 )
-"""A box is cut in `parts`, or 1. `shares` is how much of its two margins it holds, `profit` what its cut earns
-beyond the price, and `below` the same for the best cuts within. `spare` counts the parts still to come free."""
+"""A box has 2 or 4 `parts`, or 1 if it has no cut. `shares` adds up how much of each margin it holds.
+`profit` is what its cut earns beyond the price, and `below` the same with the best cuts under it. Each of
+its parts may yet be cut in `spare` free of charge; that is 0 if its own cut is not made."""
 FIT = np.dtype([(name, "f8") for name in ("gain", "chance", "levels", "variance", "unresolved")])
 
 _PRICES = (2.25, 1.5)
-"""The nats that a cut in two, and in four, must earn for each degree of freedom. Chance earns one half."""
+"""The nats that a cut in two, and in four, must earn for each degree of freedom. Chance earns one half.
+
+These and the constants below were set on the tuned shapes of benchmarks/accuracy/shapes.py.
+"""
 _FEWEST_ROWS = 4
 _SMALL_BOX = 6.0
 """Halving r rows at random earns as if it had 6 / r^2 more degrees of freedom than its occupied halves."""
 _FREE_PARTS = 4
-_FEW_CELLS = 8
+_FEW_CELLS = (4, 10)
+"""In so small a box, a cut in two or in four is at the limit of the bins."""
 _ROUNDING = 1e-9
 _HIDDEN = 0.25
 """Of chance. The slopes within the last boxes grow with their number, as chance does."""
@@ -70,7 +75,7 @@ def _add(boxes: np.ndarray, total: int, top: int, bottom: int, left: int, right:
 
 @lean_subroutine
 def _grow(below: np.ndarray, by_line: np.ndarray, by_code: np.ndarray, total: int, boxes: np.ndarray) -> int:
-    """Measure the first `total` boxes, and cut them as far as their rows allow. Returns how many there are."""
+    """Measure the first `total` boxes, and cut them as far as their rows allow. Returns the new total."""
     index = 1
     while index < total:
         box = boxes[index]
@@ -120,7 +125,7 @@ def _add_up(boxes: np.ndarray, n: int, fit: Any) -> None:
         if box.spare and box.parts == 2:
             freedom += _SMALL_BOX / box.rows**2 * (1 - box.least_share)
         cells = (box.bottom - box.top) * (box.right - box.left)
-        if paid and (cells <= _FEW_CELLS or box.rows < _FEWEST_ROWS * box.parts):
+        if paid and (cells <= _FEW_CELLS[box.parts >> 2] or box.rows < _FEWEST_ROWS * box.parts):
             at_the_limit += max(box.profit, 0.0)  # finer cuts, were there bins and rows, might earn as much
     chance = max(freedom, 0.0) / 2
     fit.gain, fit.chance = gain / n, chance / n
