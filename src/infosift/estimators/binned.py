@@ -18,7 +18,7 @@ _STRONG = 0.03
 """Nats. Below this a uniform grid loses too little for an adaptive partition to be worth its time."""
 _CLEAR = 0.001
 """The p-value below which a number is partitioned against labels. On noise that would only add luck."""
-_MOST_PARTITIONED = 1 << 18
+_MOST_PARTITIONED = 1 << 17
 """Cells. Each may take two boxes."""
 
 
