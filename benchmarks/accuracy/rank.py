@@ -3,68 +3,70 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import entr, expit, ndtri
 
 import infosift
+from benchmarks.accuracy import shapes
 from benchmarks.timing import Absent, peer
 
 ROWS = (300, 1_000, 3_000, 10_000, 30_000)
-REPEATS = 20
+REPEATS = 100
 NOISE_TABLES = 400
+_WORTH_COVERING = 0.01
 
-# The probability of class 1, for a standard normal x.
-EFFECTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "smooth": lambda x: expit(2 * x),
-    "weak": lambda x: expit(x / 2),
-    "U-shaped": lambda x: expit(2 * (x**2 - 1)),
-    "oscillating": lambda x: 0.5 + 0.4 * np.sin(6 * x),
-    "step": lambda x: np.where(x > 0.3, 0.85, 0.2),
-    "tail": lambda x: np.where(x > 1.9, 0.95, 0.1),
-    "noise": lambda x: np.full_like(x, 0.4),
+GROUPS = {
+    "Class target, tuned shapes": shapes.TUNED_CLASSES,
+    "Class target, other shapes": shapes.OTHER_CLASSES,
+    "Numeric target, tuned shapes": shapes.TUNED_NUMBERS,
+    "Numeric target, other shapes": shapes.OTHER_NUMBERS,
+    "Labels": shapes.LABELS,
 }
 
 
-def true_information(effect: Callable[[np.ndarray], np.ndarray]) -> float:
-    p = effect(ndtri((np.arange(1_000_000) + 0.5) / 1_000_000))
-    return float(entr(p.mean()) + entr(1 - p.mean()) - (entr(p) + entr(1 - p)).mean())
+def _samples(shape: shapes.Shape, rows: int, rng: np.random.Generator) -> np.ndarray:
+    """The oracle's estimate, our score, and the ends of its interval, as four rows."""
+    found = []
+    for _ in range(REPEATS):
+        x, y, oracle = shape(rng, rows)
+        (column,) = infosift.rank({"x": x}, y).columns
+        found.append((oracle, column.score, column.low, column.high))
+    return np.array(found).T
 
 
-def score(x: np.ndarray, y: np.ndarray) -> float:
-    return infosift.rank({"x": x}, y).columns[0].score
+def _line(name: str, cells: list[str]) -> None:
+    print(f"{name:<24}" + "".join(f"{cell:>15}" for cell in cells), flush=True)
 
 
-def class_target(rng: np.random.Generator) -> None:
+def against_the_oracle(rng: np.random.Generator) -> None:
+    print(f"Our mean absolute error over the oracle's, and the coverage of intervals, in {REPEATS} samples")
+    for title, group in GROUPS.items():
+        print(f"\n{title}")
+        _line("rows", [f"{rows:,}" for rows in ROWS])
+        total = np.zeros((2, len(ROWS)))
+        for name, shape in group.items():
+            truth = shapes.true_information(shape)
+            oracle, score, low, high = np.stack([_samples(shape, rows, rng) for rows in ROWS], axis=1)
+            errors = np.abs(np.array([score, oracle]) - truth).mean(axis=2)
+            total += errors
+            if truth > _WORTH_COVERING:
+                covered = ((low <= truth) & (truth <= high)).mean(axis=1)
+                _line(name, list(map("{:.2f} {:>4.0%}".format, errors[0] / errors[1], covered)))
+        _line("all, with noise", [f"{ratio:.2f}     " for ratio in total[0] / total[1]])
+
+
+def scikit_learn(rng: np.random.Generator) -> None:
     try:
-        theirs = peer("sklearn.feature_selection").mutual_info_classif
+        theirs: Callable[..., np.ndarray] = peer("sklearn.feature_selection").mutual_info_classif
     except Absent as absent:
-        print(f"Class target skipped: {absent} is not installed")
+        print(f"\nscikit-learn skipped: {absent} is not installed")
         return
-    print(f"Class target: mean absolute error in nats, ours / scikit-learn's, {REPEATS} samples each")
-    print(f"{'rows':<12}" + "".join(f"{rows:>17,}" for rows in ROWS))
-    errors = np.empty((len(EFFECTS), len(ROWS), REPEATS, 2))
-    for row, effect in enumerate(EFFECTS.values()):
-        truth = true_information(effect)
-        for column, repeat in np.ndindex(len(ROWS), REPEATS):
-            x = rng.normal(size=ROWS[column])
-            y = rng.random(len(x)) < effect(x)
-            estimates = score(x, y), theirs(x[:, None], y, random_state=0)[0]
-            errors[row, column, repeat] = np.abs(np.array(estimates) - truth)
-    means = errors.mean(axis=2)
-    for name, line in zip([*EFFECTS, "mean"], [*means, means.mean(axis=0)], strict=True):
-        print(f"{name:<12}" + "".join(f"{ours:>10.4f}/{other:.4f}" for ours, other in line))
-
-
-def numeric_target(rng: np.random.Generator) -> None:
-    print(f"\nNumeric target, bivariate normal: mean error and largest absolute error of {REPEATS} samples")
-    for correlation in (0, 0.3, 0.6, 0.8, 0.9, 0.95, 0.99):
-        truth, line = -np.log(1 - correlation**2) / 2, f"r = {correlation:<8}"
-        for rows in ROWS:
-            x, noise = rng.normal(size=(2, REPEATS, rows))
-            errors = (
-                np.array(list(map(score, x, correlation * x + np.sqrt(1 - correlation**2) * noise))) - truth
-            )
-            line += f"{errors.mean():>+11.3f} {np.abs(errors).max():.3f}"
-        print(line)
+    total = np.zeros((len(ROWS), 2))
+    for shape in shapes.OTHER_CLASSES.values():
+        truth = shapes.true_information(shape)
+        for size, _ in np.ndindex(len(ROWS), REPEATS // 5):
+            x, y, oracle = shape(rng, ROWS[size])
+            total[size] += abs(theirs(x[:, None], y, random_state=0)[0] - truth), abs(oracle - truth)
+    print(f"\nscikit-learn on the other shapes of a class target, in {REPEATS // 5} samples")
+    _line("all, with noise", [f"{error / oracle:.2f}     " for error, oracle in total])
 
 
 def false_alarms(rng: np.random.Generator) -> None:
@@ -108,5 +110,5 @@ def false_alarms(rng: np.random.Generator) -> None:
 
 
 def main() -> None:
-    for simulation in (class_target, numeric_target, false_alarms):
+    for simulation in (against_the_oracle, scikit_learn, false_alarms):
         simulation(np.random.default_rng(0))

@@ -24,3 +24,9 @@ def unit_of(base: float | None) -> Unit:
     if not isinstance(base, Real) or not 1 < base < math.inf:
         raise InputError(f"base is {base!r}, but must be a number above 1: 2 gives bits, the default nats.")
     return Unit(_NAMES.get(float(base), f"base-{base:g} units"), math.log(base))
+
+
+def unit_named(name: str) -> Unit:
+    """That of a result. The name holds an unusual base to six digits."""
+    known = {word: base for base, word in _NAMES.items()}
+    return unit_of(known.get(name) or float(name.removeprefix("base-").removesuffix(" units")))

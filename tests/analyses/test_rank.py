@@ -72,7 +72,7 @@ def test_titanic(real_data):
     assert ranking.columns[0].name == "Sex"
     assert (columns["Name"].score, columns["Name"].notes) == (0, ("an ID",))
     assert columns["PassengerId"].p_adjusted > 0.05
-    assert "mostly chance" in columns["Ticket"].notes
+    assert columns["Ticket"].chance > columns["Ticket"].gain / 2
     assert "informative mainly by being missing" in columns["Cabin"].notes
 
 

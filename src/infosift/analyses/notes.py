@@ -3,10 +3,17 @@
 import numpy as np
 
 from infosift.analyses.assessment import Assessment
+from infosift.dispatch.relevance import Relevance
+from infosift.estimators.few_rows import flag_entropy, rests_on_few_rows
+from infosift.results.ranking import FEW_ROWS
 from infosift.table.survey import MOST_LEVELS
 
 NEVER_REPEATS = "no value repeats: leave it out if it only numbers the rows"
 _NEARLY_DETERMINED = 0.95
+_NEARLY_SEPARATED, _MANY_ROWS = 0.85, 500
+"""About 2% of the rows are in doubt. In a small table, such as iris, honest columns do as well."""
+_NEAR_COPY = 2.5
+"""Nats, however many bins the target has: as much as two normals share at a correlation of 0.997."""
 _NEARLY_A_FUNCTION = 0.8
 """Lower, since the bins of a number and of a function of it need not line up."""
 _MAINLY = 0.75
@@ -18,8 +25,19 @@ def leaks(assessment: Assessment, significant: np.ndarray) -> np.ndarray:
     relevance, found = assessment.relevance, assessment.relevance.information
     at_stake = relevance.target_entropy - found.chance
     explained = np.divide(found.score, at_stake, out=np.zeros(len(significant)), where=significant)
-    enough = _NEARLY_DETERMINED if relevance.has_classes else _NEARLY_A_FUNCTION
+    if relevance.has_classes:
+        enough = _NEARLY_SEPARATED if assessment.schema.rows >= _MANY_ROWS else _NEARLY_DETERMINED
+    else:
+        enough = min(_NEARLY_A_FUNCTION, _NEAR_COPY / relevance.target_entropy)
     return explained >= np.where(assessment.row_number, _SORTED_BY_TARGET, enough)
+
+
+def _on_few_rows(relevance: Relevance) -> np.ndarray:
+    codes = relevance.coding.codes
+    commonest = np.maximum.reduceat(relevance.margins, codes.layout.starts[:-1])[relevance.features]
+    varying = flag_entropy(np.maximum(commonest / codes.rows, 0.5))
+    lesser = np.minimum(varying, relevance.target_entropy)
+    return rests_on_few_rows(relevance.information.score, lesser, codes.rows)
 
 
 def notes_of(assessment: Assessment, has_chance: np.ndarray) -> list[tuple[str, ...]]:
@@ -36,7 +54,8 @@ def notes_of(assessment: Assessment, has_chance: np.ndarray) -> list[tuple[str, 
         "likely leak: the rows are in the target's order": leak & assessment.row_number,
         "likely leak: it all but determines the target": leak & ~assessment.row_number,
         NEVER_REPEATS: assessment.may_be_measured,
-        "mostly chance": usable & has_chance & (found.chance > found.gain / 2),
+        "mostly chance": usable & has_chance & ~assessment.significant & (found.chance > found.gain / 2),
+        FEW_ROWS: usable & _on_few_rows(relevance),
         "informative mainly by being missing": assessment.significant
         & (relevance.by_missing >= _MAINLY * found.score),
         f"over {MOST_LEVELS:,} labels, so the rare ones are pooled": schema.pooled[relevance.features]

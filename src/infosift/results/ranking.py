@@ -7,6 +7,9 @@ from infosift.results.deferred import DeferredField
 from infosift.results.pickling import record
 from infosift.results.result import Result
 
+FEW_ROWS = "rests on a row or two"
+"""The note on a column that is never the headline."""
+
 
 @record
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ LEAST_SHARE = 0.001
 """Of the target's entropy. In a large table, less than this is significant and still of no use."""
 _PAIR_ALPHA = ALPHA / 3
 _MOST_LOST = 0.6
+_MOST_LOST_BY_BINS = 0.3
+"""Against classes a few more cuts win it back, which costs the tables little."""
 _SCREEN_STEPS = 2e7
 """About 10 ms. Larger tables get a step for every four cells, and `k=None` twenty times as many."""
 
@@ -169,9 +171,9 @@ def _coarse(assessment: Assessment) -> tuple[Measurer, np.ndarray]:
 
     coarse = measurer(np.zeros(len(features), bool))
     clear = (found.p_value * len(features) <= ALPHA) & (found.chance <= found.gain / 2)
-    lost = (
-        clear & ~assessment.identifier & (coarse.information(features).score < (1 - _MOST_LOST) * found.score)
-    )
+    cuttable = (relevance.coding.codes.layout.mergeable[features] > 0) & relevance.has_classes
+    least = (1 - np.where(cuttable, _MOST_LOST_BY_BINS, _MOST_LOST)) * found.score
+    lost = clear & ~assessment.identifier & (coarse.information(features).score < least)
     chosen = measurer(lost) if lost.any() else coarse
     # Rare labels are pooled for good reason, but a number is best judged at its own resolution.
     ordered = relevance.coding.codes.layout.ordered[features] > 0

@@ -3,7 +3,7 @@
 from infosift.phrases import counted, listing
 from infosift.present.summaries import Field, ResultTable, Summary, Tone
 from infosift.present.wording import information, interval, p_value, percent
-from infosift.results.ranking import RankedColumn, Ranking, TargetResult
+from infosift.results.ranking import FEW_ROWS, RankedColumn, Ranking, TargetResult
 
 SIGNIFICANCE = 0.05
 
@@ -39,10 +39,12 @@ def stands_out(column: RankedColumn) -> bool:
 
 
 def _answer(result: Ranking) -> tuple[str, Tone]:
-    first, total = result.columns[0], len(result.columns)
-    standing = sum(map(stands_out, result.columns))
-    if first.score <= 0:
+    if result.columns[0].score <= 0:
         return "No column scores above 0", "wary"
+    solid = [column for column in result.columns if column.score > 0 and FEW_ROWS not in column.notes]
+    if not solid:
+        return "No column tells more than a row or two could", "wary"
+    first, total, standing = solid[0], len(result.columns), sum(map(stands_out, solid))
     by_part = f" by {first.date_part}" if first.date_part else ""
     best = f"Best: {first.name}{by_part}, {information(first.score)} {result.unit}"
     if not standing:
