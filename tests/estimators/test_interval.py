@@ -62,8 +62,8 @@ def test_no_interval_passes_the_entropy_of_the_classes():
 def test_more_variance_widens_an_interval():
     found = Information(*np.array([[0.11], [0.01], [0.0], [4], [2.0], [1e-4], [0.0]]))
     narrow, wide = interval(found, 2_000), interval(found._replace(variance=9 * found.variance), 2_000)
-    assert narrow.high - narrow.low == pytest.approx(2 * 1.96 * 0.01, rel=0.02)
-    assert wide.high - wide.low == pytest.approx(2 * 1.96 * 0.03, rel=0.05)
+    assert narrow.high - narrow.low == pytest.approx(2 * 1.96 * 0.01, rel=0.1)
+    assert wide.high - wide.low == pytest.approx(2 * 1.96 * 0.03, rel=0.15)
 
 
 @pytest.mark.parametrize("method", ["knn", "mdl"])

@@ -26,10 +26,11 @@ def leaks(assessment: Assessment, significant: np.ndarray) -> np.ndarray:
     at_stake = relevance.target_entropy - found.chance
     explained = np.divide(found.score, at_stake, out=np.zeros(len(significant)), where=significant)
     if relevance.has_classes:
-        enough = _NEARLY_SEPARATED if assessment.schema.rows >= _MANY_ROWS else _NEARLY_DETERMINED
+        separates = found.score >= _NEARLY_SEPARATED * relevance.target_entropy
+        determines = (explained >= _NEARLY_DETERMINED) | (separates & (assessment.schema.rows >= _MANY_ROWS))
     else:
-        enough = min(_NEARLY_A_FUNCTION, _NEAR_COPY / relevance.target_entropy)
-    return explained >= np.where(assessment.row_number, _SORTED_BY_TARGET, enough)
+        determines = (explained >= _NEARLY_A_FUNCTION) | (found.score >= _NEAR_COPY)
+    return significant & np.where(assessment.row_number, explained >= _SORTED_BY_TARGET, determines)
 
 
 def _on_few_rows(relevance: Relevance) -> np.ndarray:

@@ -6,7 +6,8 @@ import numpy as np
 
 from infosift.estimators.binned import Information
 
-_Z = 1.96
+_Z = 2.1
+"""A little over 1.96, since the variance is itself estimated, and the resolution chosen, on the same rows."""
 _UNSEEN_ROWS = 3
 """A sample may lack this many exceptions to a rule that looks perfect. Each would cost about ln(rows)."""
 
@@ -19,9 +20,10 @@ class Interval(NamedTuple):
 
 
 def interval(found: Information, rows: int, ceiling: float = np.inf) -> Interval:
-    """The values that lie within 1.96 of their own standard errors of the score, as in Wilson's interval.
+    """The values within about two of their own standard errors of the score, as in Wilson's interval.
 
     As for a noncentral chi-square, the variance is taken to grow in step with information + chance / 2.
+    The upper end also allows for what is `unresolved`.
     `ceiling` is the most that the information can be, such as the entropy of a class target.
     """
     score, excess = found.score, found.gain - found.chance

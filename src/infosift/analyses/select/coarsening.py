@@ -38,7 +38,7 @@ def coarsened(relevance: Relevance, *, fixed_bins: bool, spared: np.ndarray) -> 
     pooled = ~schema.ordered & (schema.distinct > max(common, 4))
     cut = spared & (layout.mergeable[relevance.features] > 0) & relevance.has_classes
     own = relevance.features[spared & ~cut]
-    bins[own], pooled[own] = np.maximum(relevance.information.levels[spared], bins[own]), False
+    bins[own], pooled[own] = np.maximum(relevance.information.levels[spared & ~cut], bins[own]), False
     if relevance.has_classes:
         bins[target], pooled[target] = layout.levels[target], False
     if not pooled.any() and (bins >= layout.ordered).all():
