@@ -31,6 +31,9 @@ class ClusterEngine:
         self.memory_limit = memory_limit or DEFAULT_LIMIT
         self.worker_threads = connection.worker_threads()
 
+    def expect_columns(self, count: int) -> None:
+        """Dask decides how many tasks run at once."""
+
     def spread(self, partitions: Sequence[T]) -> Parts[T]:
         tasks_wanted = _TASKS_PER_THREAD * sum(self.worker_threads) or len(partitions)
         size = min(max(len(partitions) // tasks_wanted, 1), _LARGEST_BUNDLE)

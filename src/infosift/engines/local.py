@@ -21,6 +21,8 @@ U = TypeVar("U")
 
 _PARTITION_IN_WORK = 60_000_000
 """Bytes, roughly: a partition as read, as typed and as codes."""
+_COLUMN_IN_WORK = 4_000
+"""Bytes, in Arrow's and Python's objects."""
 _LONG_BATCH = 2_000_000
 """Rows. Sorting this many takes a tenth of a second."""
 
@@ -34,7 +36,11 @@ class LocalEngine:
         """Partitions in work. Further cores share their columns, so that memory does not grow with cores."""
         self.has_long_steps = False
         """Otherwise a single partition is not worth handing to another thread."""
-        self._limited = memory_limit is not None
+        self._limited, self._threads = memory_limit is not None, threads
+
+    def expect_columns(self, count: int) -> None:
+        if not self._threads and count * _COLUMN_IN_WORK > _PARTITION_IN_WORK:
+            self.at_once = min(self.at_once, max(self.memory_limit // (count * _COLUMN_IN_WORK), 1))
 
     def spread(self, partitions: Sequence[T]) -> Parts[T]:
         self.has_long_steps |= any(isinstance(each, Batch) and each.rows > _LONG_BATCH for each in partitions)

@@ -60,6 +60,9 @@ class Engine(Protocol):
     memory_limit: int
     """The bytes that kept values may take."""
 
+    def expect_columns(self, count: int) -> None:
+        """Before a file is read. Each column of a partition in work takes room, however few its rows."""
+
     def spread(self, partitions: Sequence[T]) -> Parts[T]:
         """Start from at least one picklable description of a partition.
 

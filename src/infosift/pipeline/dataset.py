@@ -69,15 +69,18 @@ def open_dataset(
 ) -> Iterator[Dataset]:
     """`roles` holds column names or sequences, and None for those not given. `only` overrides `columns=`."""
     check_options(options)
-    given = take_arguments(data, options, roles or {})
     options = options if only is None else {**options, "columns": only}
+    takes_all = options.get("columns") is None and options.get("ignore") is None
+    given = take_arguments(data, options, roles or {}, check_width if takes_all else None)
     if check_width:
         check_width(len(_request(given, options).columns))
     with engine_for(options, given.source) as engine:
         yield load(given, options, engine)
 
 
-def take_arguments(data: Any, options: Options, roles: Mapping[str, Any]) -> Given:
+def take_arguments(
+    data: Any, options: Options, roles: Mapping[str, Any], check_width: Callable[[int], None] | None = None
+) -> Given:
     names = {role: value for role, value in roles.items() if _is_name(value)}
     sequences = {role: value for role, value in roles.items() if value is not None and role not in names}
     notices = []
@@ -94,7 +97,7 @@ def take_arguments(data: Any, options: Options, roles: Mapping[str, Any]) -> Giv
 
     check_whole("threads", options.get("threads"), 1)
     with limit_threads(options.get("threads")):  # JSON Lines is parsed on opening
-        source = open_source(data, **chosen(options, FILE_OPTIONS))
+        source = open_source(data, check_width=check_width, **chosen(options, FILE_OPTIONS))
     named = {role: position_of(name, source) for role, name in names.items()}
     if len(set(named.values())) < len(named):
         raise InputError(f"{' and '.join(named)} name the same column. Give each its own.")

@@ -13,7 +13,9 @@ _NO_OPTIONS = FileOptions()
 
 def open_source(data: Any, **options: Any) -> Source:
     """For data in memory, or for a path, glob, folder, list of paths or "-", with any `FileOptions`."""
-    about_files = FileOptions(**options) if options else _NO_OPTIONS
+    about_files = (
+        FileOptions(**options) if any(each is not None for each in options.values()) else _NO_OPTIONS
+    )
     if names_files(data):
         from infosift.sources.files.source import FileSource
 

@@ -1,13 +1,22 @@
 """How much is read at a time, and the most that is read at all."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 from infosift.errors import InputError
+
+T = TypeVar("T")
 
 TEXT_PARTITION = 16 * 2**20
 """Bytes of text in a partition. Wide tables get more, so that a partition is not just a few rows."""
 TYPED_PARTITION = 32 * 2**20
 """Bytes that a partition of a Parquet or Arrow file takes once it is decoded."""
-HELD_RECORDS = 128 * 2**20
+HELD_RECORDS = 64 * 2**20
 """Bytes of JSON Lines that stay parsed from the search for their keys. The rest are parsed again."""
+COLUMNS_AT_ONCE = 10_000
+"""Arrow's readers take 5 kB or more for each column that they are asked for."""
+BYTES_PER_COLUMN = 500
+"""What the objects around an array take, however short it is."""
 
 MOST_COLUMNS = 200_000
 LONGEST_ROW = 32 * 2**20
@@ -18,6 +27,11 @@ MOST_SHEET_CELLS = 100_000_000
 """Rows x columns of a sheet, up to the last that hold a value."""
 MOST_UNWRITTEN_CELLS = 50_000_000
 """Cells in a partition that its text only implies, and that so take far more memory than the text does."""
+
+
+def slabs(columns: Sequence[T]) -> list[Sequence[T]]:
+    """As many as are read at once."""
+    return [columns[start : start + COLUMNS_AT_ONCE] for start in range(0, len(columns), COLUMNS_AT_ONCE)]
 
 
 def check_columns(count: int, label: str) -> None:

@@ -22,6 +22,10 @@ from infosift.sources.overrides import Missing, as_categorical
 from infosift.sources.source import Request, Table
 from infosift.sources.typed import Typed
 from infosift.table.batch import MISSING_INTEGER, Batch, Block, Kind, Labels, Worded, is_missing
+from infosift.table.blocks import side_by_side
+
+_WIDE = 1_000
+"""Columns. A partition of more has so few rows that copying them costs less than handling each column."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,15 @@ class ColumnType:
         return ColumnType(self.kind, _promoted(self.dtype, other.dtype), self.worded or other.worded)
 
     def cast(self, column: Typed, rows: int) -> Block:
-        own, block = ColumnType.of(column), column.block
+        block: Any = column.block
+        if (
+            isinstance(block, np.ndarray)
+            and not self.worded
+            and self.dtype is not None
+            and block.dtype == self.dtype
+        ):
+            return block
+        own = ColumnType.of(column)
         if self.dtype is None:
             if own.dtype is None:
                 return block
@@ -128,20 +140,18 @@ def typed_columns(table: Any, names: Sequence[str], request: Request) -> Columns
 
 
 def converted(part: Columns, column_types: Sequence[ColumnType]) -> Batch:
-    return Batch(
-        part.rows,
-        tuple(
-            column_type.cast(column, part.rows)
-            for column_type, column in zip(column_types, part.columns, strict=True)
-        ),
-    )
+    blocks = [kind.cast(column, part.rows) for kind, column in zip(column_types, part.columns, strict=True)]
+    return Batch(part.rows, side_by_side(blocks) if len(blocks) > _WIDE else tuple(blocks))
 
 
 def load_partitions(tables: Parts[Any], names: Sequence[str], request: Request) -> Table:
     """Each of `tables` is anything that `open_source` takes in memory, holding just the requested columns."""
-    typed = tables.map(partial(typed_columns, names=names, request=request)).keep()
+    typed = tables.map(partial(typed_columns, names=names, request=request))
+    is_wide = len(request.columns) > _WIDE  # then matrices take far less room than their columns do
+    typed = typed if is_wide else typed.keep()
     overview = typed.fold(Overview.of, add, "Reading")
     chosen = [names[position] for position in request.columns]
     batches = typed.map(partial(converted, column_types=overview.column_types))
+    batches = batches.keep(costly=True) if is_wide else batches
     kinds = [column_type.kind for column_type in overview.column_types]
     return Table(chosen, kinds, batches, overview.sizes)

@@ -54,21 +54,28 @@ def gathered(blocks: Sequence[Block]) -> tuple[Block, ...]:
     """Neighbouring columns of numbers as one matrix of floats, wherever that loses no digit.
 
     For a small table this saves a round of calls for each column, and the compiling of integer kernels.
-    Dates keep their type, which holds their unit.
     """
+    return side_by_side([_as_floats(each) if _narrow_dtype(each) else each for each in blocks])
 
-    def dtype(block: Any) -> str | None:
-        narrow = isinstance(block, np.ndarray) and block.shape[1] < _SPLITS_ITSELF
-        return block.dtype.str if narrow and block.dtype.kind != "M" else None
 
+def side_by_side(blocks: Sequence[Block]) -> tuple[Block, ...]:
+    """Neighbouring columns of numbers as one matrix, where they have the same dtype."""
     runs: list[Block] = []
-    for shared, group in groupby(blocks, dtype):
+    for shared, group in groupby(blocks, _narrow_dtype):
         run: list[Any] = list(group)
-        runs += run if shared is None else [_as_floats(np.concatenate([each.T for each in run]).T)]
+        runs += run if shared is None else [np.concatenate([each.T for each in run]).T]
     return tuple(runs)
 
 
-def _as_floats(block: np.ndarray) -> np.ndarray:
+def _narrow_dtype(block: Any) -> str | None:
+    """Dates stay as they are, since their type holds their unit."""
+    narrow = isinstance(block, np.ndarray) and block.shape[1] < _SPLITS_ITSELF
+    return block.dtype.str if narrow and block.dtype.kind != "M" else None
+
+
+def _as_floats(block: Any) -> np.ndarray:
+    if block.dtype.kind == "f":
+        return block.astype(float, copy=False)
     numbers = plain_numbers(block)
     floats = np.where(is_missing(numbers), np.nan, numbers).astype(float, copy=False)
-    return block if numbers.dtype.kind != "f" and (abs(floats) >= 2**53).any() else floats
+    return block if (abs(floats) >= 2**53).any() else floats

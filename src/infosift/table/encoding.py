@@ -15,6 +15,7 @@ from infosift.table.bins import Bins
 from infosift.table.blocks import each_block, plain_numbers, starts_of
 from infosift.table.codebook import Codebook, Levels
 from infosift.table.codes import FEW_CELLS, SPARSE, Codes, SparseCodes, allocate, dense_stores
+from infosift.table.long_labels import abbreviated
 from infosift.table.survey import Weighted
 
 if TYPE_CHECKING:
@@ -146,6 +147,8 @@ def _positions(labels: pa.Array, known: pa.Array, otherwise: int) -> np.ndarray:
     import pyarrow.compute as pc
 
     found = pc.index_in(labels, value_set=known)
+    if found.null_count and (short := abbreviated(labels)) is not labels:  # as a bulky column knows them
+        found = pc.coalesce(found, pc.index_in(short, value_set=known))
     places = np.full(len(labels), otherwise)
     if found.null_count < len(found):
         known_at = np.from_dlpack(pc.indices_nonzero(found.is_valid())).astype(np.intp)

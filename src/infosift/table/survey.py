@@ -5,7 +5,7 @@ The sample is drawn by position in the whole table, so partitioning cannot chang
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -16,6 +16,7 @@ from infosift.kernels.tiles import as_matrix
 from infosift.lazy import lazy
 from infosift.table.batch import Batch, Labels, Worded, is_missing, width
 from infosift.table.blocks import blank_of, each_block, plain_numbers
+from infosift.table.long_labels import abbreviated, is_bulky
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -110,10 +111,19 @@ class LabelSurvey:
     present: int
     """The rows that have a label. A sole partition stops counting them once its labels plainly repeat."""
     samples: tuple[pa.Array, ...]
+    """With long labels abbreviated."""
+    is_bulky: bool = False
+    """The labels are too much text to hold, so the long ones in `levels` are abbreviated too."""
+
+    def compacted(self, *, anyway: bool = False) -> LabelSurvey:
+        if self.is_bulky or self.levels is None or not (anyway or is_bulky(self.levels)):
+            return self
+        return replace(self, levels=abbreviated(self.levels), is_bulky=True)
 
     def __add__(self, other: LabelSurvey) -> LabelSurvey:
         import pyarrow as pa
 
+        self, other = self.compacted(anyway=other.is_bulky), other.compacted(anyway=self.is_bulky)
         levels, used = None, np.empty(0, bool)
         if self.levels is not None and other.levels is not None:
             if self.levels.equals(other.levels):
@@ -123,8 +133,12 @@ class LabelSurvey:
                 levels, used = both.dictionary, np.zeros(len(both.dictionary), bool)
                 used[np.from_dlpack(both.indices)[np.append(self.used, other.used)]] = True
         return LabelSurvey(
-            _within_limit(levels), used, self.present + other.present, self.samples + other.samples
-        )
+            _within_limit(levels),
+            used,
+            self.present + other.present,
+            self.samples + other.samples,
+            self.is_bulky,
+        ).compacted()
 
     @lazy
     def with_own_level(self) -> pa.Array:
@@ -196,9 +210,9 @@ def survey(part: Weighted, draw: Draw, unbinned: int = 0) -> list[Survey]:
 
     def of_labels(labels: Labels) -> LabelSurvey:
         listed = draw.complete or (unbinned and len(labels.levels) <= MOST_LEVELS)
-        samples = () if listed else (_levels_at(labels.levels, labels.indexes[rows]),)
+        samples = () if listed else (_sampled_labels(labels.levels, labels.indexes[rows]),)
         levels = labels.levels if listed else _within_limit(labels.levels)
-        return LabelSurvey(levels, *_in_use(labels, part.weights, is_sole=unbinned > 0), samples)
+        return LabelSurvey(levels, *_in_use(labels, part.weights, is_sole=unbinned > 0), samples).compacted()
 
     def of_block(index: int) -> Survey:
         block = blocks[index]
@@ -240,6 +254,13 @@ def _levels_at(levels: pa.Array, indexes: np.ndarray) -> pa.Array:
 
     indexes = indexes[indexes >= 0].astype(np.int32, copy=False)
     return levels.take(pa.Array.from_buffers(pa.int32(), len(indexes), [None, pa.py_buffer(indexes)]))
+
+
+def _sampled_labels(levels: pa.Array, indexes: np.ndarray) -> pa.Array:
+    """The levels or the sample are abbreviated, whichever are fewer."""
+    if len(levels) < len(indexes):
+        return _levels_at(abbreviated(levels), indexes)
+    return abbreviated(_levels_at(levels, indexes))
 
 
 def _within_limit(levels: pa.Array | None) -> pa.Array | None:

@@ -8,12 +8,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from infosift.sources import limits
 from infosift.sources.text.empty_rows import NO_EMPTY_ROWS, EmptyRows
 
 _FEW = 8
 """Partitions. This many cost little, and keep the threads busy."""
-_CHUNK = 500
-"""The bytes that Arrow spends on a column of a file, however short."""
 
 
 def bundled(
@@ -28,7 +27,7 @@ def bundled(
     runs: list[list[Any]] = []
     filled = room
     for partition in partitions:
-        size = getattr(partition, "size", room) + columns * _CHUNK
+        size = getattr(partition, "size", room) + columns * limits.BYTES_PER_COLUMN
         if filled + size > room or _types(partition) != _types(runs[-1][0]):
             runs.append([])
             filled = 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +34,8 @@ class FileOptions:
     sheet: str | int | None = None
     day_first: bool | None = None
     fold_case: bool | None = None
+    check_width: Callable[[int], None] | None = None
+    """The analysis's own limit on columns, for a format whose names are known only once all is parsed."""
 
     def __post_init__(self) -> None:
         separator = _SEPARATOR_NAMES.get(str(self.separator), self.separator)

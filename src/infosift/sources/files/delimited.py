@@ -9,7 +9,7 @@ from infosift.sources.files.contents import Contents, FileOptions
 from infosift.sources.files.dialect import Dialect
 from infosift.sources.files.footers import Columns, Margins, find_margins
 from infosift.sources.files.layout import Layout, find_layout
-from infosift.sources.files.lines import cut, decoded, first_lines, last_lines
+from infosift.sources.files.lines import cut, decoded, last_lines, sampled_lines
 from infosift.sources.files.preview import SAMPLE_ROWS, trimmed
 from infosift.sources.files.separators import detect
 from infosift.sources.files.siblings import PlainHeader
@@ -19,7 +19,7 @@ from infosift.sources.files.storage import Span
 
 def open_delimited(text: Span, options: FileOptions) -> Contents:
     skipped = options.skip_rows or 0
-    raw = first_lines(text, skipped + 30)
+    raw = sampled_lines(text, skipped)
     if hint := re.fullmatch(rb'"?sep=([!-~\t])"?[,;\s]*', raw[0] if raw else b""):  # Excel's own
         options, skipped = replace(options, separator=options.separator or hint[1].decode()), max(skipped, 1)
     lines = [line.decode(errors="replace") for line in raw[skipped:]]

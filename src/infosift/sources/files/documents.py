@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -155,8 +155,21 @@ def table_of(records: Iterable[dict[str, Any]], text: Span) -> pa.Table:
     limits.check_unwritten_cells(len(rows) * len(names) - sum(map(len, rows)), text.label)
     if not names:  # built without columns, a table would have no rows
         return pa.table([pa.nulls(len(rows))], names=[""]).select([])
-    columns = [_column(name, [row.get(name) for row in rows]) for name in names]
-    return pa.table([array for _, array in columns], schema=pa.schema(field for field, _ in columns))
+    columns = [[row.get(name) for row in rows] for name in names]
+    fields = list(map(_field, names, columns))
+    types = [field.type for field in fields]
+    # One array for all columns of a type, since a wide table has few rows, and each array has its price.
+    pieces = {
+        kind: _sliced(
+            _array(list(chain.from_iterable(compress(columns, map(kind.equals, types)))), kind), len(rows)
+        )
+        for kind in set(types)
+    }
+    return pa.table([next(pieces[kind]) for kind in types], schema=pa.schema(fields))
+
+
+def _sliced(array: pa.Array, rows: int) -> Iterator[pa.Array]:
+    return (array.slice(start, rows) for start in range(0, len(array), rows))
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -172,19 +185,26 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return cells
 
 
-def _column(name: str, cells: list[Any]) -> tuple[pa.Field, pa.Array]:
+def _field(name: str, cells: list[Any]) -> pa.Field:
     types = set(map(type, cells)) - {type(None)}
     if int in types and not all(abs(cell) < 2**63 for cell in cells if type(cell) is int):
         types.add(str)
     if not types:
-        array = pa.nulls(len(cells))
-    elif types == {bool} or types <= {int, float}:
-        dtype = bool if bool in types else np.float64 if float in types else np.int64
-        valid = np.array([cell is not None for cell in cells])
-        array = to_arrow(np.array([cell or 0 for cell in cells], dtype), valid=valid)
-    else:
-        array = nullable_strings(
+        return pa.field(name, pa.null())
+    if types == {bool}:
+        return pa.field(name, pa.bool_())
+    if types <= {int, float}:
+        return pa.field(name, pa.float64() if float in types else pa.int64())
+    return pa.field(name, pa.large_string(), metadata=None if types == {str} else MIXED)
+
+
+def _array(cells: list[Any], kind: pa.DataType) -> pa.Array:
+    if kind == pa.null():
+        return pa.nulls(len(cells))
+    if kind == pa.large_string():
+        return nullable_strings(
             [cell if isinstance(cell, str | None) else json.dumps(cell) for cell in cells]
         )
-    is_mixed = array.type == pa.large_string() and types != {str}
-    return pa.field(name, array.type, metadata=MIXED if is_mixed else None), array
+    dtype = {pa.bool_(): bool, pa.int64(): np.int64, pa.float64(): np.float64}[kind]
+    valid = np.array([cell is not None for cell in cells])
+    return to_arrow(np.array([cell or 0 for cell in cells], dtype), valid=valid)

@@ -8,6 +8,8 @@ from infosift.errors import InputError
 from infosift.sources import limits
 from infosift.sources.files.storage import CHUNK, Span
 
+_FEWEST_SAMPLED, _SAMPLED = 10, 30
+_LONG_SAMPLE = 2**22
 _LAST_LINES = 2**16
 _WIDE = 2_000  # columns, at which partitions double in size
 
@@ -37,8 +39,15 @@ def first_lines(text: Span, wanted: int) -> list[bytes]:
         if len(lines) > wanted or (size >= limits.LONGEST_ROW and len(lines) > 1):
             return lines[:-1]
         if size >= limits.LONGEST_ROW:
-            raise _too_long(text)
+            raise too_long(text)
         size *= 4
+
+
+def sampled_lines(text: Span, skipped: int = 0) -> list[bytes]:
+    """Those that show a table's layout, and the skipped ones. Of very long lines, fewer must do."""
+    lines = first_lines(text, skipped + _FEWEST_SAMPLED)
+    is_enough = len(lines) > skipped + _SAMPLED or sum(map(len, lines)) >= min(len(text), _LONG_SAMPLE)
+    return lines if is_enough else first_lines(text, skipped + _SAMPLED)
 
 
 def last_lines(text: Span, most: int) -> list[bytes]:
@@ -56,7 +65,7 @@ def cut(
             yield text[:end]
             text, size = text[end:], usual
         elif size >= limits.LONGEST_ROW:
-            raise _too_long(text)
+            raise too_long(text)
         else:
             size = min(2 * size, limits.LONGEST_ROW)
     yield text
@@ -81,7 +90,7 @@ def _last_row_end(chunk: bytes, inside_quotes: Callable[[bytes, int], bool] | No
     return 0
 
 
-def _too_long(text: Span) -> InputError:
+def too_long(text: Span) -> InputError:
     return line_error(
         text,
         f"starts a row of more than {limits.LONGEST_ROW // 2**20} MB, which is the limit. "

@@ -152,7 +152,11 @@ class RowGroups:
     def read(self, names: Sequence[str]) -> pa.Table:
         with reading(self.content, "Parquet") as file, file:
             reader = _reader(file, self.content, self.text)
-            return reader.read_row_groups(self.groups, names, use_threads=False).select(names)
+            tables = (
+                reader.read_row_groups(self.groups, slab, use_threads=False).select(slab)
+                for slab in limits.slabs(names)
+            )
+            return pa.table([column for table in tables for column in table.columns], names=names)
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,9 @@ import pyarrow.json
 from infosift.errors import InputError
 from infosift.kernels.threads import in_order, thread_count
 from infosift.sources import limits
-from infosift.sources.files.contents import Contents
+from infosift.sources.files.contents import Contents, FileOptions
 from infosift.sources.files.documents import MIXED, NotATable, column_names, rows_of, table_of
-from infosift.sources.files.lines import cut, decoded, line_error
+from infosift.sources.files.lines import cut, decoded, line_error, too_long
 from infosift.sources.files.storage import CHUNK, Span
 from infosift.sources.files.stored import common_type
 from infosift.sources.typed import collections_as_text
@@ -31,6 +31,8 @@ _REMARK = r"[ \t]*(?://|#|```)[^\r\n]*"
 _GAP = re.compile(rf"(?:{_REMARK}|\s)*+")
 _PREAMBLE = re.compile(_GAP.pattern.encode())
 _FIRST_LINE = re.compile(_PREAMBLE.pattern + rb"([^\r\n]*+)" + _PREAMBLE.pattern)
+_BETWEEN_RECORDS = re.compile(rb"\A.?[\]}]\r?\n\s*[\[{]")
+"""In one document, a comma would stand here."""
 _DECODER = json.JSONDecoder()
 _SAMPLED, _WINDOWS = 2**16, 16
 _EXACT_INTEGERS = 2**53
@@ -47,30 +49,33 @@ def is_json(start: bytes) -> bool:
     return opens_rows is not None or isinstance(_parsed(line[1]), list)
 
 
-def open_records(text: Span, header: bool | None, room: int) -> Contents:
+def open_records(text: Span, options: FileOptions, room: int) -> Contents:
     """Any record may bring a new key, so all are parsed. Up to `room` bytes of the result are held."""
     first, end = _first_of_several_lines(text)
     if first is None:
-        return _open_document(text, header)
-    names, notices = None, ()
+        return _open_document(text, options.header)
+    width = len(first) if isinstance(first, list | dict) else 0
+    limits.check_columns(width, text.label)
+    if options.check_width:
+        options.check_width(width)
+    names, header, notices = None, options.header, ()
     if isinstance(first, list):
         names, header, notices = column_names(first, header, text.label)
         text = text[end:] if header else text
     pieces = [_Lines(piece, names) for piece in cut(text, 0)]
-    partitions, schemas, rows, keys = [], [], [], set()
-    with closing(in_order(_Lines.parse, pieces, at_once=_PARSED_AT_ONCE)) as tables:
+    partitions, rows, keys = [], [], _Keys()
+    at_once = _PARSED_AT_ONCE if width <= limits.COLUMNS_AT_ONCE else 1
+    with closing(in_order(_Lines.parse, pieces, at_once=at_once)) as tables:
         for piece, table in zip(pieces, tables, strict=True):
-            keys.update(table.column_names)
-            limits.check_columns(len(keys), text.label)
-            room -= (size := table.get_total_buffer_size())
-            partitions.append(
-                replace(piece, held=table if room >= 0 else None, size=max(size, len(piece.text)))
-            )
-            schemas.append(table.schema)
+            keys.add(table.schema)
+            limits.check_columns(len(keys.types), text.label)
+            room -= (size := table.get_total_buffer_size() + table.num_columns * limits.BYTES_PER_COLUMN)
+            held = table if room >= 0 else None
+            partitions.append(replace(piece, held=held, size=max(size, len(piece.text))))
             rows.append(len(table))
     for piece, count in zip(pieces, rows, strict=True):  # a cell that is written takes at least a byte
-        limits.check_unwritten_cells(count * len(keys) - len(piece.text), text.label)
-    return replace(_contents(schemas, partitions, "JSON Lines"), notices=notices, header=header)
+        limits.check_unwritten_cells(count * len(keys.types) - len(piece.text), text.label)
+    return replace(keys.contents(partitions, "JSON Lines"), notices=notices, header=header)
 
 
 def _first_of_several_lines(text: Span) -> tuple[Any, int]:
@@ -80,6 +85,11 @@ def _first_of_several_lines(text: Span) -> tuple[Any, int]:
         line = _FIRST_LINE.match(start)
         if line and line.end() < len(start):
             return _parsed(line[1]), line.end()
+    for at in range(limits.LONGEST_ROW, len(text), CHUNK):
+        if (end := text[at : at + CHUNK].read().find(b"\n")) >= 0:
+            if _BETWEEN_RECORDS.search(text[at + end - 2 :][:_SAMPLED].read()):
+                raise too_long(text)
+            break
     return None, 0
 
 
@@ -100,7 +110,9 @@ def _open_document(text: Span, header: bool | None) -> Contents:
         table = table_of(rows.records, text)
     except NotATable as problem:
         raise InputError(f"{text.label} {problem}") from None
-    return replace(_contents([table.schema], [_Document(table)], "JSON"), notices=rows.notices)
+    keys = _Keys()
+    keys.add(table.schema)
+    return replace(keys.contents([_Document(table)], "JSON"), notices=rows.notices)
 
 
 def _values(text: Span) -> Iterator[tuple[Any, int]]:
@@ -119,23 +131,36 @@ def _values(text: Span) -> Iterator[tuple[Any, int]]:
         yield value, line
 
 
-def _contents(schemas: Sequence[pa.Schema], partitions: Sequence[_Parsed], remark: str) -> Contents:
-    fields: dict[str, list[pa.Field]] = {}
-    for schema in schemas:
+class _Keys:
+    """What the partitions so far hold under each key."""
+
+    def __init__(self) -> None:
+        self.types: dict[str, pa.DataType | None] = {}
+        self._mixed: set[str] = set()
+
+    def add(self, schema: pa.Schema) -> None:
         for field in schema:
-            fields.setdefault(field.name, []).append(field)
-    outer = {name[: dot.start()] for name in fields for dot in re.finditer(r"\.", name)}
-    names, stored, quoted = [], {}, set()
-    for name, found in fields.items():
-        kind = common_type([field.type for field in found])
-        if kind == pa.null() and name in outer:  # an inner record that is null here and there
-            continue
-        names.append(name)
-        if kind is not None and kind != pa.large_string():
-            stored[name] = kind
-        if kind in (pa.null(), pa.large_string()) and not any(field.metadata == MIXED for field in found):
-            quoted.add(name)
-    return Contents(names, partitions, (remark,), decimal=".", stored=stored, quoted=frozenset(quoted))
+            kind = field.type
+            known = self.types.setdefault(field.name, kind)
+            if known is not None and known != kind:
+                self.types[field.name] = common_type([known, kind])
+            if field.metadata == MIXED:
+                self._mixed.add(field.name)
+
+    def contents(self, partitions: Sequence[_Parsed], remark: str) -> Contents:
+        outer = {
+            name[: dot.start()] for name in self.types if "." in name for dot in re.finditer(r"\.", name)
+        }
+        names, stored, quoted = [], {}, set()
+        for name, kind in self.types.items():
+            if kind == pa.null() and name in outer:  # an inner record that is null here and there
+                continue
+            names.append(name)
+            if kind is not None and kind != pa.large_string():
+                stored[name] = kind
+            if kind in (pa.null(), pa.large_string()) and name not in self._mixed:
+                quoted.add(name)
+        return Contents(names, partitions, (remark,), decimal=".", stored=stored, quoted=frozenset(quoted))
 
 
 class _Parsed:

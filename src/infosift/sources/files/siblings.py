@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from infosift.sources.files.dialect import Dialect
 from infosift.sources.files.footers import MOST_NOTES, may_have_margins
 from infosift.sources.files.layout import Layout, are_row_names
-from infosift.sources.files.lines import first_lines, last_lines
+from infosift.sources.files.lines import last_lines, sampled_lines
 from infosift.sources.files.preview import COLUMNS_EXAMINED, SAMPLE_ROWS, is_comment, trimmed
 from infosift.sources.files.separators import leaves_no_choice, usual_quoting
 from infosift.sources.files.storage import Span
@@ -41,7 +41,7 @@ class PlainHeader:
         """The rows below this header. None unless they are so regular that no rule has a say."""
         if text[: len(self.line)].read() != self.line:
             return None
-        header, *lines = first_lines(text, 30)[: SAMPLE_ROWS + 1]
+        header, *lines = sampled_lines(text)[: SAMPLE_ROWS + 1]
         body, rows = text[len(header) :], self._full_rows(lines)
         if not rows or not self._starts_with_data(rows):
             return None

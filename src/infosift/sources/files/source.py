@@ -56,6 +56,7 @@ class FileSource:
 
     def load(self, request: Request, engine: Engine) -> Table:
         first, partitions = self._files[0], self._partitions(request)
+        engine.expect_columns(len(request.columns))
         if first.typed:
             from infosift.sources.files.columnar import load_typed
 
@@ -193,7 +194,7 @@ def _open_text(text: Span, options: FileOptions, room: int, first: Contents | No
     if is_arff(start):
         return open_arff(text)
     if is_json(start) and not options.separator:
-        return open_records(text, options.header, room)
+        return open_records(text, options, room)
     return open_delimited(text, options)
 
 

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from infosift.phrases import counted
+from infosift.sources import limits
 from infosift.sources.buffers import from_text_buffers, present, strings, text_buffers, whole
 from infosift.sources.files.dialect import Dialect
 from infosift.sources.files.layout import Layout
@@ -119,30 +120,30 @@ class DelimitedPartition:
     def _arrow(
         self, text: bytes, fields: int, wanted: Sequence[int], *, empty_as_null: bool = False
     ) -> list[pa.ChunkedArray]:
-        dialect, chosen = self.dialect, list(map(str, wanted))
-        return pyarrow.csv.read_csv(
-            pa.BufferReader(text),
-            pyarrow.csv.ReadOptions(
-                column_names=list(map(str, range(fields))),
-                use_threads=False,
-                block_size=max(_BLOCK, fields * _BLOCK_PER_FIELD),
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=dialect.separator,
-                quote_char=dialect.quote or False,
-                escape_char=dialect.escape or False,
-                newlines_in_values=True,
-                ignore_empty_lines=fields > 1,
-            ),
-            pyarrow.csv.ConvertOptions(
+        dialect, columns = self.dialect, []
+        reading = pyarrow.csv.ReadOptions(
+            column_names=list(map(str, range(fields))),
+            use_threads=False,
+            block_size=max(_BLOCK, fields * _BLOCK_PER_FIELD),
+        )
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=dialect.separator,
+            quote_char=dialect.quote or False,
+            escape_char=dialect.escape or False,
+            newlines_in_values=True,
+            ignore_empty_lines=fields > 1,
+        )
+        for chosen in limits.slabs(list(map(str, wanted))):
+            converting = pyarrow.csv.ConvertOptions(
                 include_columns=chosen,
                 column_types=dict.fromkeys(chosen, pa.large_string()),
                 check_utf8=False,
                 strings_can_be_null=empty_as_null,
                 quoted_strings_can_be_null=False,
                 null_values=[""],
-            ),
-        ).columns
+            )
+            columns += pyarrow.csv.read_csv(pa.BufferReader(text), reading, parsing, converting).columns
+        return columns
 
     def _read_row_by_row(self, text: bytes, wanted: list[int]) -> _Split:
         """Slower, but it passes over trailing separators, and knows the line of a bad row."""

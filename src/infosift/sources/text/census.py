@@ -16,6 +16,7 @@ from infosift.sources.text.forms import FORMS, NUMBERS, WITH_UNIT, Form, among
 from infosift.sources.text.numbers import units_of
 from infosift.sources.text.parsing import ParsedColumns
 from infosift.sources.text.spellings import Spellings
+from infosift.table.long_labels import abbreviated
 
 MOST_EXAMPLES = 200
 _UNITS, _TWINS = FORMS, FORMS + 1  # stand in for forms in the keys of `examples`
@@ -144,7 +145,7 @@ def _examples(
         used = used[used >= 0]
         for form in np.flatnonzero(shown[column]).tolist():
             chosen = used[forms[used] == form][:MOST_EXAMPLES]
-            examples[first + column, form] = tuple(texts.take(to_arrow(chosen)).to_pylist())
+            examples[first + column, form] = tuple(abbreviated(texts.take(to_arrow(chosen))).to_pylist())
         if shown[column, WITH_UNIT:].any():
             units = units_of(texts.take(to_arrow(used[forms[used] >= WITH_UNIT])))
             examples[first + column, _UNITS] = tuple(units.unique()[:MOST_EXAMPLES].to_pylist())
