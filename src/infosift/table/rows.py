@@ -14,10 +14,17 @@ from infosift.table.batch import Batch, Block, Labels, Worded, width
 
 def take_rows(block: Block, rows: slice | np.ndarray) -> Block:
     if isinstance(block, Labels):
-        return Labels(block.indexes[rows], block.levels)
+        return Labels(take_numbers(block.indexes, rows), block.levels)
     if isinstance(block, Worded):
         return Worded(block.numbers[rows], Labels(block.words.indexes[rows], block.words.levels))
-    return block[rows] if isinstance(block, np.ndarray) else block[rows].sorted_indices()
+    return take_numbers(block, rows) if isinstance(block, np.ndarray) else block[rows].sorted_indices()
+
+
+def take_numbers(numbers: np.ndarray, rows: slice | np.ndarray) -> np.ndarray:
+    """By position, where `take` is several times as fast as indexing, or by a slice or a mask."""
+    if isinstance(rows, slice) or rows.dtype == bool or not numbers.flags.f_contiguous:
+        return numbers[rows]
+    return numbers.T.take(rows, axis=-1).T
 
 
 def columns_of(batch: Batch, positions: Iterable[int]) -> list[np.ndarray | Labels | Worded]:

@@ -17,6 +17,7 @@ from infosift.lazy import lazy
 from infosift.table.batch import Batch, Labels, Worded, is_missing, width
 from infosift.table.blocks import blank_of, each_block, plain_numbers
 from infosift.table.long_labels import abbreviated, is_bulky
+from infosift.table.rows import take_numbers
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -200,13 +201,13 @@ def survey(part: Weighted, draw: Draw, unbinned: int = 0) -> list[Survey]:
     def of_numbers(block: np.ndarray, words: LabelSurvey | None) -> NumberSurvey:
         numbers = plain_numbers(block)
         if draw.complete:
-            return NumberSurvey((_take(numbers, rows),), None, None, words)
+            return NumberSurvey((take_numbers(numbers, rows),), None, None, words)
         distinct = _distinct(numbers)
         gaps = is_missing(distinct[1])
         for column in np.flatnonzero(gaps):
             gaps[column] = is_missing(numbers[:, column]).any()
         listed = unbinned and is_missing(distinct[min(unbinned, MOST_EXACT)]).all()
-        return NumberSurvey((numbers[:0] if listed else _take(numbers, rows),), distinct, gaps, words)
+        return NumberSurvey((numbers[:0] if listed else take_numbers(numbers, rows),), distinct, gaps, words)
 
     def of_labels(labels: Labels) -> LabelSurvey:
         listed = draw.complete or (unbinned and len(labels.levels) <= MOST_LEVELS)
@@ -228,12 +229,6 @@ def survey(part: Weighted, draw: Draw, unbinned: int = 0) -> list[Survey]:
 
 def merge(first: list[Survey], second: list[Survey]) -> list[Survey]:
     return [one + other for one, other in zip(first, second, strict=True)]  # type: ignore[operator]
-
-
-def _take(numbers: np.ndarray, rows: slice | np.ndarray) -> np.ndarray:
-    if isinstance(rows, slice):
-        return numbers[rows]
-    return numbers.T.take(rows, axis=1).T if numbers.flags.f_contiguous else numbers[rows]
 
 
 def _in_use(labels: Labels, weights: np.ndarray | None, *, is_sole: bool) -> tuple[np.ndarray, int]:

@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from infosift.errors import InputError
 from infosift.sources import limits
-from infosift.sources.buffers import strings, text_buffers, to_arrow, whole
+from infosift.sources.buffers import nullable_strings, strings, text_buffers, to_arrow, whole
 from infosift.sources.files.contents import Contents
 from infosift.sources.files.date_patterns import date_parser
 from infosift.sources.files.layout import composed
@@ -234,12 +234,25 @@ class _Instances:
 
 def _with_marks_escaped(text: bytes) -> bytes:
     """The same rows, in which a comma, percent sign or brace inside quotes is an octal escape."""
-    pieces = _QUOTED_BYTES.split(text) if b"'" in text or b'"' in text else [text]
+    if not any(_may_enclose_marks(text, quote) for quote in (b"'", b'"')):
+        return text
+    pieces = _QUOTED_BYTES.split(text)
     quoted = b"\n".join(pieces[1::2]).replace(b"\\\\", rb"\134")
     for mark in (b",", b"%", b"{"):
         quoted = quoted.replace(b"\\" + mark, mark).replace(mark, b"\\%03o" % mark[0])
     pieces[1::2] = quoted.splitlines()
     return b"".join(pieces)
+
+
+def _may_enclose_marks(text: bytes, quote: bytes) -> bool:
+    """Whether an odd number of quotes stands before one, which is far quicker to see than each value."""
+    if quote not in text:
+        return False
+    if b"\\" in text:
+        text = text.replace(b"\\\\", b"__").replace(b"\\" + quote, b"__")
+    codes = np.frombuffer(text, np.uint8)
+    inside = np.logical_xor.accumulate(codes == ord(quote))
+    return any(mark in text and (inside & (codes == mark)).any() for mark in b",%{\r\n")
 
 
 def _closes_its_quotes(values: pa.Array) -> bool:
@@ -254,11 +267,13 @@ def _has_any(values: pa.Array, characters: bytes) -> bool:
 
 def _as_text(values: pa.Array) -> pa.Array:
     """Without padding and quotes, and null where missing. A quoted question mark is a value."""
-    if not _has_any(values, b" \t'\"?"):
-        return values
-    values = pc.ascii_trim_whitespace(values)
-    values = pc.if_else(pc.is_in(values, value_set=strings(_MISSING)), pa.nulls(1, values.type)[0], values)
     if not _has_any(values, b"'\""):
-        return values
+        return _trimmed(values) if _has_any(values, b" \t?") else values
     encoded = values.dictionary_encode()
-    return strings(map(_unquoted, encoded.dictionary.to_pylist())).take(encoded.indices)
+    spellings = _trimmed(encoded.dictionary).to_pylist()
+    return nullable_strings([each and _unquoted(each) for each in spellings]).take(encoded.indices)
+
+
+def _trimmed(values: pa.Array) -> pa.Array:
+    values = pc.ascii_trim_whitespace(values)
+    return pc.if_else(pc.is_in(values, value_set=strings(_MISSING)), pa.nulls(1, values.type)[0], values)

@@ -69,7 +69,7 @@ def open_sibling(text: Span, first: Contents) -> Contents | None:
 
 
 def _partitions(body: Span, dialect: Dialect, layout: Layout) -> Iterator[DelimitedPartition]:
-    for piece in cut(body, layout.width, dialect.inside_quotes):
+    for piece in cut(body, layout.width, dialect):
         yield DelimitedPartition(piece, dialect, layout, last=piece.stop == body.stop)
 
 

@@ -1,11 +1,12 @@
 """Cutting text into partitions of whole rows, and saying on which line it goes wrong."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from infosift.errors import InputError
 from infosift.sources import limits
+from infosift.sources.files.dialect import Dialect
 from infosift.sources.files.storage import CHUNK, Span
 
 _FEWEST_SAMPLED, _SAMPLED = 10, 30
@@ -56,12 +57,14 @@ def last_lines(text: Span, most: int) -> list[bytes]:
 
 
 def cut(
-    text: Span, columns: int, inside_quotes: Callable[[bytes, int], bool] | None = None
+    text: Span, columns: int, dialect: Dialect | None = None
 ) -> Iterator[Span]:
     """At least one partition. Each ends at a line end that is not inside a quoted field."""
     size = usual = min(limits.TEXT_PARTITION * (1 + columns // _WIDE), limits.LONGEST_ROW)
+    if len(text) > size and columns < _WIDE:
+        size = usual = max(size // 2, 1)  # which share out more evenly, and take less room in work
     while len(text) > size:
-        if end := _partition_end(text[:size], inside_quotes):
+        if end := _partition_end(text[:size], dialect):
             yield text[:end]
             text, size = text[end:], usual
         elif size >= limits.LONGEST_ROW:
@@ -71,20 +74,27 @@ def cut(
     yield text
 
 
-def _partition_end(text: Span, inside_quotes: Callable[[bytes, int], bool] | None) -> int:
-    """Where any line end will do, the last few lines are all that need be read."""
-    skipped = 0 if inside_quotes else max(len(text) - _LAST_LINES, 0)
-    if skipped and (end := _last_row_end(text[skipped:].read(), None)):
-        return skipped + end
-    return _last_row_end(text.read(), inside_quotes)
+def _partition_end(text: Span, dialect: Dialect | None) -> int:
+    """The last few lines are all that need be read, unless it matters whether they start inside quotes."""
+    tail = text[-_LAST_LINES:].read()
+    tail = tail[max(tail.find(b"\n"), 0) :]
+    before = text[: len(text) - len(tail)]
+    if tail.startswith(b"\n") and (end := _last_row_end(tail, dialect)):
+        if dialect is None or dialect.quote is None:
+            return len(before) + end
+        quote = dialect.quote.encode()
+        is_settled = _last_row_end(quote + tail, dialect) == 1 + end
+        if is_settled or not any(quote in chunk for chunk in before.chunks()):
+            return len(before) + end
+    return _last_row_end(text.read(), dialect)
 
 
-def _last_row_end(chunk: bytes, inside_quotes: Callable[[bytes, int], bool] | None) -> int:
+def _last_row_end(chunk: bytes, dialect: Dialect | None) -> int:
     stop = len(chunk) - 1  # the last byte may be half of a CRLF
     while stop > 0:
         feed = chunk.rfind(b"\n", 0, stop + 1)
         end = max(feed, chunk.rfind(b"\r", feed + 1, stop)) + 1
-        if not (end and inside_quotes and inside_quotes(chunk, end)):
+        if not (end and dialect and dialect.inside_quotes(chunk, end)):
             return end
         stop = max(chunk.rfind(b'"', 0, end), chunk.rfind(b"'", 0, end))
     return 0

@@ -195,8 +195,9 @@ def _blank_rows(columns: Sequence[pa.ChunkedArray]) -> np.ndarray:
     for column in columns:
         if not blank.any():
             break
-        cells = whole(pc.utf8_trim(only(column, blank), PADDING))
-        blank[blank] = np.diff(text_buffers(cells)[0]) == 0
+        pieces = only(column, blank).chunks  # one at a time, since trimming copies the text
+        lengths = [np.diff(text_buffers(pc.utf8_trim(cells, PADDING))[0]) for cells in pieces if len(cells)]
+        blank[blank] = np.concatenate(lengths) == 0
     return blank
 
 

@@ -32,6 +32,7 @@ _KNOWN = {
     **dict.fromkeys(MISSING_WORDS, (Form.ABSENT, np.nan)),
 }
 _KNOWN_TEXTS = strings(_KNOWN)
+_LONGEST_KNOWN = max(map(len, _KNOWN))
 _KNOWN_FORMS, _KNOWN_VALUES = map(np.array, zip(*_KNOWN.values(), strict=True))
 
 _INTERVALS = {Form.BOUND: ranges.ONE_END, Form.RANGE: ranges.TWO_ENDS}
@@ -86,7 +87,8 @@ def spell(cells: Labels, missing: Missing) -> tuple[np.ndarray, Spellings]:
 
 
 def read(texts: pa.Array) -> Readings:
-    known = filled(pc.index_in(pc.ascii_lower(texts), value_set=_KNOWN_TEXTS), np.int32, -1)
+    starts = pc.utf8_slice_codeunits(texts, 0, _LONGEST_KNOWN + 1)
+    known = filled(pc.index_in(pc.ascii_lower(starts), value_set=_KNOWN_TEXTS), np.int32, -1)
     values = labels.looked_up(_KNOWN_VALUES, known, np.nan)
     found = Readings(labels.looked_up(_KNOWN_FORMS.astype(np.uint8), known, Form.WORD), values, values.copy())
 
