@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from infosift.phrases import counted
 from infosift.sources.names import listed
-from infosift.table.likeness import skeleton
+from infosift.table.likeness import may_have_likes, skeleton
 from infosift.table.missing_codes import MissingCode
 
 LABELS_COMPARED = 200
@@ -49,10 +49,9 @@ def like_label_notices(labels: Mapping[str, list[str]]) -> list[str]:
 
 def _twins(labels: list[str]) -> list[list[str]]:
     """The groups of like labels, in an order that does not depend on that of the rows."""
-    skeletons = list(map(skeleton, labels))
-    if len(set(skeletons)) == len(labels):
+    if not (candidates := may_have_likes(labels)):
         return []
     groups = defaultdict(list)
-    for key, label in zip(skeletons, labels, strict=True):
-        groups[key].append(label)
+    for label in candidates:
+        groups[skeleton(label)].append(label)
     return sorted(sorted(group) for group in groups.values() if len(group) > 1)

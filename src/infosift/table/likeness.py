@@ -1,6 +1,7 @@
 """When two labels, or two column names, may be one thing spelled in two ways."""
 
 import re
+from collections import Counter
 from unicodedata import normalize
 
 _FILLER = re.compile(
@@ -12,6 +13,7 @@ _FILLER = re.compile(
     """,
     re.VERBOSE,
 )
+_MAY_BE_FILLER = b"0" + bytes(code for code in range(1, 128) if not chr(code).isalnum())
 
 
 def caseless(label: str) -> str:
@@ -29,3 +31,15 @@ def skeleton(label: str) -> str:
         return label.lower()
     plain = caseless(normalize("NFKC", label))
     return _FILLER.sub("", plain) or plain
+
+
+def may_have_likes(labels: list[str]) -> list[str]:
+    """All the labels that share a skeleton with another, and few others, at a fraction of the cost."""
+    text = "\0".join(labels)
+    keys = text.encode().translate(None, _MAY_BE_FILLER).lower().split(b"\0") if text.isascii() else []
+    if len(keys) != len(labels):
+        return labels
+    if len(set(keys)) == len(keys):
+        return []
+    times = Counter(keys)
+    return [label for label, key in zip(labels, keys, strict=True) if times[key] > 1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -150,13 +151,21 @@ class Schema:
     ) -> np.ndarray:
         """Each function gives one value for its whole block, or an array with one for each column."""
         pieces: list[Any] = []
-        for found, bins in zip(self.surveys, self.bins, strict=True):
-            if isinstance(found, LabelSurvey):
-                pieces.append([of_labels(found)])
-            elif bins is not None:
+        for found, bins in self._runs:
+            if bins is None:
+                pieces.append(list(map(of_labels, found)))
+            else:
                 own = of_numbers(found, bins)
                 pieces.append(own if isinstance(own, np.ndarray) else np.full(len(bins.distinct), own))
         return np.concatenate(pieces)
+
+    @lazy
+    def _runs(self) -> list[tuple[Any, Bins | None]]:
+        """Each survey of numbers with its bins, and neighbouring surveys of labels as one list."""
+        runs: list[tuple[Any, Bins | None]] = []
+        for are_labels, run in groupby(zip(self.surveys, self.bins, strict=True), lambda each: each[1] is None):
+            runs += [([found for found, _ in run], None)] if are_labels else run
+        return runs
 
     def _is_one_label(self, labels: LabelSurvey) -> bool:
         return labels.distinct == 0 or (labels.distinct == 1 and labels.present == self.rows)

@@ -162,6 +162,8 @@ class LabelSurvey:
         """The first labels in use."""
         if self.levels is None:
             return self.with_own_level[:most].to_pylist()
+        if self.distinct == len(self.levels) <= most:
+            return self.levels.to_pylist()
         return _levels_at(self.levels, np.flatnonzero(self.used)[:most]).to_pylist()
 
     @lazy
@@ -235,8 +237,8 @@ def _in_use(labels: Labels, weights: np.ndarray | None, *, is_sole: bool) -> tup
     """The levels that occur, and the rows that have one. Most columns show all their levels early."""
     used = np.zeros(len(labels.levels) + 1, bool)  # the index -1 of a missing value falls on the extra place
     early = labels.indexes[:_GLANCE]
-    used[early] = True
-    if not used[:-1].all():
+    used[early.astype(np.intp)] = True
+    if len(early) < len(labels.indexes) and not used[:-1].all():
         used[labels.indexes.astype(np.intp)] = True
     elif is_sole and 1 < len(labels.levels) < (present := int(np.count_nonzero(early >= 0))) / 2:
         return used[:-1], present

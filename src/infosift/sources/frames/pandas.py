@@ -1,5 +1,7 @@
 """pandas' frames, series, indexes and arrays."""
 
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,8 @@ from infosift.table.batch import Kind, Labels
 
 _FEW = 20
 """Columns. Copying this many costs less than slicing a frame, and once one in this many is taken, all are."""
+_FEW_LEVELS = 32
+_TEXT = pa.large_string()
 
 
 def pandas_frame(data: Any) -> Frame:
@@ -58,24 +62,34 @@ class _Columns:
         self._asked += 1
         if self._asked > (len(self._dtypes) - _FEW) / _FEW:
             return self._arrays[position]
-        return _held(self._data.iloc[:, position])
+        return _held(self._data.iloc[:, position], self._dtypes[position])
 
     @lazy
     def _arrays(self) -> list[Any]:
-        return [_held(series) for _, series in self._data.items()]
+        return [_held(series, dtype) for (_, series), dtype in zip(self._data.items(), self._dtypes, strict=True)]
 
     def _copied(self, start: int, stop: int) -> Typed:
-        only_numbers = 2 * (stop - start) > len(self._dtypes) and all(
-            isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(self._dtypes)
-        )
-        if not only_numbers:
+        others = self._not_numbers() if 2 * (stop - start) > len(self._dtypes) else None
+        if others is None or len(others) * _FEW**2 > len(self._dtypes) or start in others:
             return from_matrix(np.array([self._array(position) for position in range(start, stop)]).T)
+        # A slice costs as much for each column as handing it out does, so the whole frame is converted.
+        numbers = self._data.copy(deep=False) if others else self._data
+        for position in others:
+            numbers.isetitem(position, 0)
         with np.errstate(invalid="ignore", over="ignore"):  # in the other columns, which are dropped
-            return from_matrix(self._data.to_numpy(self._dtypes[start])[:, start:stop])
+            return from_matrix(numbers.to_numpy(self._dtypes[start])[:, start:stop])
+
+    def _not_numbers(self) -> list[int]:
+        runs = pairwise([0, *self.seams, len(self._dtypes)])
+        return [at for start, stop in runs if not _is_number(self._dtypes[start]) for at in range(start, stop)]
 
 
-def _held(series: pd.Series) -> Any:
-    return series.values if isinstance(series.dtype, np.dtype) else series.array
+def _is_number(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+
+
+def _held(series: pd.Series, dtype: Any) -> Any:
+    return series.values if isinstance(dtype, np.dtype) else series.array
 
 
 def _share_a_base(columns: list[np.ndarray]) -> bool:
@@ -119,7 +133,15 @@ def _categories(codes: np.ndarray, categories: pd.Index) -> Labels:
     """Whole numbers and strings are distinct as they are spelled, and Arrow spells them faster."""
     values = categories.values
     if isinstance(values, np.ndarray) and values.dtype.kind in "iu":
-        return Labels(codes, to_arrow(values).cast(pa.large_string()))
+        few = len(values) <= _FEW_LEVELS
+        return Labels(codes, _spelled(tuple(values.tolist())) if few else to_arrow(values).cast(_TEXT))
     if isinstance(values.dtype, pd.StringDtype):
-        return Labels(codes, whole(values.__arrow_array__()).cast(pa.large_string()))
+        levels = whole(values.__arrow_array__())
+        return Labels(codes, levels if levels.type == _TEXT else levels.cast(_TEXT))
     return labels.respelled(codes, strings(map(spelled, categories.tolist())))
+
+
+@lru_cache(maxsize=64)
+def _spelled(numbers: tuple[int, ...]) -> pa.Array:
+    """The columns of a wide table mostly have the same few levels."""
+    return strings(map(str, numbers))
