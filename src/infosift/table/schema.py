@@ -163,7 +163,9 @@ class Schema:
     def _runs(self) -> list[tuple[Any, Bins | None]]:
         """Each survey of numbers with its bins, and neighbouring surveys of labels as one list."""
         runs: list[tuple[Any, Bins | None]] = []
-        for are_labels, run in groupby(zip(self.surveys, self.bins, strict=True), lambda each: each[1] is None):
+        for are_labels, run in groupby(
+            zip(self.surveys, self.bins, strict=True), lambda each: each[1] is None
+        ):
             runs += [([found for found, _ in run], None)] if are_labels else run
         return runs
 

@@ -56,9 +56,7 @@ def last_lines(text: Span, most: int) -> list[bytes]:
     return text[-_LAST_LINES:].read().splitlines(keepends=True)[len(text) > _LAST_LINES :][-most:]
 
 
-def cut(
-    text: Span, columns: int, dialect: Dialect | None = None
-) -> Iterator[Span]:
+def cut(text: Span, columns: int, dialect: Dialect | None = None) -> Iterator[Span]:
     """At least one partition. Each ends at a line end that is not inside a quoted field."""
     size = usual = min(limits.TEXT_PARTITION * (1 + columns // _WIDE), limits.LONGEST_ROW)
     if len(text) > size and columns < _WIDE:

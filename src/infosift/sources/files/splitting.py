@@ -126,11 +126,15 @@ class DelimitedPartition:
             use_threads=False,
             block_size=max(_BLOCK, fields * _BLOCK_PER_FIELD),
         )
+        # Arrow goes over the text twice if a line end may lie inside a value.
+        quote, escape = (
+            mark if mark and mark.encode() in text else False for mark in (dialect.quote, dialect.escape)
+        )
         parsing = pyarrow.csv.ParseOptions(
             delimiter=dialect.separator,
-            quote_char=dialect.quote or False,
-            escape_char=dialect.escape or False,
-            newlines_in_values=True,
+            quote_char=quote,
+            escape_char=escape,
+            newlines_in_values=bool(quote or escape),
             ignore_empty_lines=fields > 1,
         )
         for chosen in limits.slabs(list(map(str, wanted))):
@@ -195,10 +199,17 @@ def _blank_rows(columns: Sequence[pa.ChunkedArray]) -> np.ndarray:
     for column in columns:
         if not blank.any():
             break
-        pieces = only(column, blank).chunks  # one at a time, since trimming copies the text
-        lengths = [np.diff(text_buffers(pc.utf8_trim(cells, PADDING))[0]) for cells in pieces if len(cells)]
-        blank[blank] = np.concatenate(lengths) == 0
+        blank[blank] = np.concatenate(
+            [_are_blank(cells) for cells in only(column, blank).chunks if len(cells)]
+        )
     return blank
+
+
+def _are_blank(cells: pa.Array) -> np.ndarray:
+    edges, text = text_buffers(cells)
+    if len(text) and text.min() > ord(" ") and text.max() < 128:  # no padding anywhere
+        return edges[1:] == edges[:-1]
+    return np.diff(text_buffers(pc.utf8_trim(cells, PADDING))[0]) == 0
 
 
 def _has_padded_quote(text: bytes, dialect: Dialect) -> bool:

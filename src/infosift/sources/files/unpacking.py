@@ -67,8 +67,11 @@ def _only_member(archive: zipfile.ZipFile, label: str) -> str:
 def encoding_of(content: Span) -> str:
     start = content[:_EXAMINED].read()
     try:
-        codecs.utf_8_decode(start, "strict", len(start) == len(content))
-        if 4 * start.count(0) < len(start):  # in UTF-16, every other byte of plain text is zero
+        if not start.isascii():
+            codecs.utf_8_decode(start, "strict", len(start) == len(content))
+        if 0 not in start or 4 * start.count(0) < len(
+            start
+        ):  # in UTF-16, every other byte of plain text is zero
             return "utf-8"
     except UnicodeDecodeError as error:
         if 0 not in start:

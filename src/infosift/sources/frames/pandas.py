@@ -66,7 +66,9 @@ class _Columns:
 
     @lazy
     def _arrays(self) -> list[Any]:
-        return [_held(series, dtype) for (_, series), dtype in zip(self._data.items(), self._dtypes, strict=True)]
+        return [
+            _held(series, dtype) for (_, series), dtype in zip(self._data.items(), self._dtypes, strict=True)
+        ]
 
     def _copied(self, start: int, stop: int) -> Typed:
         others = self._not_numbers() if 2 * (stop - start) > len(self._dtypes) else None
@@ -81,7 +83,9 @@ class _Columns:
 
     def _not_numbers(self) -> list[int]:
         runs = pairwise([0, *self.seams, len(self._dtypes)])
-        return [at for start, stop in runs if not _is_number(self._dtypes[start]) for at in range(start, stop)]
+        return [
+            at for start, stop in runs if not _is_number(self._dtypes[start]) for at in range(start, stop)
+        ]
 
 
 def _is_number(dtype: Any) -> bool:

@@ -23,7 +23,7 @@ from infosift.sources.text.census import Census, census_of, some_numbers
 from infosift.sources.text.empty_rows import EmptyRows, notice_on_empty_rows
 from infosift.sources.text.forms import FORMS, Form
 from infosift.sources.text.notices import notices_of
-from infosift.sources.text.parsing import ParsedColumns, parse
+from infosift.sources.text.parsing import ParsedColumns, parse, parse_repeats
 from infosift.sources.text.plans import LABELS, ONLY_WORDS, Conventions, Plan, decide
 from infosift.sources.text.spellings import spell
 from infosift.sources.typed import Typed
@@ -55,6 +55,8 @@ class _Parser:
     names: Sequence[str]
     missing: Missing
     verbatim: frozenset[int]
+    is_large: bool
+    """The table repays compiling a kernel."""
 
     def __call__(self, partition: TextPartition) -> _Parsed:
         table, spans = partition.read(self.names), _spans(len(self.names))
@@ -63,7 +65,10 @@ class _Parser:
         def stack(span: range) -> ParsedColumns:
             chunks = [chunk for column in span for chunk in columns[column].chunks]
             cells = whole(pa.chunked_array(chunks, pa.large_string()) if chunks else columns[span[0]])
-            return parse(cells, len(span), self.missing, verbatim=not self.verbatim.isdisjoint(span))
+            verbatim = not self.verbatim.isdisjoint(span)
+            if self.is_large and len(span) == 1:
+                return parse_repeats(cells, self.missing, verbatim=verbatim)
+            return parse(cells, len(span), self.missing, verbatim=verbatim)
 
         stacks = for_each(stack, spans, len(spans[0]) * len(columns[0]) * _STEPS_PER_CELL)
         return _Parsed(stacks, EmptyRows.in_table(table))
@@ -77,7 +82,9 @@ def load_text(
         {column for column, position in enumerate(request.columns) if position in chosen}
         for chosen in (request.categorical, request.numeric)
     )
-    parser = _Parser(names, Missing.of(request.missing_values), frozenset(categorical))
+    parser = _Parser(
+        names, Missing.of(request.missing_values), frozenset(categorical), not partitions.is_at_hand
+    )
     parsed = partitions.map(parser).keep(costly=True)
     census = parsed.fold(_census, add, "Reading")
     plans = decide(census, _count_distinct(parsed, census), conventions, categorical, numeric)

@@ -6,7 +6,7 @@ Columns are stacked end to end, so that a wide table costs no Python work per co
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +16,7 @@ from infosift.sources.overrides import Missing
 from infosift.sources.text.forms import FORMS
 from infosift.sources.text.missing_words import MISSING_WORDS
 from infosift.sources.text.plain import plain_numbers
+from infosift.sources.text.repeats import find_repeats
 from infosift.sources.text.spellings import Spellings, spell
 
 _PROBED = 8
@@ -41,10 +42,31 @@ class ParsedColumns:
         return sum(part.nbytes for part in (self.numbers, self.indexes, self.spellings) if part is not None)
 
 
-def parse(cells: pa.Array, columns: int, missing: Missing, *, verbatim: bool = False) -> ParsedColumns:
-    """`verbatim` keeps the spelling of numbers too, which labels need: 1.10 is not 1.1."""
+def parse_repeats(cells: pa.Array, missing: Missing, *, verbatim: bool) -> ParsedColumns:
+    """The same as `parse` for one column, and sooner if it has few texts."""
+    if (repeats := find_repeats(cells)) is None:
+        return parse(cells, 1, missing, verbatim=verbatim)
+    few = parse(repeats.texts, 1, missing, verbatim=verbatim, times=repeats.times)
+    numbers, indexes = (
+        None if each is None else each[0].take(repeats.indexes)[None] for each in (few.numbers, few.indexes)
+    )
+    return replace(few, shape=(1, len(cells)), numbers=numbers, indexes=indexes)
+
+
+def parse(
+    cells: pa.Array,
+    columns: int,
+    missing: Missing,
+    *,
+    verbatim: bool = False,
+    times: np.ndarray | None = None,
+) -> ParsedColumns:
+    """`verbatim` keeps the spelling of numbers too, which labels need: 1.10 is not 1.1.
+
+    `times` says how often each cell counts.
+    """
     shape = (columns, len(cells) // columns)
-    plain = None if verbatim or _looks_like_text(cells) else plain_numbers(cells, shape, missing)
+    plain = None if verbatim or _looks_like_text(cells) else plain_numbers(cells, shape, missing, times)
     numbers, form_counts, others = plain or (None, np.zeros((columns, FORMS), np.int64), cells)
     if others is None:
         return ParsedColumns(shape, numbers, form_counts)

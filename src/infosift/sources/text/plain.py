@@ -26,7 +26,9 @@ class Plain(NamedTuple):
     """The cells that are not plain numbers, if there are any, with null for the rest."""
 
 
-def plain_numbers(cells: pa.Array, shape: tuple[int, int], missing: Missing) -> Plain | None:
+def plain_numbers(
+    cells: pa.Array, shape: tuple[int, int], missing: Missing, times: np.ndarray | None = None
+) -> Plain | None:
     """None if only `spell` can tell them from the other cells."""
     edges, text = text_buffers(cells)
     if text.min(initial=_ZERO) <= _SPACE:
@@ -86,7 +88,7 @@ def plain_numbers(cells: pa.Array, shape: tuple[int, int], missing: Missing) -> 
 
     narrowed = _narrowed(numbers, plain, size if np.array_equal(plain, whole) else np.inf)
     rest = from_text_buffers(edges, text, others) if others.any() else None
-    return Plain(narrowed.reshape(shape), _count_forms(forms, plain, shape), rest)
+    return Plain(narrowed.reshape(shape), _count_forms(forms, plain, shape, times), rest)
 
 
 def _has_bare_exponent(text: np.ndarray) -> bool:
@@ -119,12 +121,16 @@ def _is_digit(characters: np.ndarray) -> np.ndarray:
     return characters - np.uint8(_ZERO) < 10
 
 
-def _count_forms(forms: dict[Form, np.ndarray], untold: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+def _count_forms(
+    forms: dict[Form, np.ndarray], untold: np.ndarray, shape: tuple[int, int], times: np.ndarray | None
+) -> np.ndarray:
     form_counts = np.zeros((shape[0], FORMS), np.int64)
     for form, fits in forms.items():
-        form_counts[:, form] = np.count_nonzero(
-            (untold & fits).reshape(shape), axis=1 if shape[0] > 1 else None
-        )
+        own = (untold & fits).reshape(shape)
+        if times is None:
+            form_counts[:, form] = np.count_nonzero(own, axis=1 if shape[0] > 1 else None)
+        else:
+            form_counts[:, form] = own @ times
         untold = untold & ~fits
     return form_counts
 
