@@ -1,10 +1,13 @@
 """Notices on values come from the schema, so every analysis gives them for every source."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from infosift import compare, fit, pairwise, rank, select
+from infosift.table.likeness import may_have_likes, skeleton
 
 
 def notices(cells, **options):
@@ -81,3 +84,11 @@ def test_a_code_in_one_table_is_blamed_on_that_table():
 def test_text_in_a_frame_is_read_by_the_given_conventions():
     table = {"price": ["1.250", "900", "1.100", "950"] * 10}
     assert fit(table, numeric="price", decimal=",", families="norm").maximum == 1250
+
+
+def test_the_screen_for_like_labels_misses_none():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        labels = list({"".join(rng.choice(list("aA10.- _/"), rng.integers(1, 5))) for _ in range(30)})
+        times = Counter(map(skeleton, labels))
+        assert {label for label in labels if times[skeleton(label)] > 1} <= set(may_have_likes(labels))

@@ -12,7 +12,7 @@ from infosift.sources.text.forms import Form, Readings, matching, only
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + "|sept)"
-_ISO = r"[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
+_ISO = r"[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?"
 _CLOCK = r"(?P<hour>\d{1,2})[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]\.?m\.?)?"
 _DURATION = r"(?P<sign>-?)(?P<hour>\d{1,7}):(?P<minute>\d\d):(?P<second>\d\d(?:\.\d+)?)(?P<half>)"
 _ZONE = r" ?(?:z|utc|gmt)?(?:(?P<side>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?"
@@ -42,7 +42,7 @@ def read_iso(texts: pa.Array) -> Readings:
     found, chosen = Readings.words(len(texts)), matching(texts, _ISO)
     if chosen.any():
         with suppress(pa.ArrowInvalid):  # a 30 February leaves them all to `read_dates`
-            moments = values(only(texts, chosen).cast(pa.timestamp("us")), np.int64)
+            moments = values(pc.ascii_rtrim(only(texts, chosen), "Z").cast(pa.timestamp("us")), np.int64)
             found.put(chosen, Readings(np.array(Form.DATE), moments, moments))
     return found
 
