@@ -32,7 +32,7 @@ def long_texts(seed, rows=600):
     """Labels that differ only past their first kilobyte, beside short ones."""
     rng = np.random.default_rng(seed)
     levels = rng.integers(60, size=rows)
-    texts = [f"{'é' * 500 * (level > 5)}level {level}" for level in levels]
+    texts = [f"{'é' * 500 * (level > 5)}level {level}" for level in levels.tolist()]
     return pd.DataFrame(
         {"text": texts, "x": rng.integers(5, size=rows), "y": (levels + rng.integers(9, size=rows)) // 20}
     )

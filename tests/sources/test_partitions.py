@@ -50,6 +50,9 @@ class Shipping:
     def __init__(self, engine):
         self.engine, self.sizes = engine, []
 
+    def expect_columns(self, count):
+        pass
+
     def spread(self, partitions):
         packed = [pickle.dumps(partition) for partition in partitions]
         self.sizes += map(len, packed)

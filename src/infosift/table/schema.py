@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -163,10 +162,11 @@ class Schema:
     def _runs(self) -> list[tuple[Any, Bins | None]]:
         """Each survey of numbers with its bins, and neighbouring surveys of labels as one list."""
         runs: list[tuple[Any, Bins | None]] = []
-        for are_labels, run in groupby(
-            zip(self.surveys, self.bins, strict=True), lambda each: each[1] is None
-        ):
-            runs += [([found for found, _ in run], None)] if are_labels else run
+        for found, bins in zip(self.surveys, self.bins, strict=True):
+            if bins is None and runs and runs[-1][1] is None:
+                runs[-1][0].append(found)
+            else:
+                runs.append(([found] if bins is None else found, bins))
         return runs
 
     def _is_one_label(self, labels: LabelSurvey) -> bool:
