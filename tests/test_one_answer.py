@@ -104,8 +104,9 @@ def test_an_estimate_is_the_score_of_rank_with_or_without_a_constant_condition(s
 def test_all_pairs_hold_the_scores_of_rank(seed, method):
     table = random_table(seed)
     pairs = infosift.pairwise(table, method=method)
-    scores = {column.name: column.score for column in infosift.rank(table, "y", method=method).columns}
-    assert dict(zip(pairs.names[:-1], pairs.matrix[-1], strict=False)) == pytest.approx(scores, abs=1e-9)
+    for column in infosift.rank(table, "y", method=method).columns:
+        if not any(note.startswith("by ") for note in column.notes):  # pairs take dates in order of time
+            assert pairs.matrix[-1, pairs.names.index(column.name)] == pytest.approx(column.score, abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

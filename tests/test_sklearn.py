@@ -14,8 +14,16 @@ from sklearn.utils import estimator_checks
 from infosift import rank
 from infosift.sklearn import InformationSelector, mutual_info, mutual_info_test
 
+NOT_REPEATS = dict.fromkeys(
+    [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")],
+    "a sampling weight of 2 is not twice the evidence, as a repeated row is",
+)
 
-@estimator_checks.parametrize_with_checks([InformationSelector(), InformationSelector(k=2, criterion="mrmr")])
+
+@estimator_checks.parametrize_with_checks(
+    [InformationSelector(), InformationSelector(k=2, criterion="mrmr")],
+    expected_failed_checks=lambda _: NOT_REPEATS,
+)
 def test_standard_checks(estimator, check):
     check(estimator)
 

@@ -47,11 +47,13 @@ class InformationSelector(SelectorMixin, BaseEstimator):
         self.bins = bins
         self.categorical = categorical
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """`sample_weight` and `groups` are `select`'s `weights` and `groups`."""
         X = _table(X)
         validate_data(self, X, y, skip_check_array=True)
         options = {name: getattr(self, name) for name in ("k", "criterion", "method", "bins", "categorical")}
-        self.selection_ = select(X, _target(X, y), **options)
+        weights, groups = _by_position(X, sample_weight), _by_position(X, groups)
+        self.selection_ = select(X, _target(X, y), weights=weights, groups=groups, **options)
         picked = set(self.selection_.names)
         self.support_ = np.array([name in picked for name in open_source(X).names])
         return self
@@ -91,10 +93,15 @@ def mutual_info_test(X: Any, y: Any, *, categorical: Any = None) -> tuple[np.nda
 
 
 def _target(X: Any, y: Any) -> Any:
-    """With its dtype and name. scikit-learn pairs rows by position, so its row labels must have no say."""
-    if hasattr(y, "iloc") and hasattr(X, "iloc") and len(y) == len(X):
-        y = y.set_axis(X.index)
+    """With its dtype and name."""
+    y = _by_position(X, y)
     return y if hasattr(y, "name") or hasattr(y, "categories") else column_or_1d(y, warn=True)
+
+
+def _by_position(X: Any, values: Any) -> Any:
+    """scikit-learn pairs rows by position, so their labels must have no say."""
+    labelled = hasattr(values, "iloc") and hasattr(X, "iloc") and len(values) == len(X)
+    return values.set_axis(X.index) if labelled else values
 
 
 def _table(X: Any) -> Any:

@@ -161,7 +161,9 @@ def test_partitions_and_an_increasing_transform_change_nothing(table, tmp_path):
 
 def test_counts_are_repeated_rows(table):
     counts = np.arange(len(table)) % 3
-    assert ranked(table, "y", "z", counts=counts) == ranked(table.loc[table.index.repeat(counts)], "y", "z")
+    assert ranked(table, "y", "z", counts=counts) == ranked(
+        table.loc[table.index.repeat(counts)], "y", "z", groups=False
+    )
 
 
 def test_a_sparse_matrix_is_its_dense_one():

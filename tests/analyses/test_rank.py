@@ -72,7 +72,7 @@ def test_titanic(real_data):
     assert ranking.columns[0].name == "Sex"
     assert (columns["Name"].score, columns["Name"].notes) == (0, ("an ID",))
     assert columns["PassengerId"].p_adjusted > 0.05
-    assert columns["Ticket"].chance > columns["Ticket"].gain / 2
+    assert (ranking.groups, columns["Ticket"].score) == ("Ticket", 0)
     assert "informative mainly by being missing" in columns["Cabin"].notes
 
 
@@ -236,7 +236,9 @@ def test_counts_equal_repeated_rows(rng, mixed, method, most):
     repeated = {name: np.repeat(values, counts) for name, values in mixed.items()}
     weighted = rank({**mixed, "n": counts}, "y", counts="n", method=method)
     assert weighted.rows == counts.sum()
-    assert scores(weighted) == pytest.approx(scores(rank(repeated, "y", method=method)), abs=1e-12)
+    assert scores(weighted) == pytest.approx(
+        scores(rank(repeated, "y", method=method, groups=False)), abs=1e-12
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)

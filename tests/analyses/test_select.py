@@ -199,7 +199,7 @@ def test_a_leak_is_called_out(rng):
 def test_sparse_and_weighted_tables_equal_the_plain_one(rng, criterion, k):
     x, counts = rng.poisson(0.4, (900, 20)) * rng.integers(1, 9, (900, 20)), rng.integers(3, size=900)
     y = (x[:, 0] > 0) * 2 + ((x[:, 5] > 0) ^ (x[:, 6] > 0))
-    plain = select(x.repeat(counts, axis=0), y.repeat(counts), k=k, criterion=criterion)
+    plain = select(x.repeat(counts, axis=0), y.repeat(counts), k=k, criterion=criterion, groups=False)
     assert select(x, y, counts=counts, k=k, criterion=criterion) == plain
     assert select(sparse.csr_matrix(x), y, counts=counts, k=k, criterion=criterion) == plain
     assert pickle.loads(pickle.dumps(plain)) == plain

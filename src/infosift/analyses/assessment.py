@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from infosift.analyses.assumptions import assumed
 from infosift.dispatch.dates import Dated, with_date_parts
 from infosift.dispatch.relevance import Relevance
 from infosift.errors import InputError
 from infosift.estimators.binned import holm
 from infosift.estimators.methods import Method
 from infosift.lazy import lazy
-from infosift.pipeline.coding import code
 from infosift.pipeline.dataset import Dataset
-from infosift.pipeline.rows import rows_that_count
+from infosift.pipeline.folding import code_dataset
 from infosift.table.schema import NEARLY_ALL, Schema
 from infosift.units import Unit
 
@@ -58,7 +58,7 @@ class Assessment:
     @lazy
     def identifier(self) -> np.ndarray:
         """IDs that can only name a row. One that is often missing may tell something by that."""
-        often_missing = self.relevance.missing > (1 - NEARLY_ALL) * self.schema.rows
+        often_missing = self.relevance.missing > (1 - NEARLY_ALL) * self.relevance.coding.codes.rows
         return self._undeclared(self.schema.identifier) & ~self.may_be_measured & ~often_missing
 
     @lazy
@@ -76,6 +76,7 @@ class Assessment:
         relevance = self.relevance
         return {
             **self.dataset.provenance(*self.notices, *notices),
+            **assumed(self.dataset, relevance.coding.rows, relevance.coding.codes.dependence),
             "unit": unit.name,
             "rows": self.schema.rows,
             "target": self.schema.names[relevance.target],
@@ -98,8 +99,7 @@ def assess(dataset: Dataset, method: Method, *, keep_codes: bool = False) -> Ass
     if not len(dataset.features):
         raise InputError("There is no column beside the target. Check the table, columns= and ignore=.")
     target = dataset.roles["target"]
-    rows = rows_that_count(dataset.table, target=target, counts=dataset.roles.get("counts"))
-    coding = code(rows, method, target)
+    coding = code_dataset(dataset, method)
     _check_target(coding.schema, target)
     dated = with_date_parts(coding, dataset.features, method)
     if keep_codes:

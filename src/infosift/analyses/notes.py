@@ -8,6 +8,7 @@ from infosift.estimators.few_rows import flag_entropy, rests_on_few_rows
 from infosift.results.ranking import FEW_ROWS
 from infosift.table.survey import MOST_LEVELS
 
+KEY = "the key of the groups"
 NEVER_REPEATS = "no value repeats: leave it out if it only numbers the rows"
 _NEARLY_DETERMINED = 0.95
 _NEARLY_SEPARATED, _MANY_ROWS = 0.85, 500
@@ -47,11 +48,12 @@ def notes_of(assessment: Assessment, has_chance: np.ndarray) -> list[tuple[str, 
         leaks(assessment.alone, assessment.alone.significant),
         schema.distinct[relevance.features] == 0,
     )
-    usable = ~assessment.constant & ~assessment.identifier
+    usable = ~assessment.constant & ~assessment.identifier & ~relevance.is_key
     conditions = {
         "all missing": assessment.constant & empty,
         "constant": assessment.constant & ~empty,
         "an ID": assessment.identifier,
+        KEY: relevance.is_key,
         "likely leak: the rows are in the target's order": leak & assessment.row_number,
         "likely leak: it all but determines the target": leak & ~assessment.row_number,
         NEVER_REPEATS: assessment.may_be_measured,

@@ -1,19 +1,22 @@
 """How much does each column tell about each other one?"""
 
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 
+from infosift.analyses.assumptions import assumed
+from infosift.dispatch.relevance import find_relevance
 from infosift.errors import InputError
 from infosift.estimators import binned
 from infosift.estimators.methods import COUNTED_METHODS, method_named
 from infosift.kernels.scoring import finest_grid
 from infosift.kernels.threads import for_each
 from infosift.pipeline.code_table import CodeTable
-from infosift.pipeline.coding import code
+from infosift.pipeline.coding import Coding
 from infosift.pipeline.dataset import open_dataset
+from infosift.pipeline.folding import code_dataset
 from infosift.pipeline.options import Options
-from infosift.pipeline.rows import rows_that_count
 from infosift.results.pairs import Pairs
 from infosift.table.blocks import from_both_ends
 from infosift.units import unit_of
@@ -42,13 +45,23 @@ def pairwise(
     """
     unit, chosen = unit_of(base), method_named(method, COUNTED_METHODS, bins)
     with open_dataset(data, options, check_width=_check_width) as dataset:
-        coding = code(rows_that_count(dataset.table), chosen)
-        matrix = _matrix(coding.codes.kept(), corrected=chosen.corrected)
-        provenance = dataset.provenance(*coding.notices())
+        coding = code_dataset(dataset, chosen)
+        coding = replace(coding, codes=coding.codes.kept())
+        matrix, provenance = (
+            _matrix(coding, corrected=chosen.corrected),
+            dataset.provenance(*coding.notices()),
+        )
+    if dataset.roles:
+        matrix = matrix[np.ix_(dataset.features, dataset.features)]
     matrix /= unit.nats
-    names = tuple(dataset.table.names)
     return Pairs(
-        unit=unit.name, rows=coding.codes.rows, method=method, names=names, matrix=matrix, **provenance
+        **provenance,
+        **assumed(dataset, coding.rows, coding.codes.dependence),
+        unit=unit.name,
+        rows=coding.schema.rows,
+        method=method,
+        names=tuple(dataset.table.names[column] for column in dataset.features.tolist()),
+        matrix=matrix,
     )
 
 
@@ -60,16 +73,20 @@ def _check_width(columns: int) -> None:
         )
 
 
-def _matrix(coded: CodeTable, *, corrected: bool) -> np.ndarray:
+def _matrix(coding: Coding, *, corrected: bool) -> np.ndarray:
+    coded = coding.codes
     margins, rows = coded.margins(), coded.rows
     matrix = np.diag(binned.entropies(margins, coded.layout.levels, rows))
     mergeable, numbers = coded.layout.mergeable, coded.layout.mergeable > 0
-    coarse = _on_the_first_grid(coded, margins) if numbers.sum() > 2 else None
+    coarse = _on_the_first_grid(coded, margins) if numbers.sum() > 2 and not coded.unit else None
     coded = coded.trimmed(margins)
     tested, untested = binned.Scorer(rows), binned.Scorer(rows, shuffle=corrected, test=False)
 
     def fill_row(column: int) -> None:
         later = np.arange(column + 1, len(matrix))
+        if corrected and (folded := _need_folds(coding.codes, later, column)).any():
+            matrix[column, later[folded]] = find_relevance(coding, later[folded], column).information.score
+            later = later[~folded]
         if coarse and numbers[column]:
             # Most pairs of numbers are settled on a coarse grid, and need not be counted on the fine one.
             later, alike = later[~numbers[later]], later[numbers[later]]
@@ -87,9 +104,15 @@ def _matrix(coded: CodeTable, *, corrected: bool) -> np.ndarray:
         matrix[column + 1 :, column] = matrix[column, column + 1 :]
 
     order = from_both_ends(len(matrix) - 1).tolist()
-    cost = len(order) * (rows + _STEPS_PER_TABLE) / 2
+    cost = len(order) * (coded.effective_rows + _STEPS_PER_TABLE) / 2
     for_each(fill_row, order, cost if coded.codes.is_at_hand else 0)
     return matrix
+
+
+def _need_folds(coded: CodeTable, columns: np.ndarray, target: int) -> np.ndarray:
+    if coded.unit or coded.dependence is None:
+        return np.full(len(columns), bool(coded.unit))
+    return coded.dependence.concerns(columns, target)
 
 
 def _on_the_first_grid(coded: CodeTable, margins: np.ndarray) -> CodeTable:

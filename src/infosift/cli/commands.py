@@ -27,6 +27,10 @@ def _run(analysis: Callable[..., Any], files: Sequence[str], given: dict[str, An
     from infosift.cli.output import Output
 
     options = {name: value for name, value in given.items() if value not in (None, ())}
+    if options.pop("no_groups", False):
+        if "groups" in options:
+            raise click.UsageError("--groups and --no-groups contradict each other. Give one.")
+        options["groups"] = False
     output = Output(**{each.name: options.pop(each.name) for each in fields(Output) if each.name in options})
     output.check(files)
     result = analysis(**split_lists(options, files))

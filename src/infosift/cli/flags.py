@@ -51,6 +51,12 @@ typing = together(
     ),
 )
 
+evidence = together(
+    click.option("--groups", metavar="NAME", help="A column that says which rows belong together."),
+    click.option("--no-groups", is_flag=True, default=None, help="Take the rows as independent."),
+    click.option("--weights", metavar="NAME", help="A column of sampling weights."),
+)
+
 reading = together(
     click.option("--separator", metavar="CHARACTER", help=r"What divides the fields, such as ; or \t."),
     click.option("--decimal", metavar="CHARACTER", help="The decimal mark: . or ,"),
@@ -77,4 +83,4 @@ showing = together(
     click.option("--report", metavar="FILE", help="Also write a self-contained .html page."),
 )
 
-shared = together(showing, typing, reading, running)
+shared = together(evidence, showing, typing, reading, running)

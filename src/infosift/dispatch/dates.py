@@ -72,7 +72,7 @@ class Dated:
             counts = of_columns.margins[codes.layout.starts[columns, None] + np.arange(part.values)]
             varies = np.count_nonzero(counts, axis=1) > 1
             looks.append(found.take(len(self.features) + columns - self.parts.min()))
-            merits.append(np.where(varies, cautious_score(looks[-1], codes.rows), np.nan))
+            merits.append(np.where(varies, cautious_score(looks[-1], codes.effective_rows), np.nan))
         return looks, np.array(merits)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from infosift.dispatch.folds import under_folds
 from infosift.estimators.binned import Information, Scorer
 from infosift.pipeline.code_table import CodeTable
 from infosift.table.key import Key
@@ -15,6 +16,7 @@ _FIELDS = len(Information._fields)
 class Measurer:
     def __init__(self, coded: CodeTable, target: int, *, shuffle: bool) -> None:
         self.coded, self.target, self._scorer = coded, target, Scorer(coded.rows, shuffle=shuffle)
+        self._shuffle = shuffle
         unknown = partial(np.full, (_FIELDS, len(coded.layout.levels)), np.nan)
         self._known: dict[tuple[int, ...], np.ndarray] = defaultdict(unknown)
 
@@ -36,7 +38,8 @@ class Measurer:
         found = np.empty((_FIELDS, len(levels)))
         for tables in self.coded.tables(columns, strata.then(about, levels[about])):
             found[:, tables.columns] = self._scorer.conditional(tables, int(levels[about]))
-        return Information(*found.take(columns, axis=1))
+        independent = Information(*found.take(columns, axis=1))
+        return under_folds(independent, self.coded, columns, about, strata) if self._shuffle else independent
 
     def split(self, strata: Key, column: int) -> Key:
         """The strata, cut by one more column. Those of one class hold no information, and are merged."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from infosift.dispatch.folds import under_folds
 from infosift.estimators import binned
 from infosift.lazy import lazy
 from infosift.pipeline.code_table import CodeTable
@@ -47,6 +48,12 @@ class Relevance:
     def has_classes(self) -> bool:
         return bool(self.coding.schema.classes[self.target])
 
+    @lazy
+    def is_key(self) -> np.ndarray:
+        """It says which rows belong together."""
+        dependence = self.coding.codes.dependence
+        return self.features == (dependence and dependence.key)
+
     @property
     def missing(self) -> np.ndarray:
         """The rows without a value."""
@@ -81,7 +88,8 @@ def find_relevance(coding: Coding, features: np.ndarray, target: int) -> Relevan
         if len(incomplete):
             flags = _missing_or_not(tables, incomplete, layout.missing[columns[incomplete]])
             by_missing[flags.columns] = scorer.on_grids(flags, np.zeros_like(incomplete), lines).score
-    return Relevance(coding, features, target, margins, found.take(features), by_missing[features])
+    found = under_folds(found.take(features), coding.codes, features, target)
+    return Relevance(coding, features, target, margins, found, by_missing[features])
 
 
 def _against_target(coding: Coding, features: np.ndarray, target: int) -> Iterator[_Counted]:
@@ -99,10 +107,11 @@ def _against_target(coding: Coding, features: np.ndarray, target: int) -> Iterat
 
 def _with_coarse_target(codes: CodeTable, features: np.ndarray, key: Key, bins: int) -> Iterator[_Counted]:
     """Against very many labels, merging the target's bins after counting would hold a cell for each row."""
-    (own,) = codes.tables(np.array([key.column]), Key())
-    margin = own.margins()[: key.levels]
+    margin = codes.margin(key.column)[: key.levels]
     for column in features:
-        groups = groups_of(margin, bins, binned.bins_beside(codes.layout.levels[column], codes.rows))
+        groups = groups_of(
+            margin, bins, binned.bins_beside(codes.layout.levels[column], codes.effective_rows)
+        )
         (table,) = codes.tables(np.array([column]), key.renumbered(np.arange(key.levels), groups))
         yield _Counted(table, int(groups[bins - 1]) + 1, margin)
 

@@ -176,8 +176,8 @@ def js(counts: Counts) -> np.ndarray:
     return binned.settled(excess).clip(0, math.log(2))
 
 
-def tested(counts: Counts) -> tuple[np.ndarray, Counts]:
-    """The p-value of "both samples have one source", and the counts at the resolution that the rows support.
+def tested(counts: Counts) -> tuple[binned.Information, Counts]:
+    """The test of "both samples have one source", and the counts at the resolution that the rows support.
 
     The sample that a row is in is a target like any other, so this is the test of `rank`.
     """
@@ -189,7 +189,7 @@ def tested(counts: Counts) -> tuple[np.ndarray, Counts]:
 
     filled = starts_of(counts.x + counts.y > 0)
     unordered = filled[starts[1:]] - filled[starts[:-1] + mergeable]
-    return found.p_value, counts.merged(np.maximum(found.levels.astype(np.int64) - unordered, 2))
+    return found, counts.merged(np.maximum(found.levels.astype(np.int64) - unordered, 2))
 
 
 def js_term(x: np.ndarray, y: np.ndarray, n: int, m: int) -> np.ndarray:

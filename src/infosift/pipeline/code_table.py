@@ -10,10 +10,12 @@ from functools import partial
 import numpy as np
 
 from infosift.engines import Parts
+from infosift.lazy import lazy
+from infosift.pipeline.dependence import Dependence
 from infosift.table.blocks import ranges
 from infosift.table.codebook import CodeLayout
 from infosift.table.codes import Codes, recode
-from infosift.table.counting import count, plan
+from infosift.table.counting import PASS_CELLS, count, plan
 from infosift.table.counts import Tables
 from infosift.table.key import Key
 from infosift.table.merging import merge_bins
@@ -26,10 +28,18 @@ class CodeTable:
     sizes: list[int]
     """The rows in each partition, as if weighted rows were repeated."""
     is_kept: bool = False
+    dependence: Dependence | None = None
+    unit: float | None = None
+    """With sampling weights, the sizes and counts are in steps, of which so many are one row's worth."""
 
     @property
     def rows(self) -> int:
         return sum(self.sizes)
+
+    @property
+    def effective_rows(self) -> int:
+        """How many rows there are to fill a table with."""
+        return round(self.rows / (self.unit or 1))
 
     def kept(self) -> CodeTable:
         """For more than one pass."""
@@ -52,7 +62,7 @@ class CodeTable:
             starts=self.layout.starts,
             levels=layout.levels,
         )
-        return CodeTable(self.codes.map(step), layout, self.sizes).kept()
+        return replace(self, codes=self.codes.map(step), layout=layout, is_kept=False).kept()
 
     def merged(self, margins: np.ndarray, bins: np.ndarray) -> CodeTable:
         """With the bins that may merge in about this many groups, for each column."""
@@ -73,14 +83,29 @@ class CodeTable:
             key = key.then(column, self.layout.levels[column])
         return key
 
-    def tables(self, columns: np.ndarray, key: Key) -> Iterator[Tables]:
-        """Each column's joint counts with the key, in as few passes as memory allows, and in any order."""
+    def tables(self, columns: np.ndarray, key: Key, *, dense: bool = False) -> Iterator[Tables]:
+        """Each column's joint counts with the key, in as few passes as memory allows, and in any order.
+
+        With `dense`, a table is hashed only if it is too large, and not for being mostly empty.
+        """
         if not len(columns):
             return
-        jobs = list(plan(columns, self.layout.levels[columns], key, self.rows))
+        jobs = list(
+            plan(columns, self.layout.levels[columns], key, PASS_CELLS if dense else self.effective_rows)
+        )
         codes = self.kept().codes if len(jobs) > 1 else self.codes
         for job in jobs:
             yield codes.fold(partial(count, job=job), operator.add, "Counting")
+
+    def margin(self, column: int) -> np.ndarray:
+        if column not in self._margins:
+            (own,) = self.tables(np.array([column]), Key())
+            self._margins[column] = own.margins()
+        return self._margins[column]
+
+    @lazy
+    def _margins(self) -> dict[int, np.ndarray]:
+        return {}
 
     def margins(self) -> np.ndarray:
         """The counts of every column's own levels, end to end."""

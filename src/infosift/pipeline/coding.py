@@ -8,6 +8,7 @@ from functools import partial, reduce
 
 import numpy as np
 
+from infosift.engines import Parts
 from infosift.estimators.methods import Method
 from infosift.pipeline.code_table import CodeTable
 from infosift.pipeline.inspection import column_notices
@@ -22,7 +23,7 @@ from infosift.table.codes import Codes
 from infosift.table.encoding import encode
 from infosift.table.rows import columns_of
 from infosift.table.schema import Schema
-from infosift.table.survey import Survey, Weighted
+from infosift.table.survey import Draw, Survey, Weighted
 
 _SMALL_FILE = 2_000_000
 """Cells. The fastest kernels would save little of its time, and take seconds to compile."""
@@ -40,12 +41,15 @@ class Coding:
     """Tables that are coded alike share these three."""
     codes: CodeTable
     encoder: Callable[[Weighted], Codes]
-    """What makes them from the rows."""
+    parts: Parts[Weighted]
+    """What makes them, and from what: the rows, with any weights and folds."""
+    draws: list[Draw]
+    """The rows of the survey's sample."""
 
     def extended(self, derive: Callable[[Weighted, Codes], np.ndarray], layout: CodeLayout) -> Coding:
         """With more columns of codes, which `derive` makes in the same pass, and the schema does not list."""
         encoder = partial(_extended, self.encoder, derive)
-        parts, layout = self.rows.parts.map(encoder), self.codes.layout.extended(layout)
+        parts, layout = self.parts.map(encoder), self.codes.layout.extended(layout)
         return replace(
             self, codes=replace(self.codes, codes=parts, layout=layout, is_kept=False), encoder=encoder
         )
@@ -56,7 +60,7 @@ class Coding:
         if self.surveys is self.schema.surveys:
             return self.schema
         table = self.rows.table
-        return Schema(table.names, table.kinds, self.codes.rows, self.surveys, self.schema.bins)
+        return Schema(table.names, table.kinds, sum(self.rows.sizes), self.surveys, self.schema.bins)
 
     def notices(self) -> tuple[str, ...]:
         return (*column_notices(self.rows, self.own_schema), *self.rows.notices)
@@ -74,7 +78,11 @@ def code_alike(tables: Sequence[UsedRows], method: Method, target: int | None = 
     resolution = Resolution.choose(
         total, bins=method.bins, adaptive=method.corrected, detailed=len(tables) == 1
     )
-    surveys = [rows.surveys or _surveyed(rows, tables, resolution) for rows in tables]
+    draws = [_draws(rows, len(tables), total) for rows in tables]
+    unbinned = resolution.keep if len(tables) == len(draws[0]) == 1 else 0
+    surveys = [
+        rows.surveys or _surveyed(rows, own, unbinned) for rows, own in zip(tables, draws, strict=True)
+    ]
     pooled, first = reduce(survey.merge, surveys), tables[0].table
     schema = Schema(first.names, first.kinds, total, pooled, find_bins(pooled, total, resolution, target))
     if not method.corrected and method.bins is None:
@@ -87,8 +95,8 @@ def code_alike(tables: Sequence[UsedRows], method: Method, target: int | None = 
     step = partial(encode, codebook=codebook, compile_least=all(map(_is_small_file, tables)))
     codes = (CodeTable(rows.parts.map(step), codebook.layout, rows.sizes) for rows in tables)
     return [
-        Coding(rows, found, schema, codebook, resolution, own, step)
-        for rows, found, own in zip(tables, surveys, codes, strict=True)
+        Coding(rows, found, schema, codebook, resolution, own, step, rows.parts, drawn)
+        for rows, found, own, drawn in zip(tables, surveys, codes, draws, strict=True)
     ]
 
 
@@ -99,13 +107,15 @@ def _extended(
     return codes.extended(derive(part, codes))
 
 
-def _surveyed(rows: UsedRows, tables: Sequence[UsedRows], resolution: Resolution) -> list[Survey]:
+def _draws(rows: UsedRows, tables: int, total: int) -> list[Draw]:
     """Each table that can fill it gets an equal part of the sample, so that a small one has a say."""
-    sizes = [size for each in tables for size in each.sizes]
-    spare = survey.SAMPLE_ROWS - sum(sizes)
-    share = max(survey.SAMPLE_ROWS // len(tables), spare + sum(rows.sizes))
-    draws = [survey.Draw(draw.positions, complete=spare >= 0) for draw in survey.draws(rows.sizes, share)]
-    step = partial(survey.survey, unbinned=resolution.keep if len(sizes) == 1 else 0)
+    spare = survey.SAMPLE_ROWS - total
+    share = max(survey.SAMPLE_ROWS // tables, spare + sum(rows.sizes))
+    return [Draw(draw.positions, complete=spare >= 0) for draw in survey.draws(rows.sizes, share)]
+
+
+def _surveyed(rows: UsedRows, draws: list[Draw], unbinned: int) -> list[Survey]:
+    step = partial(survey.survey, unbinned=unbinned)
     return rows.parts.zip(step, draws).fold(list, survey.merge, "Surveying")
 
 

@@ -1,11 +1,11 @@
 """From an analysis's arguments to its table: which columns, read how, on which engine."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from infosift.table.batch import Batch, Kind, Labels, width
 from infosift.table.likeness import caseless
 from infosift.table.rows import column_of, joined, spans, take_rows, with_block
 
+ROW_ORDER = "row order"
 _NAMES_LISTED = 12
 _TABLE = "the table"
 
@@ -35,11 +36,20 @@ class Dataset:
     """Where the target, the counts and the like are in the table."""
     inputs: tuple[str, ...]
     declared_numeric: tuple[int, ...] = ()
+    groups: Literal[False, "row order"] | None = None
+    """What `groups=` says, if it is no column."""
+    ranks_groups: bool = False
+    """The column of groups is also one of those to analyse."""
+
+    @property
+    def declares_groups(self) -> bool:
+        return "groups" in self.roles or self.groups == ROW_ORDER
 
     @lazy
     def features(self) -> np.ndarray:
-        """The positions of the columns that have no role."""
-        return np.delete(np.arange(len(self.table.names)), list(self.roles.values()))
+        """The positions of the columns to analyse."""
+        roles = [at for role, at in self.roles.items() if not (role == "groups" and self.ranks_groups)]
+        return np.delete(np.arange(len(self.table.names)), roles)
 
     def provenance(self, *notices: str) -> dict[str, Any]:
         """The fields that every result takes from its input, with the analysis's own notices."""
@@ -81,6 +91,7 @@ def open_dataset(
 def take_arguments(
     data: Any, options: Options, roles: Mapping[str, Any], check_width: Callable[[int], None] | None = None
 ) -> Given:
+    roles = {**roles, "groups": _column_of_groups(options), "weights": options.get("weights")}
     names = {role: value for role, value in roles.items() if _is_name(value)}
     sequences = {role: value for role, value in roles.items() if value is not None and role not in names}
     notices = []
@@ -104,6 +115,15 @@ def take_arguments(
     return Given(source, named, {role: _one_column(role, each) for role, each in sequences.items()}, notices)
 
 
+def _column_of_groups(options: Options) -> Any:
+    groups = options.get("groups")
+    if groups is True:
+        raise InputError(
+            'groups is True. Give a column, "row order", False for none, or None to detect them.'
+        )
+    return None if groups is False or (isinstance(groups, str) and groups == ROW_ORDER) else groups
+
+
 def engine_for(options: Options, *sources: Source) -> AbstractContextManager[Engine]:
     """Without `engine=`, a Dask DataFrame is analysed where Dask itself would compute it."""
     client = next(filter(None, (getattr(source, "client", None) for source in sources)), None)
@@ -124,29 +144,37 @@ def load(given: Given, options: Options, engine: Engine) -> Dataset:
     if given.notices:
         table = replace(table, notices=(*given.notices, *table.notices))
     declared = tuple(request.columns.index(at) for at in request.numeric if at in request.columns)
-    return Dataset(table, engine, places, source.paths, declared)
+    groups = options.get("groups") if "groups" not in places else None
+    ranks_groups = "groups" in given.named and given.named["groups"] in _chosen_columns(given, options)
+    return Dataset(table, engine, places, source.paths, declared, groups, ranks_groups)
+
+
+def _positions(given: Given, options: Options, option: str) -> frozenset[int]:
+    """Of the columns that an option names. It may also call one by its role, such as "target"."""
+    found = set()
+    for name in listed(options.get(option)):
+        if name not in (*given.named, *given.apart) or name in given.source.names:
+            found.add(position_of(name, given.source))
+        elif name in given.named:
+            found.add(given.named[name])
+    return frozenset(found)
+
+
+def _chosen_columns(given: Given, options: Options) -> Collection[int]:
+    """By `columns=` and `ignore=`."""
+    chosen: Collection[int] = range(len(given.source.names))
+    if options.get("columns") is not None:
+        chosen = _positions(given, options, "columns")
+    return chosen if options.get("ignore") is None else set(chosen) - _positions(given, options, "ignore")
 
 
 def _request(given: Given, options: Options) -> Request:
     source = given.source
-
-    def positions(option: str) -> frozenset[int]:
-        """An option may also call a column by its role, such as "target"."""
-        found = set()
-        for name in listed(options.get(option)):
-            if name not in (*given.named, *given.apart) or name in source.names:
-                found.add(position_of(name, source))
-            elif name in given.named:
-                found.add(given.named[name])
-        return frozenset(found)
-
-    categorical, numeric = positions("categorical"), positions("numeric")
+    categorical, numeric = (_positions(given, options, kind) for kind in ("categorical", "numeric"))
     for position in categorical & numeric:
         raise InputError(f'"{source.names[position]}" is in both categorical= and numeric=. Choose one.')
-    wanted: Sequence[int] = range(len(source.names))
-    if options.get("columns") is not None or options.get("ignore") is not None:
-        kept = set(wanted) if options.get("columns") is None else positions("columns")
-        wanted = sorted((kept - positions("ignore")) | set(given.named.values()))
+    columns = _chosen_columns(given, options)
+    wanted = columns if isinstance(columns, range) else sorted({*columns, *given.named.values()})
     if not wanted:
         raise InputError(f"No column of {source.label} is left to use. Check columns= and ignore=.")
     return _with_conventions(Request(wanted, categorical, numeric), options)

@@ -18,6 +18,11 @@ class Options(TypedDict, total=False):
     missing_values: Any
     """One more value, or several, that mean missing."""
 
+    groups: Any
+    """A column or a sequence that says which rows belong together. None detects it, and False denies it."""
+    weights: Any
+    """A column or a sequence of sampling weights."""
+
     separator: str | None
     decimal: str | None
     encoding: str | None

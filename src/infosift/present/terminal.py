@@ -39,7 +39,11 @@ def render(summary: Summary, *, rest: str, rows: int | None = FEW_ROWS, paint: P
     answer = [paint(line, summary.tone) for line in _wrapped(summary.answer, WIDTH)]
     remarks = [*summary.remarks, *(() if rows else summary.details)]
     paragraphs = [
-        [*_wrapped(summary.subject, WIDTH), *answer],
+        [
+            *_wrapped(summary.subject, WIDTH),
+            *answer,
+            *(paint(line, "faint") for line in _wrapped(summary.assumption, WIDTH)),
+        ],
         *(list(_table_lines(table, rows, rest, paint)) for table in summary.tables if table),
         [paint(line, "faint") for line in _wrapped(summary.key, WIDTH)],
         [line for remark in remarks for line in _wrapped(remark, WIDTH, indent=_GAP)],

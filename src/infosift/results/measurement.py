@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from infosift.results.pickling import record
 from infosift.results.result import Result
@@ -11,6 +11,8 @@ from infosift.results.result import Result
 @record
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Measurement(Result):
+    has_rows: ClassVar[bool] = False
+
     outcomes: tuple[str, ...]
     totals: Mapping[str, float]
     """By the name of the function that gives it."""

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -45,12 +45,20 @@ def plain(value: Any) -> Any:
 class Result(ABC):
     """Subclasses are dataclasses with the same four settings, marked with `pickling.record`."""
 
+    has_rows: ClassVar[bool] = True
+
     unit: str
     notices: tuple[str, ...] = ()
     readings: tuple[str, ...] = ()
     """For each input that was a file, one line on how it was read."""
     inputs: tuple[str, ...] = ()
     """The absolute paths of the files read, which no output may replace."""
+    groups: str | None = None
+    """The column that says which rows belong together, or "row order". None if they are independent."""
+    effective_rows: float | None = None
+    """How many equally weighted rows would tell as much."""
+    assumption: str = ""
+    """Both in words, with how to overrule them."""
 
     @abstractmethod
     def content(self) -> dict[str, Any]:
@@ -62,7 +70,8 @@ class Result(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
-        return plain({"unit": self.unit, **self.content(), "notices": self.notices})
+        assumed = {"groups": self.groups, "effective_rows": self.effective_rows} if self.has_rows else {}
+        return plain({"unit": self.unit, **self.content(), **assumed, "notices": self.notices})
 
     def to_pandas(self) -> pd.DataFrame:
         return _present().to_pandas(self)

@@ -13,6 +13,8 @@ from infosift.kernels.jit import read_only
 from infosift.kernels.threads import in_slices
 
 NARROW, WIDE, SPARSE = range(3)
+GROUPED, SCATTERED = -2, -1
+"""The positions by which a key takes the rows' folds: with groups kept together, or regardless of them."""
 FEW_CELLS = 20_000
 """For so few, the faster kernels would save microseconds, and take seconds to compile."""
 
@@ -35,6 +37,8 @@ class Codes:
     dense: tuple[np.ndarray, np.ndarray]
     """Columns x rows, of uint8 and of int32."""
     sparse: SparseCodes | None
+    folds: np.ndarray | None = None
+    """A row for GROUPED, and one for SCATTERED."""
 
     @staticmethod
     def of_matrix(matrix: np.ndarray) -> Codes:
@@ -51,10 +55,12 @@ class Codes:
 
     @property
     def nbytes(self) -> int:
-        weights = () if self.weights is None else (self.weights,)
-        return sum(array.nbytes for array in (*self.dense, *(self.sparse or ()), *weights))
+        by_row = (each for each in (self.weights, self.folds) if each is not None)
+        return sum(array.nbytes for array in (*self.dense, *(self.sparse or ()), *by_row))
 
     def column(self, position: int) -> np.ndarray:
+        if position < 0 and self.folds is not None:
+            return self.folds[position]
         store, slot = self.stores[position], self.slots[position]
         if self.sparse is None or store != SPARSE:
             return self.dense[store][slot]
@@ -118,7 +124,7 @@ def recode(codes: Codes, lookups: np.ndarray, starts: np.ndarray, levels: np.nda
         own = starts[:-1][stores == SPARSE]
         stored = lookups[np.repeat(own, np.diff(sparse.spans)) + sparse.codes]
         sparse = sparse._replace(codes=stored, zero_codes=lookups[own + sparse.zero_codes])
-    return Codes(codes.rows, codes.weights, stores, slots, dense, sparse)
+    return Codes(codes.rows, codes.weights, stores, slots, dense, sparse, codes.folds)
 
 
 def dense_stores(levels: np.ndarray, cells: int) -> np.ndarray:

@@ -57,7 +57,7 @@ def encode(part: Weighted, codebook: Codebook, *, compile_least: bool = False) -
         return None
 
     sparse = _side_by_side(list(filter(None, each_block(of_block, widths, 4 * rows))))
-    return Codes(rows, part.weights, stores, slots, dense, sparse)
+    return Codes(rows, part.weights, stores, slots, dense, sparse, part.folds)
 
 
 def _encode_labels(block: Labels, known: pa.Array, out: np.ndarray) -> None:

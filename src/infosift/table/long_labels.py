@@ -31,7 +31,10 @@ def abbreviated(labels: pa.Array) -> pa.Array:
     text = memoryview(labels.buffers()[2])
     short = [_abbreviation(text[start:stop]) for start, stop in pairwise(edges.tolist())]
     ends = np.cumsum([0, *map(len, short)], dtype=np.int64)
-    return pa.LargeStringArray.from_buffers(len(short), pa.py_buffer(ends), pa.py_buffer(b"".join(short)))
+    present = pa.py_buffer(np.packbits(np.asarray(labels.is_valid()), bitorder="little"))
+    return pa.LargeStringArray.from_buffers(
+        len(short), pa.py_buffer(ends), pa.py_buffer(b"".join(short)), present
+    )
 
 
 def _edges(labels: pa.Array) -> np.ndarray:

@@ -37,6 +37,8 @@ class Weighted:
 
     batch: Batch
     weights: np.ndarray | None = None
+    folds: np.ndarray | None = None
+    """Those of `Codes`, once it is known that the rows need them."""
 
     @property
     def nbytes(self) -> int:
@@ -60,13 +62,18 @@ class Draw:
         )
 
 
-def draws(sizes: list[int], sample_rows: int = SAMPLE_ROWS) -> list[Draw]:
-    """One row from each of `sample_rows` equal stretches, at a random place so that no period can hide."""
+def draws(sizes: list[int], sample_rows: int = SAMPLE_ROWS, run: int = 2) -> list[Draw]:
+    """A run of rows from each of many equal stretches, at a random place so that no period can hide.
+
+    Runs of two show whether neighbouring rows are alike.
+    """
     total = sum(sizes)
     if total <= sample_rows:
         return [Draw(np.arange(size), complete=True) for size in sizes]
-    bounds = (np.arange(sample_rows + 1) * (total / sample_rows)).astype(np.int64).clip(max=total)
-    positions = np.random.default_rng(0).integers(bounds[:-1], bounds[1:])
+    runs = sample_rows // run
+    bounds = (np.arange(runs + 1) * (total / runs)).astype(np.int64).clip(max=total)
+    firsts = np.random.default_rng(0).integers(bounds[:-1], bounds[1:] - (run - 1))
+    positions = (firsts[:, None] + np.arange(run)).ravel()
     ends = np.cumsum(sizes)
     pieces = np.split(positions, positions.searchsorted(ends[:-1]))
     return [Draw(piece - start, complete=False) for piece, start in zip(pieces, ends - sizes, strict=True)]
@@ -155,7 +162,8 @@ class LabelSurvey:
         """Past the limit, each row that would be pooled is taken for a label of its own."""
         if self.levels is not None:
             return int(np.count_nonzero(self.used))
-        pooled_share = (len(self._sampled) - len(self.with_own_level)) / max(sum(map(len, self.samples)), 1)
+        drawn = sum(len(sample) - sample.null_count for sample in self.samples)
+        pooled_share = (len(self._sampled) - len(self.with_own_level)) / max(drawn, 1)
         return max(round(pooled_share * self.present), MOST_LEVELS + 1)
 
     def examples(self, most: int) -> list[str]:
@@ -170,7 +178,7 @@ class LabelSurvey:
     def _sampled(self) -> pa.Array:
         import pyarrow as pa
 
-        return pa.concat_arrays(self.samples).value_counts()
+        return pa.concat_arrays(self.samples).drop_null().value_counts()
 
 
 @dataclass(frozen=True)
@@ -212,9 +220,9 @@ def survey(part: Weighted, draw: Draw, unbinned: int = 0) -> list[Survey]:
         return NumberSurvey((numbers[:0] if listed else take_numbers(numbers, rows),), distinct, gaps, words)
 
     def of_labels(labels: Labels) -> LabelSurvey:
-        listed = draw.complete or (unbinned and len(labels.levels) <= MOST_LEVELS)
+        listed = unbinned and (draw.complete or len(labels.levels) <= MOST_LEVELS)
         samples = () if listed else (_sampled_labels(labels.levels, labels.indexes[rows]),)
-        levels = labels.levels if listed else _within_limit(labels.levels)
+        levels = labels.levels if draw.complete else _within_limit(labels.levels)
         return LabelSurvey(levels, *_in_use(labels, part.weights, is_sole=unbinned > 0), samples).compacted()
 
     def of_block(index: int) -> Survey:
@@ -247,10 +255,11 @@ def _in_use(labels: Labels, weights: np.ndarray | None, *, is_sole: bool) -> tup
 
 
 def _levels_at(levels: pa.Array, indexes: np.ndarray) -> pa.Array:
+    """Null at the index -1."""
     import pyarrow as pa
 
-    indexes = indexes[indexes >= 0].astype(np.int32, copy=False)
-    return levels.take(pa.Array.from_buffers(pa.int32(), len(indexes), [None, pa.py_buffer(indexes)]))
+    buffers = np.packbits(indexes >= 0, bitorder="little"), np.ascontiguousarray(indexes, np.int32)
+    return levels.take(pa.Array.from_buffers(pa.int32(), len(indexes), list(map(pa.py_buffer, buffers))))
 
 
 def _sampled_labels(levels: pa.Array, indexes: np.ndarray) -> pa.Array:

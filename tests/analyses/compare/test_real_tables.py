@@ -43,7 +43,10 @@ def test_a_spoiled_census_column_alone_changes(adult, name, spoil):
 
 
 def test_red_wine_differs_from_white_most_in_salt_and_sulfur(real_data):
-    result = compare(real_data / "winequality-red.csv", real_data / "winequality-white.csv")
+    wines = real_data / "winequality-red.csv", real_data / "winequality-white.csv"
+    drifting = compare(*wines)
+    assert (drifting.groups, drifting.changed_count >= 7) == ("row order", True)
+    result = compare(*wines, groups=False)
     names = [column.name for column in result.columns]
     assert all(column.changed for column in result.columns)
     assert set(names[:2]) == {"chlorides", "total sulfur dioxide"}

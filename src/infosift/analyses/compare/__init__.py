@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from infosift.analyses.assumptions import assumed
+from infosift.analyses.compare.dependence import held_up
 from infosift.analyses.compare.findings import Findings, Numbers
 from infosift.analyses.compare.formats import ComparableCounts, comparable_counts
 from infosift.analyses.compare.matching import matched
@@ -18,6 +20,8 @@ from infosift.estimators.binned import holm
 from infosift.estimators.divergence import Counts, divergences, tested
 from infosift.estimators.methods import AUTO, Method, method_named
 from infosift.pipeline.alignment import Aligned, align
+from infosift.pipeline.dataset import Dataset
+from infosift.pipeline.dependence import Dependence
 from infosift.pipeline.options import Options
 from infosift.results.comparison import Comparison, FormatDifference
 from infosift.units import Unit, unit_of
@@ -55,19 +59,18 @@ def compare(
     _check_thresholds(alpha, min_effect, unit)
     with matched(reference, current, options) as match:
         aligned = align(match.reference.table, match.current.table, match.partners)
-        numeric = frozenset(match.reference.declared_numeric)
-        test = _test(aligned, method, numeric)
+        test = _test(aligned, method, match.reference)
         provenance = match.provenance(test.samples.y.notices(), test.samples.x.notices())
         suspects = (test.p_adjusted <= alpha) & ~test.found.by_presence
         roundings = find_roundings(test.samples, aligned, suspects)
         if mild := [each for each in roundings if each.is_mild]:
-            test = _test(rounded_alike(aligned, mild), method, numeric)
+            test = _test(rounded_alike(aligned, mild), method, match.reference)
         *in_nats, unseen = divergences(test.coarse)
     found, (old, new) = test.found, aligned.tables
     for each in roundings:
         (found.differences if each.is_mild else found.notes)[each.column].append(str(each))
 
-    js, kl, psi = np.divide(in_nats, unit.nats)
+    js, kl, psi = np.array(in_nats) * test.repeats / unit.nats
     significant = test.p_adjusted <= alpha
     changed = significant & (js >= min_effect)
     numbers = Numbers(js, kl, psi, test.p_value, test.p_adjusted, unseen)
@@ -78,6 +81,7 @@ def compare(
     )
     return Comparison(
         **provenance,
+        **assumed(match.reference, test.samples.x.rows, test.dependence),
         unit=unit.name,
         reference_rows=old.rows,
         current_rows=new.rows,
@@ -98,17 +102,27 @@ class _Test(NamedTuple):
     """At the resolution that the rows support."""
     p_value: np.ndarray
     p_adjusted: np.ndarray
+    repeats: np.ndarray
+    """The share of each divergence that holds where rows are not independent."""
+    dependence: Dependence | None
 
 
-def _test(aligned: Aligned, method: Method, numeric: frozenset[int]) -> _Test:
+def _test(aligned: Aligned, method: Method, dataset: Dataset) -> _Test:
     old, new = aligned.tables
-    samples = Samples.of(new, old, method)
-    found = comparable_counts(samples, aligned, numeric)
-    p_value, coarse = tested(found.counts)
+    samples = Samples.of(new, old, method, dataset.roles.get("weights"))
+    found = comparable_counts(samples, aligned, dataset)
+    independent, coarse = tested(found.counts)
+    held = held_up(independent, samples, dataset)
+    p_value = held.information.p_value
+    for column in np.flatnonzero(held.untold & (independent.p_value < 0.001) & (p_value > 0.001)).tolist():
+        found.notes[column].append("it drifts too slowly to tell a change from chance")
+    repeats = np.divide(
+        held.information.score, independent.score, out=np.ones(len(p_value)), where=independent.score > 0
+    )
     at_stake = ~found.aside & (coarse.by_column(coarse.x + coarse.y > 0) > 1)
     p_adjusted = np.ones(len(p_value))
     p_adjusted[at_stake] = holm(p_value[at_stake])
-    return _Test(samples, found, coarse, p_value, p_adjusted)
+    return _Test(samples, found, coarse, p_value, p_adjusted, repeats, held.dependence)
 
 
 def _check_thresholds(alpha: Any, min_effect: Any, unit: Unit) -> None:

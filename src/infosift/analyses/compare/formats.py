@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from infosift.analyses.compare.identifiers import identifiers
 from infosift.analyses.compare.level_names import BlockLevels, Naming
 from infosift.dispatch.divergence import Samples
 from infosift.pipeline.alignment import Aligned
+from infosift.pipeline.dataset import Dataset
 from infosift.sources.partitioned import ColumnType
 
 
@@ -59,15 +60,18 @@ class ComparableCounts:
             side[0 if missing else -1], side[missing] = present, absent
 
 
-def comparable_counts(samples: Samples, aligned: Aligned, numeric: Collection[int]) -> ComparableCounts:
+def comparable_counts(samples: Samples, aligned: Aligned, dataset: Dataset) -> ComparableCounts:
     found = ComparableCounts(samples, aligned.column_types)
     found.counts = with_empty_rows(found.counts, found.missing, *aligned.tables)
-    for column, what in identifiers(samples, aligned, numeric):
+    for column, what in identifiers(samples, aligned, dataset.declared_numeric):
         if not aligned.retyped[column]:
             found.reduce_to_presence(column)
             found.aside[column] = not any(side[found.missing[column]] for side in found.sides(column))
             fate = "set aside" if found.aside[column] else "only its missing share is compared"
             found.notes[column].append(f"{what}, so {fate}")
+    if (column := dataset.roles.get("weights", -1)) >= 0:
+        found.reduce_to_presence(column)
+        found.aside[column], found.notes[column] = True, ["the weights, so set aside"]
     for column in np.flatnonzero(found.with_texts() & found.one_sided() & ~found.by_presence).tolist():
         _respell(found, column)
     for column in np.flatnonzero(aligned.retyped).tolist():

@@ -13,7 +13,16 @@ import numpy as np
 
 from infosift.engines import Engine
 from infosift.errors import InputError
-from infosift.pipeline.dataset import Dataset, Given, engine_for, listed, load, position_of, take_arguments
+from infosift.pipeline.dataset import (
+    ROW_ORDER,
+    Dataset,
+    Given,
+    engine_for,
+    listed,
+    load,
+    position_of,
+    take_arguments,
+)
 from infosift.pipeline.options import Options, check_options
 from infosift.results.comparison import FormatDifference
 from infosift.sources import names
@@ -47,12 +56,13 @@ class Matched:
 @contextmanager
 def matched(reference: Any, current: Any, options: Options) -> Iterator[Matched]:
     check_options(options)
+    roles = [role for role in ("groups", "weights") if _names_a_column(options, role)]
     given = []
     for side, data in zip(SIDES, (reference, current), strict=True):
         with _blaming(side):
             given.append(take_arguments(data, options, {}))
     pairs = _ColumnPairs(given)
-    wanted = pairs.wanted(options)
+    wanted = pairs.wanted(options) | pairs.named([options.get(role) for role in roles])
     shared = wanted & (pairs.positions >= 0).all(axis=0)
     if not shared.any():
         raise pairs.refusal()
@@ -61,6 +71,15 @@ def matched(reference: Any, current: Any, options: Options) -> Iterator[Matched]
         partners = pairs.positions[1, shared].argsort().argsort()
         lonely = pairs.names_of(0, wanted & ~shared) + pairs.names_of(1, wanted & ~shared)
         yield Matched(first, second, partners, tuple(pairs.differences(wanted)), lonely)
+
+
+def _names_a_column(options: Options, role: str) -> bool:
+    value = options.get(role)
+    if value is None or isinstance(value, bool):
+        return False
+    if not isinstance(value, str):
+        raise InputError(f"{role} is a {type(value).__name__}, but here must name a column of both tables.")
+    return value != ROW_ORDER
 
 
 class _ColumnPairs:

@@ -66,6 +66,8 @@ def fit(
     check_choice("order_by", order_by, ORDERS)
     check_whole("trials", trials, 1, 10**9)
     _check_resolution(resolution)
+    if options.get("weights") is not None or not isinstance(options.get("groups"), bool | None):
+        raise InputError("fit takes neither groups= nor weights=.")
     wanted = request(families, None if trials is None else int(trials))
     if column is not None and not isinstance(column, str | int | np.integer):
         raise InputError(f"column is a {type(column).__name__}, but must be the name of one column.")

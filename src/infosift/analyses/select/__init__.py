@@ -5,7 +5,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from infosift.analyses.assessment import Assessment, assess
-from infosift.analyses.notes import NEVER_REPEATS, leaks
+from infosift.analyses.notes import KEY, NEVER_REPEATS, leaks
 from infosift.analyses.select.admission import NOBODY
 from infosift.analyses.select.search import LEAST_SHARE, Search
 from infosift.criteria import CRITERIA
@@ -78,7 +78,7 @@ def _dropped(
 ) -> tuple[np.ndarray, ...]:
     """The columns that were left out, and why."""
     names, relevance, admission = assessment.schema.names, assessment.relevance, search.admission
-    own = np.flatnonzero(search.unpicked[relevance.features])
+    own = np.flatnonzero(search.unpicked[relevance.features] | relevance.is_key)
     own = own[best_first(search.alone[relevance.features[own]])]
     columns = relevance.features[own]
     if k is not None:
@@ -98,6 +98,7 @@ def _dropped(
         reasons[causes != NOBODY] = [f"{wording} {names[cause]}" for cause in causes[causes != NOBODY]]
     reasons[assessment.constant[own]] = "no signal: constant"
     reasons[assessment.identifier[own]] = "an ID"
+    reasons[relevance.is_key[own]] = KEY
     return columns, reasons
 
 

@@ -26,7 +26,7 @@ def coarsened(relevance: Relevance, *, fixed_bins: bool, spared: np.ndarray) -> 
     """The `spared` features keep the resolution that they were ranked at, or the cuts that classes need."""
     coded, margins, target = relevance.coding.codes, relevance.margins, relevance.target
     layout, schema = coded.layout, relevance.coding.schema
-    cells = coded.rows / _ROWS_PER_CELL
+    cells = coded.effective_rows / _ROWS_PER_CELL
     side = (
         (cells / np.count_nonzero(relevance.target_margin)) ** (1 / 2)
         if relevance.has_classes
@@ -47,16 +47,21 @@ def coarsened(relevance: Relevance, *, fixed_bins: bool, spared: np.ndarray) -> 
     lookups = merge_bins(margins, layout.levels, layout.ordered, bins).groups
     for column in np.flatnonzero(pooled).tolist():
         span = layout.span(column)
-        lookups[span] = _pooled(margins[span], layout.missing[column], coded.rows)
+        lookups[span] = _pooled(
+            margins[span] / (coded.unit or 1), layout.missing[column], coded.effective_rows
+        )
     for tables in coded.tables(relevance.features[cut], coded.key(target)):
         for index, column in enumerate(tables.columns.tolist()):
-            wanted = _KEPT * coded.rows * relevance.information.score[relevance.features.searchsorted(column)]
+            score = relevance.information.score[relevance.features.searchsorted(column)]
             if isinstance(tables, DenseTables):
-                span = layout.span(column)
-                lookups[span] = _cut_further(tables.table(index), lookups[span], wanted)
+                span, table = layout.span(column), tables.table(index)
+                lookups[span] = _cut_further(table, lookups[span], _KEPT * table.sum() * score)
+    ordered = (lookups[layout.starts[:-1] + layout.ordered - 1] + 1) * (layout.ordered > 0)
     lookups *= margins > 0
     levels = np.maximum.reduceat(lookups, layout.starts[:-1]) + 1
-    return coded.recoded(lookups, CodeLayout.of_labels(levels))
+    return coded.recoded(
+        lookups, CodeLayout(levels, levels, np.minimum(ordered, levels), np.zeros_like(levels))
+    )
 
 
 def _cut_further(table: np.ndarray, groups: np.ndarray, wanted: float) -> np.ndarray:
@@ -84,7 +89,7 @@ def _pooled(margin: np.ndarray, missing: int, rows: int) -> np.ndarray:
     """Labels with equal counts share their fate, so that neither spelling nor order decides it."""
     least = min(_RARE, max(rows // 20, 1))
     if len(margin) > _MOST_LABELS:
-        least = max(least, np.partition(margin, -_MOST_LABELS)[-_MOST_LABELS] + 1)
+        least = max(least, np.partition(margin, -_MOST_LABELS)[-_MOST_LABELS] * (1 + 1e-9))
     own = margin >= least
     own[missing] = margin[missing] > 0
     return np.where(own, np.cumsum(own) - 1, own.sum())

@@ -36,9 +36,9 @@ def screen(measurer: Measurer, columns: np.ndarray, budget: float, alpha: float,
         return Screening([], 0)
     alone = np.zeros(len(levels))
     alone[columns] = measurer.information(columns).score
-    scope = synergy.scope(levels[columns], levels[target], coded.rows, budget)
+    scope = synergy.scope(levels[columns], levels[target], coded.effective_rows, budget)
     screened = np.sort(columns[best_first(alone[columns])[: scope.columns]])
-    sample = coded.codes.zip(partial(_sample, screened, target), draws(coded.sizes, scope.rows))
+    sample = coded.codes.zip(partial(_sample, screened, target), draws(coded.sizes, scope.rows, run=1))
     codes, classes = (np.hstack(each) for each in zip(*sample.collect(tuple, "Screening pairs"), strict=True))
 
     pairs, tests = [], len(screened) * (len(screened) - 1) / 2

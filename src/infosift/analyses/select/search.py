@@ -29,7 +29,7 @@ class Search:
         relevance, auto = assessment.relevance, assessment.method.corrected
         self._relevance, self._k, self._auto = relevance, k, auto
         features = relevance.features
-        self.unpicked = self._by_position(np.ones(len(features), bool))
+        self.unpicked = self._by_position(~relevance.is_key)
         self._last = self._by_position((assessment.identifier | assessment.constant) & auto)
         """Columns to be picked only when nothing else is left."""
         self.copy_of = np.full(len(self.unpicked), NOBODY)
@@ -47,7 +47,7 @@ class Search:
         usable, least = np.flatnonzero(self.unpicked & ~self._last), LEAST_SHARE * relevance.target_entropy
         by_part = np.isin(usable, features[list(relevance.date_parts)])
         self.admission = Admission(self.measurer, usable, 1 + len(DATE_PARTS) * by_part, ALPHA, least)
-        budget = max(_SCREEN_STEPS, relevance.coding.codes.rows * len(features) / 4) * (
+        budget = max(_SCREEN_STEPS, relevance.coding.codes.effective_rows * len(features) / 4) * (
             20 if k is None else 1
         )
         self.screening = (
@@ -175,6 +175,9 @@ def _coarse(assessment: Assessment) -> tuple[Measurer, np.ndarray]:
     least = (1 - np.where(cuttable, _MOST_LOST_BY_BINS, _MOST_LOST)) * found.score
     lost = clear & ~assessment.identifier & (coarse.information(features).score < least)
     chosen = measurer(lost) if lost.any() else coarse
+    if relevance.coding.codes.dependence:  # a second look at few groups must not be a second chance
+        again = chosen.information(features)
+        chosen.remember(features, again._replace(p_value=np.maximum(again.p_value, found.p_value)))
     # Rare labels are pooled for good reason, but a number is best judged at its own resolution.
     ordered = relevance.coding.codes.layout.ordered[features] > 0
     return chosen, np.where(ordered, found.score, chosen.information(features).score)

@@ -69,6 +69,8 @@ class Summary:
     """A line of Python to take away."""
     key: str = ""
     """What the headings mean."""
+    assumption: str = ""
+    """About the rows."""
 
     def reworded(self, reword: Callable[[str], str]) -> "Summary":
         """With every text that may name an option passed through `reword`."""
@@ -81,6 +83,7 @@ class Summary:
             tables=[replace(table, fields=list(map(field, table.fields))) for table in self.tables],
             remarks=list(map(reword, self.remarks)),
             details=list(map(reword, self.details)),
+            assumption=reword(self.assumption),
         )
 
 
@@ -89,4 +92,4 @@ def cells(fields: Sequence[Field], item: Any) -> list[str]:
 
 
 def summarize(result: Result) -> Summary:
-    return module_for(result, __name__).summarize(result)
+    return replace(module_for(result, __name__).summarize(result), assumption=result.assumption)

@@ -1,0 +1,136 @@
+"""Which rows belong together: as `groups=` says, or as the order of the rows or a key in the table shows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from infosift.errors import InputError
+from infosift.pipeline.dataset import ROW_ORDER
+from infosift.pipeline.dependence.excerpt import Excerpt
+from infosift.pipeline.dependence.keys import find_key
+from infosift.pipeline.dependence.row_order import RowOrder
+from infosift.table.batch import Kind
+from infosift.table.folds import FOLDS, Folds, Groups, RowBlocks, TimeBlocks, label_digests
+from infosift.table.survey import MOST_EXACT, LabelSurvey
+
+_LEAST_BLOCK = 4
+_LONG = 16_000
+_FEWEST_GROUPS = 4
+_WOULD_CONVINCE = 0.01
+
+
+class Reach(Protocol):
+    """Which columns a dependence that was found concerns. One that was declared concerns all."""
+
+    @property
+    def excerpt(self) -> Excerpt: ...
+
+    def is_dependent(self, columns: np.ndarray) -> np.ndarray: ...
+
+    def affects(self, columns: np.ndarray, target: int) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Dependence:
+    name: str
+    """The column's, or ROW_ORDER."""
+    folds: Folds
+    reach: Reach | None = None
+    affected: set[int] = field(default_factory=set)
+    """The columns whose evidence it has changed so far."""
+
+    @property
+    def in_blocks(self) -> bool:
+        return isinstance(self.folds, RowBlocks | TimeBlocks)
+
+    @property
+    def key(self) -> int | None:
+        return self.folds.column if isinstance(self.folds, Groups) else None
+
+    @property
+    def matters(self) -> bool:
+        """The order of the rows is only a suspicion until it affects a result."""
+        return self.reach is None or self.key is not None or bool(self.affected)
+
+    def concerns(self, columns: np.ndarray, target: int | None = None) -> np.ndarray:
+        """Which of the columns need folds: against the target, or else on their own."""
+        if self.reach is None or not len(columns):
+            return np.ones(len(columns), bool)
+        if target is None:
+            return self.reach.is_dependent(columns)
+        # Parts of dates lie beyond the table's own columns, and are as dependent as the target.
+        own = columns < len(self.reach.excerpt.schema.names)
+        found = np.full(len(columns), not own.all() and self.reach.is_dependent(np.array([target]))[0])
+        found[own] = self.reach.affects(columns[own], target)
+        return found
+
+    def may_drift(self, columns: np.ndarray, target: int) -> np.ndarray:
+        """Those whose relation to the target counts only inside the blocks."""
+        drifts = np.full(len(columns), self.in_blocks)
+        if isinstance(self.reach, RowOrder):
+            own = columns < len(self.reach.excerpt.schema.names)
+            drifts[own] = self.reach.may_drift(columns[own], target)
+        return drifts
+
+    def note(self, columns: np.ndarray, p_values: np.ndarray) -> None:
+        """That it concerns these columns, whose p-values for independent rows are given."""
+        self.affected.update(columns[p_values < _WOULD_CONVINCE].tolist())
+
+
+def detected(excerpt: Excerpt, target: int | None, features: np.ndarray) -> Dependence | None:
+    """With a target, None if shuffling it is exact whatever the other columns do."""
+    if key := find_key(excerpt, target, features):
+        return Dependence(excerpt.schema.names[key.column], _groups(excerpt, key.column), key)
+    order = RowOrder(excerpt)
+    if target is not None and not order.is_serial(np.array([target]))[0]:
+        return None
+    return Dependence(ROW_ORDER, _row_blocks(excerpt), order)
+
+
+def declared(excerpt: Excerpt, column: int | None) -> Dependence:
+    """By a column, or without one by the order of the rows."""
+    if column is None:
+        return Dependence(ROW_ORDER, _row_blocks(excerpt))
+    schema = excerpt.schema
+    name, is_time = schema.names[column], schema.kinds[column] == Kind.DATE
+    folds = _time_blocks(excerpt, column) if is_time else _groups(excerpt, column)
+    if folds.count < _FEWEST_GROUPS:
+        raise InputError(
+            f'"{name}" makes fewer than {_FEWEST_GROUPS} groups, too few to tell what carries '
+            "over to others. Give groups= a column with more values, or leave it out."
+        )
+    return Dependence(name, folds)
+
+
+def _block_count(rows: int) -> int:
+    return max(2, min(FOLDS, rows // _LEAST_BLOCK))
+
+
+def _row_blocks(excerpt: Excerpt) -> RowBlocks:
+    """A relation that differs from block to block needs more of them, and a long table can spare them."""
+    rows = sum(excerpt.rows.stored)
+    return RowBlocks(
+        2 * FOLDS if excerpt.rows.target is not None and rows >= _LONG else _block_count(rows), rows
+    )
+
+
+def _time_blocks(excerpt: Excerpt, column: int) -> TimeBlocks:
+    (times,) = excerpt.values(np.array([column]))
+    times = np.sort(times[times == times])
+    count = _block_count(len(times)) if len(times) else 1
+    edges = np.unique(times[np.arange(1, count) * len(times) // count])
+    return TimeBlocks(column, edges[edges > times[:1]] if len(times) else edges)
+
+
+def _groups(excerpt: Excerpt, column: int) -> Groups:
+    schema = excerpt.schema
+    if schema.distinct[column] > MOST_EXACT:
+        return Groups(column, None)
+    found = schema.surveys[int(schema.firsts.searchsorted(column, side="right")) - 1]
+    if isinstance(found, LabelSurvey):
+        return Groups(column, np.unique(label_digests(found.examples(MOST_EXACT))))
+    (values,) = excerpt.values(np.array([column]))
+    return Groups(column, np.unique(values[values == values]))

@@ -1,0 +1,112 @@
+"""The survey's sample of the rows, in their order, with every kind of column as plain numbers."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from infosift.lazy import lazy
+from infosift.pipeline.rows import UsedRows
+from infosift.sources.labels import encode
+from infosift.table.batch import Labels, Worded, is_missing
+from infosift.table.blocks import plain_numbers, starts_of
+from infosift.table.schema import Schema
+from infosift.table.survey import Draw, LabelSurvey, NumberSurvey, Weighted
+
+_SURE = 2.6
+"""One column in 200 passes by luck."""
+_TAIL = 20
+"""Scores are clipped at one value in so many from either end."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    rows: UsedRows
+    schema: Schema
+    draws: list[Draw]
+
+    @lazy
+    def neighbours(self) -> np.ndarray:
+        """For each row but the last, whether the next one follows it in the table too."""
+        starts = starts_of(self.rows.sizes)
+        positions = np.concatenate(
+            [draw.positions + at for draw, at in zip(self.draws, starts, strict=False)]
+        )
+        return positions[1:] - positions[:-1] == 1
+
+    @lazy
+    def sure(self) -> float:
+        """The standard errors that show a dependence. Without a target, every column gets a try."""
+        looks = len(self.schema.names) if self.rows.target is None else 1
+        return math.sqrt(_SURE**2 + 2 * math.log(looks))
+
+    def values(self, columns: np.ndarray) -> np.ndarray:
+        """Columns x rows, with NaN for missing. A label is the number of the row where it first occurs."""
+        blocks = self.schema.firsts.searchsorted(columns, side="right") - 1
+        wanted = [
+            (block, columns[blocks == block] - self.schema.firsts[block])
+            for block in dict.fromkeys(blocks.tolist())
+        ]
+        if len(self.draws) == 1:
+            (pieces,) = self.rows.parts.zip(partial(_from_batch, wanted), self.draws).collect(
+                list, "Sampling"
+            )
+        else:
+            pieces = [self._from_survey(block, own) for block, own in wanted]
+        if len(pieces) == 1:
+            return pieces[0]
+        values = np.empty((len(columns), pieces[0].shape[1]))
+        for (block, _), piece in zip(wanted, pieces, strict=True):
+            values[blocks == block] = piece
+        return values
+
+    def scores(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Bounded numbers that are alike where the values are, with mean 0 and variance 1 unless constant."""
+        scores = values.clip(-1e150, 1e150)
+        labels = ~self.schema.ordered[columns]
+        scores[labels] = np.sin(scores[labels] ** 2 + scores[labels])  # scrambled, to lose their order
+        ascending = np.sort(scores)
+        last = np.count_nonzero(ascending == ascending, axis=1)[:, None] - 1
+        ends = np.take_along_axis(ascending, last * [0, 1, _TAIL - 1, _TAIL] // _TAIL, axis=1)
+        low, high = np.where(ends[:, 1] < ends[:, 2], ends.T[1:3], ends.T[::3])[:, :, None]
+        scores = (scores.clip(low, high) - low) / np.where(low < high, high - low, 1)
+        scores[np.isnan(scores)] = -0.5
+        scores -= scores.mean(axis=1, keepdims=True)
+        return scores / np.sqrt((scores * scores).mean(axis=1, keepdims=True) + 1e-24)
+
+    def _from_survey(self, block: int, own: np.ndarray) -> np.ndarray:
+        found = self.schema.surveys[block]
+        if isinstance(found, LabelSurvey):
+            return _first_rows(encode(pa.concat_arrays(found.samples)).indexes)
+        assert isinstance(found, NumberSurvey)  # a sparse matrix is one partition
+        return _as_floats(np.vstack([piece[:, own] for piece in found.samples]))
+
+
+def _from_batch(wanted: list[tuple[int, np.ndarray]], part: Weighted, draw: Draw) -> list[np.ndarray]:
+    pieces, rows = [], draw.rows(part.weights)
+    for index, own in wanted:
+        block = part.batch.blocks[index]
+        block = block.numbers if isinstance(block, Worded) else block
+        if isinstance(block, Labels):
+            pieces.append(_first_rows(block.indexes[rows]))
+        elif isinstance(block, np.ndarray):
+            pieces.append(_as_floats(plain_numbers(block)[rows[:, None], own]))
+        else:
+            pieces.append(_as_floats(block[:, own][rows].toarray()))
+    return pieces
+
+
+def _as_floats(numbers: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(np.where(is_missing(numbers), np.nan, numbers).T, float)
+
+
+def _first_rows(indexes: np.ndarray) -> np.ndarray:
+    """Unlike the indexes, these do not depend on the source's order of labels."""
+    first = np.empty(indexes.max() + 2)
+    first[indexes[::-1]] = np.arange(len(indexes))[::-1]
+    first[-1] = np.nan
+    return first[indexes][None]

@@ -1,0 +1,172 @@
+"""Finding a column that says which rows belong to one person, family or site."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from string import digits
+from typing import NamedTuple
+
+import numpy as np
+
+from infosift.lazy import lazy
+from infosift.pipeline.dependence.excerpt import Excerpt
+from infosift.pipeline.dependence.row_order import are_correlated
+from infosift.table.batch import Kind
+from infosift.table.schema import MOST_CLASSES, NEARLY_ALL
+from infosift.table.survey import LabelSurvey
+
+_LARGEST_GROUP = 56
+"""Rows, on average. A store or a neighbourhood with more is a feature."""
+_LEAST_GROUP = 1.5
+_FEWEST_PAIRS = 20
+_MOSTLY_PRESENT = 0.9
+_CANDIDATES = 8
+_STRIDE = 1_000_003
+"""A prime above any sample's length, so that it visits every row."""
+_WITNESSES = 60
+_CLUSTERED = 0.15
+"""The correlation within groups from which a column counts as evidence for a key."""
+
+
+class _Evidence(NamedTuple):
+    """In the order in which it decides between keys."""
+
+    constant: int
+    """The columns that are the same throughout each group."""
+    clustered: int
+    agreement: float
+    gradual: int
+    """The columns that are alike for near keys too, as they would be for a measurement."""
+
+
+@dataclass(frozen=True)
+class GroupKey:
+    excerpt: Excerpt
+    column: int
+    order: np.ndarray
+    """The sampled rows that have a key, sorted by it."""
+    same: np.ndarray
+    """For each of those but the last, whether the next has the same key."""
+    runs_with_the_rows: bool
+
+    @staticmethod
+    def of(excerpt: Excerpt, column: int, values: np.ndarray) -> GroupKey:
+        # Ties are in no order, or the rows of a pair would be alike in whatever the table is sorted by.
+        mixed = np.arange(len(values)) * _STRIDE % len(values)
+        order = mixed[np.argsort(values[mixed])][: np.count_nonzero(values == values)]
+        same = values[order[1:]] == values[order[:-1]]
+        runs = np.count_nonzero(values[1:] != values[:-1]) == np.count_nonzero(~same)
+        return GroupKey(excerpt, column, order, same, bool(runs))
+
+    def is_dependent(self, columns: np.ndarray) -> np.ndarray:
+        """Whether rows of one group are more alike than other rows."""
+        new = columns[self._known[columns] < 0]
+        for first in range(0, len(new), _WITNESSES):
+            own = new[first : first + _WITNESSES]
+            products = self._products(self.excerpt.scores(own, self.excerpt.values(own)), self.same)
+            pairs = products.shape[1]
+            self._known[own] = are_correlated(products, 0, self.excerpt.sure**2 * pairs, pairs)
+        return self._known[columns] > 0
+
+    def affects(self, columns: np.ndarray, target: int) -> np.ndarray:
+        return self.is_dependent(columns) & self.is_dependent(np.array([target]))
+
+    @lazy
+    def _known(self) -> np.ndarray:
+        return np.full(len(self.excerpt.schema.names), -1, np.int8)
+
+    def _products(self, scores: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        return scores[:, self.order[:-1][pairs]] * scores[:, self.order[1:][pairs]]
+
+    def has_small_groups(self) -> bool:
+        """Many groups that mostly repeat. Of two neighbours in a sample, only one counts."""
+        excerpt, sampled = self.excerpt, len(self.excerpt.neighbours) + 1
+        if len(self.order) < _MOSTLY_PRESENT * sampled or np.count_nonzero(self.same) < _FEWEST_PAIRS:
+            return False
+        groups = np.append(0, np.cumsum(~self.same))
+        complete = sampled == excerpt.schema.rows
+        sizes = np.bincount(groups if complete else groups[self.order % 2 == 0])
+        drawn = sizes.sum()
+        size = 1 + (sizes @ (sizes - 1)) / (drawn * (drawn - 1)) * (excerpt.schema.rows - 1)
+        return bool(size <= _LARGEST_GROUP and (size >= _LEAST_GROUP or not complete))
+
+    def evidence(self, values: np.ndarray, scores: np.ndarray) -> _Evidence:
+        """From other columns. One that is alike for near numbers too is a function of a measurement."""
+        before, after = values[:, self.order[:-1]], values[:, self.order[1:]]
+        equal = (before == after) | (np.isnan(before) & np.isnan(after))
+        far = np.roll(after, len(self.order) // 3, axis=1)
+        unlike = np.mean((before != far) & ~(np.isnan(before) & np.isnan(far)), axis=1)
+        agreement = 1 - np.mean(~equal[:, self.same], axis=1) / np.maximum(unlike, 1e-9)
+        telling = unlike * np.count_nonzero(self.same) >= _FEWEST_PAIRS / 2
+
+        within = self._products(scores, self.same)
+        pairs = within.shape[1]
+        alike = are_correlated(within, _CLUSTERED * pairs, self.excerpt.sure**2 * pairs, 0)
+        gradual = np.zeros(len(values), bool)
+        if self.excerpt.schema.ordered[self.column]:
+            steps = scores[:, self.order[1:]] - scores[:, self.order[:-1]]
+            inside, between = (
+                1 - np.mean(steps[:, each] ** 2, axis=1) / 2 for each in (self.same, ~self.same)
+            )
+            near = between > max(_CLUSTERED, self.excerpt.sure / np.count_nonzero(~self.same) ** 0.5)
+            gradual = (alike | (agreement >= NEARLY_ALL) | near) & (between >= inside / 2)
+        telling &= ~gradual
+        constant = telling & (agreement >= NEARLY_ALL)
+        clustered = constant | (telling & alike)
+        return _Evidence(
+            int(constant.sum()), int(clustered.sum()), float(agreement[clustered].sum()), int(gradual.sum())
+        )
+
+
+def find_key(excerpt: Excerpt, target: int | None, features: np.ndarray) -> GroupKey | None:
+    """Many small groups, in which two other columns are constant; or numbered ones, in which many are alike.
+
+    If the target is not alike within them, shuffling is exact, and there is no need for a key.
+    """
+    candidates = _candidates(excerpt, features)
+    if not len(candidates):
+        return None
+    keys = [
+        GroupKey.of(excerpt, *each)
+        for each in zip(candidates.tolist(), excerpt.values(candidates), strict=True)
+    ]
+    keys = [key for key in keys if key.has_small_groups()]
+    keys = [key for key in keys if target is None or key.is_dependent(np.array([target]))[0]]
+    if not keys:
+        return None
+    witnesses = features[~excerpt.schema.constant[features]][:_WITNESSES]
+    witnesses = witnesses if target is None else np.union1d(witnesses, [target])
+    values = excerpt.values(witnesses)
+    scores, found = excerpt.scores(witnesses, values), []
+    for key in keys:
+        others = witnesses != key.column
+        evidence = key.evidence(values[others], scores[others])
+        enough = 2 if key.runs_with_the_rows else max(3, np.count_nonzero(others) / 2)
+        alike = evidence.clustered >= max(enough, 8 * evidence.gradual) and _is_numbered(excerpt, key.column)
+        if evidence.constant >= 2 or alike:
+            found.append((evidence, key))
+    return max(found, key=lambda each: each[0])[1] if found else None
+
+
+def _candidates(excerpt: Excerpt, features: np.ndarray) -> np.ndarray:
+    """Text and whole numbers with many values. Keys stand first or last, if there are more than a few."""
+    schema = excerpt.schema
+    distinct, least = schema.distinct[features], min(schema.rows // _LARGEST_GROUP, 2_000)
+    columns = features[(distinct > max(MOST_CLASSES, least)) & (distinct <= schema.rows - _FEWEST_PAIRS)]
+    if len(columns):
+        ends = np.array(schema.ends)[:, columns]
+        columns = columns[~(ends > np.floor(ends)).any(axis=0)]
+    if len(columns) > _CANDIDATES:
+        columns = np.append(columns[: _CANDIDATES - 2], columns[-2:])
+    return columns[~schema.are(Kind.DATE, columns)]
+
+
+def _is_numbered(excerpt: Excerpt, column: int) -> bool:
+    """Numbers, or labels such as p001."""
+    schema = excerpt.schema
+    found = schema.surveys[int(schema.firsts.searchsorted(column, side="right")) - 1]
+    if not isinstance(found, LabelSurvey):
+        return True
+    labels = found.examples(_FEWEST_PAIRS)
+    prefixes = {label.rstrip(digits) for label in labels}
+    return len(prefixes) == 1 and prefixes.isdisjoint(labels)

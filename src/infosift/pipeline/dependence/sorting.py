@@ -1,0 +1,97 @@
+"""Whether a table was sorted, and by what. Sorting makes neighbours alike, but leaves rows independent."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from infosift.pipeline.dependence.excerpt import Excerpt
+from infosift.table.batch import Kind
+from infosift.table.schema import NEARLY_ALL
+
+WINDOWS = 32
+_LEAST_WINDOW = 12
+_LEAST_RUN = 4
+_MOST_KEYS = 3
+_SEARCHED = 200
+_LEAST_TIME = 600_000_000
+"""1989, in seconds."""
+_REGULAR = 0.6
+"""The share of a clock's steps that are alike. Working days leave out weekends and holidays."""
+WHOLE = np.zeros(1, np.int64)
+"""The start of one stretch of all rows."""
+
+
+class Stretches(NamedTuple):
+    """Runs of the sampled rows that sort near each other."""
+
+    starts: np.ndarray
+    sloping: bool
+    """The order means something inside them too, so a column may rise or fall along one."""
+
+
+def windows(rows: int, within: np.ndarray = WHOLE) -> Stretches:
+    """Of about equal length, and none across the start of a given stretch."""
+    sizes = np.diff(within, append=rows)
+    parts = np.maximum(sizes * min(WINDOWS, rows // _LEAST_WINDOW) // rows, 1)
+    places = np.arange(parts.sum()) - np.repeat(parts.cumsum() - parts, parts)
+    return Stretches(within.repeat(parts) + places * sizes.repeat(parts) // parts.repeat(parts), sloping=True)
+
+
+def sorting_of(excerpt: Excerpt) -> Stretches | None:
+    """The rows with equal sort keys, or None if no column but a clock runs with the rows.
+
+    A key that hardly repeats accounts for the whole order, unless a clock runs with it, as in a time series.
+    """
+    schema, target = excerpt.schema, excerpt.rows.target
+    columns = np.union1d(np.arange(min(len(schema.names), _SEARCHED)), [target or 0])
+    columns = columns[schema.ordered[columns] | ~schema.identifier[columns]]
+    if not len(columns):
+        return None
+    values, ordered, starts = excerpt.values(columns), schema.ordered[columns], WHOLE
+    rows = values.shape[1]
+    for depth in range(_MOST_KEYS):
+        keys = np.flatnonzero(are_sorted(values, ordered, starts))[:WINDOWS]
+        cuts = [np.union1d(starts, 1 + np.flatnonzero(_changes(values[key]))) for key in keys]
+        fine = [len(cut) * _LEAST_RUN * (1 + depth) > rows for cut in cuts]
+        if any(_is_clock(excerpt, columns[key], values[key]) for key in keys[fine]):
+            return windows(rows, starts) if depth else None
+        if any(fine):
+            return Stretches(np.arange(rows), sloping=False)
+        finest = max(cuts, key=len, default=starts)
+        if len(finest) == len(starts):
+            break
+        starts = finest
+    return Stretches(starts, sloping=False) if len(starts) > 1 else None
+
+
+def are_sorted(values: np.ndarray, ordered: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Within each stretch, numbers run one way with the missing ones together, and each label is one run."""
+    inside = np.ones(values.shape[1] - 1, bool)
+    inside[starts[1:] - 1] = False
+    before, after = values[:, :-1], values[:, 1:]
+    rises, falls = ((each & inside).any(axis=1) for each in (after > before, after < before))
+    gaps = np.count_nonzero((np.isnan(before) != np.isnan(after)) & inside, axis=1)
+    found = ~(rises & falls) & (gaps <= 2 * len(starts))
+    stretch = np.append(0, np.cumsum(~inside))
+    for column in np.flatnonzero(~found & ~ordered) if len(starts) > 1 else ():
+        firsts = np.append(True, _changes(values[column]) | ~inside)
+        runs = stretch[firsts] * len(stretch) + np.nan_to_num(values[column, firsts], nan=-0.5)
+        found[column] = len(np.unique(runs)) == len(runs)
+    return found
+
+
+def _changes(values: np.ndarray) -> np.ndarray:
+    before, after = values[..., :-1], values[..., 1:]
+    return (before != after) & ((before == before) | (after == after))
+
+
+def _is_clock(excerpt: Excerpt, column: int, values: np.ndarray) -> bool:
+    """A date, or numbers that do not repeat, and are Unix times or go in regular steps."""
+    if excerpt.schema.kinds[column] != Kind.NUMERIC:
+        return excerpt.schema.kinds[column] == Kind.DATE
+    steps = np.abs(np.diff(np.where(np.isinf(values), np.nan, values))[excerpt.neighbours])
+    moving = steps[steps > 0]
+    if len(moving) <= NEARLY_ALL * len(steps):
+        return False
+    large_and_whole = (moving == np.floor(moving)).all() and np.nanmin(values) >= _LEAST_TIME
+    return bool(large_and_whole or np.mean(np.abs(moving / np.median(moving) - 1) < 0.05) >= _REGULAR)
