@@ -121,11 +121,11 @@ def _find_groups(counts: np.ndarray, bins: int, fewest: int, ends: np.ndarray) -
         for step in range(-1, 2, 2):
             _split_tail(counts, size, max(fewest, size / _MOST_DETAIL), firsts, step)
     if fewest and most > _STANDS_OUT:
-        bar, settled = _STANDS_OUT, False
-        while not settled:  # only the most special, so that a code still fits a byte
-            settled = _isolate_special(counts, firsts, bar, settled) <= bins // 4
-            bar *= 1 if settled else 1.25
-        _isolate_special(counts, firsts, bar, settled)
+        bar = _STANDS_OUT
+        # Only the most special, so that a code still fits a byte. For literals it would be compiled twice.
+        while _isolate_special(counts, firsts, bar, np.bool_(False)) > bins // 4:
+            bar *= 1.25
+        _isolate_special(counts, firsts, bar, np.bool_(True))
     groups = 0
     for index in range(1, len(counts)):
         if firsts[index]:

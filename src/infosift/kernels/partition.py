@@ -120,10 +120,11 @@ def _add_up(boxes: np.ndarray, n: int, fit: Any) -> None:
         paid = allowed == _FREE_PARTS and box.below > _ROUNDING
         box.spare = _FREE_PARTS if paid else allowed // box.parts if box.parts > 1 else 0
         if allowed and not box.spare and box.rows:
-            gain, squares = gain + box.rows * box.pointwise, squares + box.rows * box.pointwise**2
+            own = box.rows * box.pointwise
+            gain, squares = gain + own, squares + own * box.pointwise
             freedom += 1 - box.shares
         if box.spare and box.parts == 2:
-            freedom += _SMALL_BOX / box.rows**2 * (1 - box.least_share)
+            freedom += _SMALL_BOX / (box.rows * box.rows) * (1 - box.least_share)
         cells = (box.bottom - box.top) * (box.right - box.left)
         if paid and (cells <= _FEW_CELLS[box.parts >> 2] or box.rows < _FEWEST_ROWS * box.parts):
             at_the_limit += max(box.profit, 0.0)  # finer cuts, were there bins and rows, might earn as much

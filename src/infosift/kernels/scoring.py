@@ -75,7 +75,8 @@ def _squares(cells: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
         for code in range(size):
             count = cells[np.uint64(line * size + code)]
             if count:
-                squares += count * math.log(count / first[line] * n / second[code]) ** 2
+                pointwise = math.log(count / first[line] * n / second[code])
+                squares += count * pointwise * pointwise
     return squares
 
 
@@ -144,9 +145,8 @@ def score_dense(
                         squares += _squares(own, first, second)
                     _report(totals, squares, n, second, out[table])
                     if most:
-                        out[table].unresolved += (
-                            _SLOPE * max(excess, 0.0) / n / max(line_bins, code_bins) ** 2
-                        )
+                        side = max(line_bins, code_bins)
+                        out[table].unresolved += _SLOPE * max(excess, 0.0) / n / side / side
             if last:
                 break
             line_groups, code_groups = scratch[2, :lines], scratch[3, :size]
