@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _FINEST = 128
 _ROWS_PER_BIN = 6
 _TEXTBOOK_BINS = 10
+_FEWEST_FOR_DETAIL = 32
+"""Bins. With fewer, those of the tails would be most of them."""
 
 
 class Resolution(NamedTuple):
@@ -41,7 +43,7 @@ class Resolution(NamedTuple):
         keep = min(most_discrete(rows), MOST_EXACT)
         if adaptive:
             finest = min(_FINEST, 1 << max((rows // _ROWS_PER_BIN).bit_length() - 1, 1))
-            return Resolution(finest, keep, adaptive=True, detailed=detailed)
+            return Resolution(finest, keep, adaptive=True, detailed=detailed and finest >= _FEWEST_FOR_DETAIL)
         return Resolution(max(2, min(_TEXTBOOK_BINS, rows // 3)), keep, adaptive=False)
 
 
