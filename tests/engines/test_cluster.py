@@ -183,3 +183,17 @@ def test_without_dask_the_message_says_how_to_install_it(files, client, monkeypa
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(ImportError, match=r'pip install "dask\[dataframe,distributed\]"'):
         infosift.rank(files, "y", engine=client.scheduler.address)
+
+
+def test_a_gap_in_the_target_is_no_failure_in_the_logs(client, files, make_table):
+    def failures():
+        return sum("Compute Failed" in line for log in client.get_worker_logs().values() for _, line in log)
+
+    table = make_table(1000)
+    table.assign(y=table.y.mask(table.index == 7)).to_parquet(files[3], index=False)
+    before = failures()
+    assert infosift.rank(files, "y", engine=client).rows == 5999
+    assert failures() == before
+    with running(engine=client) as engine, pytest.raises(ValueError, match="invalid literal"):
+        engine.spread(["word"]).collect(int, "Counting")
+    assert failures() > before

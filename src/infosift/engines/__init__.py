@@ -6,13 +6,13 @@ from importlib.util import find_spec
 from typing import Any
 
 from infosift.engines.local import LocalEngine
-from infosift.engines.parts import Engine, Parts
+from infosift.engines.parts import Engine, Parts, PassEnded
 from infosift.engines.progress import Progress
 from infosift.engines.sizes import in_bytes
 from infosift.errors import check_whole
 from infosift.kernels.threads import limit_threads
 
-__all__ = ["Engine", "Parts", "running"]
+__all__ = ["Engine", "Parts", "PassEnded", "running"]
 
 
 @contextmanager

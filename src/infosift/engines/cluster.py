@@ -107,7 +107,7 @@ class ClusterParts(Parts[T]):
         while not connection.has_finished(final):
             pending = [future for future in pending if not future.done()]  # a merged answer is freed
             progress.done = len(leaves) - len(pending)
-        return connection.result(final)
+        return tasks.unless_ended(connection.result(final))
 
     def _bundles_that_fit(self) -> int:
         """Going by the size of the first partition."""

@@ -12,6 +12,10 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
+class PassEnded(Exception):
+    """Raised by a step whose pass is of no more use. `fold` raises it in turn, and nothing is logged."""
+
+
 class Parts(ABC, Generic[T]):
     """One value for each partition, wherever it lives.
 

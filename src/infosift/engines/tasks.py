@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from typing import Any, TypeVar
 
+from infosift.engines.parts import PassEnded
 from infosift.kernels.threads import limit_threads
 
 T = TypeVar("T")
@@ -23,9 +24,19 @@ class Held:
         return sum(value.nbytes for value in self._values)
 
 
-def merged(answers: Iterable[T], merge: Callable[[T, T], T]) -> T:
-    with limit_threads(1):
-        return reduce(merge, answers)
+def merged(answers: Iterable[T | PassEnded], merge: Callable[[T, T], T]) -> T | PassEnded:
+    """The end of a pass travels as an answer, since Dask logs whatever a task raises as an error."""
+    try:
+        with limit_threads(1):
+            return reduce(merge, map(unless_ended, answers))
+    except PassEnded as ended:
+        return type(ended)()  # without the traceback, which holds the partition
+
+
+def unless_ended(answer: T | PassEnded) -> T:
+    if isinstance(answer, PassEnded):
+        raise type(answer)
+    return answer
 
 
 def first_size(values: Iterable[Any]) -> int:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.engines import Parts
+from infosift.engines import Parts, PassEnded
 from infosift.errors import InputError
 from infosift.phrases import counted
 from infosift.pipeline.weights import Weighting, checked_weights, find_weighting
@@ -44,7 +44,7 @@ class UsedRows:
         return list(map(joined, zip(*pieces, strict=True)))
 
 
-class _Gap(Exception):
+class _Gap(PassEnded):
     """A row has no target. The pass starts again, leaving such rows out."""
 
 
