@@ -81,6 +81,16 @@ def test_an_odd_row_in_one_file_has_the_outcome_of_reading_each_alone(
             assert together == outcome(tmp_path)
 
 
+@pytest.mark.parametrize("first", ["ann,true,u", "ann,flag,u", "who,flag,class", "who,true,class", "-,-,-"])
+def test_a_first_row_of_labels_is_noticed_as_in_a_file_alone(tmp_path, monkeypatch, first):
+    rows = ["ann,true,u", "bo,false,v"] * 10
+    for index in range(3):
+        (tmp_path / f"{index}.csv").write_text("\n".join(["name,flag,y", *[first][: index == 1], *rows]))
+    together = outcome(tmp_path)
+    monkeypatch.setattr(delimited, "open_sibling", lambda *_: None)
+    assert together == outcome(tmp_path)
+
+
 def test_the_layout_of_plain_files_is_found_once(tmp_path, monkeypatch):
     for index in range(FILES):
         (tmp_path / f"{index}.csv.gz").write_bytes(gzip.compress("\n".join(lines_of(index)).encode()))

@@ -28,7 +28,7 @@ def merged(answers: Iterable[T | PassEnded], merge: Callable[[T, T], T]) -> T | 
     """The end of a pass travels as an answer, since Dask logs whatever a task raises as an error."""
     try:
         with limit_threads(1):
-            return reduce(merge, map(unless_ended, answers))
+            return reduce(merge, (unless_ended(answer) for answer in answers))
     except PassEnded as ended:
         return type(ended)()  # without the traceback, which holds the partition
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import csv
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from infosift.sources.files.dialect import Dialect
 from infosift.sources.files.footers import MOST_NOTES, may_have_margins
@@ -13,7 +15,7 @@ from infosift.sources.files.lines import last_lines, sampled_lines
 from infosift.sources.files.preview import COLUMNS_EXAMINED, SAMPLE_ROWS, is_comment, trimmed
 from infosift.sources.files.separators import leaves_no_choice, usual_quoting
 from infosift.sources.files.storage import Span
-from infosift.sources.text.spellings import PADDING
+from infosift.sources.text.spellings import PADDING, is_surely_a_word
 
 _PLAIN_NUMBER = re.compile(r"-?\d{1,9}(?:[.,]\d+)?", re.ASCII)
 
@@ -67,13 +69,25 @@ class PlainHeader:
         return rows if all(row[0].strip(PADDING) or any(trimmed(row)) for row in rows) else None
 
     def _starts_with_data(self, rows: list[list[str]]) -> bool:
-        """A number above numbers is no unit or second header. Row names must be such in this file too."""
+        """And not with units or a second header. Row names must be such in this file too."""
         if 0 not in self.layout.fields.values() and not are_row_names(
             trimmed([row[0] for row in rows[: SAMPLE_ROWS - 1]]), len(self.layout.fields)
         ):
             return False
-        return len(rows) == 1 or any(
-            _PLAIN_NUMBER.fullmatch(cell)
-            and 2 * sum(bool(_PLAIN_NUMBER.fullmatch(row[at])) for row in rows) > len(rows) + 2
-            for at, cell in enumerate(rows[0][:COLUMNS_EXAMINED])
-        )
+        columns = list(zip(*rows, strict=True))[:COLUMNS_EXAMINED]
+        return len(rows) == 1 or any(map(_starts_with_a_number, columns)) or _start_with_labels(columns)
+
+
+def _starts_with_a_number(cells: Sequence[str]) -> bool:
+    """Above mostly numbers."""
+    if not _PLAIN_NUMBER.fullmatch(cells[0]):
+        return False
+    return 2 * sum(map(bool, map(_PLAIN_NUMBER.fullmatch, cells))) > len(cells) + 2
+
+
+def _start_with_labels(columns: Sequence[Sequence[str]]) -> bool:
+    """Some first label recurs, and none can be the only word of its column."""
+    recurs = [cells.count(cells[0]) > 1 for cells in columns]
+    return any(is_surely_a_word(cells[0]) for cells in compress(columns, recurs)) and all(
+        again or any(map(is_surely_a_word, cells[1:])) for again, cells in zip(recurs, columns, strict=True)
+    )

@@ -104,6 +104,11 @@ def read(texts: pa.Array) -> Readings:
     return found
 
 
+def is_surely_a_word(text: str) -> bool:
+    """Without the cost of `read`, every parser of which needs a digit."""
+    return text.isascii() and text.replace(" ", "").isalpha() and text.strip().lower() not in _KNOWN
+
+
 def read_cells(cells: pa.Array | pa.ChunkedArray) -> Readings:
     """Of each cell, for the few that show how a file is laid out."""
     indexes, spellings = spell(labels.encode(cells), Missing())
