@@ -17,7 +17,7 @@ from infosift.table.merging import groups_of
 _STRONG = 0.03
 """Nats. Below this a uniform grid loses too little for an adaptive partition to be worth its time."""
 _CLEAR = 0.001
-"""The p-value below which a number is partitioned against labels. On noise that would only add luck."""
+"""The p-value below which a table is partitioned. On noise that would only add luck."""
 _MOST_PARTITIONED = 1 << 17
 """Cells. Each may take two boxes."""
 
@@ -113,7 +113,7 @@ def _information(scores: np.ndarray) -> Information:
 
 def is_strong(on_a_grid: Information) -> np.ndarray:
     """Where two numbers call for an adaptive partition."""
-    return (on_a_grid.score >= _STRONG) & (on_a_grid.p_value < 0.01)
+    return (on_a_grid.score >= _STRONG) & (on_a_grid.p_value < _CLEAR)
 
 
 def _worth_a_partition(
