@@ -80,7 +80,7 @@ def _flights(rows: int) -> Any:
 
 
 def _ranking(data: Any, target: str) -> object:
-    return infosift.rank(data, target).columns
+    return infosift.rank(data, target, groups=False).columns
 
 
 def _flights_race(path: Path, rows: int, read: Callable, target: float) -> Race:
@@ -127,7 +127,7 @@ def _race(path: Path, make: Callable[[], pa.Table], write: Callable, read: Calla
 
     return Race(
         f"rank {path.name}",
-        lambda: seconds(partial(infosift.rank, written(), "y")),
+        lambda: seconds(partial(infosift.rank, written(), "y", groups=False)),
         "pyarrow, reading only",
         lambda: seconds(partial(read, written())),
         target=0.5,
