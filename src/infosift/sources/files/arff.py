@@ -245,14 +245,13 @@ def _with_marks_escaped(text: bytes) -> bytes:
 
 
 def _may_enclose_marks(text: bytes, quote: bytes) -> bool:
-    """Whether an odd number of quotes stands before one, which is far quicker to see than each value."""
+    """Whether an odd number of quotes lies between two marks, which is far quicker to see than where."""
     if quote not in text:
         return False
     if b"\\" in text:
         text = text.replace(b"\\\\", b"__").replace(b"\\" + quote, b"__")
-    codes = np.frombuffer(text, np.uint8)
-    inside = np.logical_xor.accumulate(codes == ord(quote))
-    return any(mark in text and (inside & (codes == mark)).any() for mark in b",%{\r\n")
+    marks = text.translate(None, bytes(set(range(256)).difference(quote + b",%{\r\n")))
+    return marks.count(quote) > 2 * marks.count(2 * quote)
 
 
 def _closes_its_quotes(values: pa.Array) -> bool:
