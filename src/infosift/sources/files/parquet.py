@@ -18,6 +18,8 @@ from infosift.sources.files.storage import DiskFile, Span
 
 _BUFFER = 2**16
 _LANES = 8
+_LONG_TEXT = 50
+"""Bytes in a cell, on average."""
 _BYTES_PER_ITEM = 32
 """Of a list, as a Python object."""
 _INT96_UNIT = "us"
@@ -67,6 +69,12 @@ def _has_few_levels(chunk: Any) -> bool:
     return chunk.has_dictionary_page and chunk.total_uncompressed_size < 3 * values
 
 
+def _size_in_work(chunk: Any) -> int:
+    """Long text is copied while its distinct values are found, and is most of such a partition."""
+    size = chunk.total_uncompressed_size
+    return 3 * size if size > _LONG_TEXT * chunk.num_values else size
+
+
 @dataclass(frozen=True)
 class ParquetTable:
     """One file. How it is best cut depends on the columns that are wanted."""
@@ -87,8 +95,7 @@ class ParquetTable:
             [name for name, kind in zip(names, types, strict=True) if kind.num_fields]
         )
         for group, (rows, chunks) in enumerate(groups):
-            size = rows * fixed + sum(chunk.total_uncompressed_size for chunk in chunks.values())
-            size += nested[group]
+            size = rows * fixed + sum(map(_size_in_work, chunks.values())) + nested[group]
             if size > 1.5 * limits.TYPED_PARTITION:
                 step = -(-rows // -(-size // limits.TYPED_PARTITION))
                 # Arrow hands each slice the dictionary of all rows so far, so it must be a small one.

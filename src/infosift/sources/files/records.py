@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
+from infosift.engines.sizes import WORTH_HOLDING
 from infosift.errors import InputError
 from infosift.kernels.threads import in_order, thread_count
 from infosift.sources import limits
@@ -73,6 +74,8 @@ def open_records(text: Span, options: FileOptions, room: int) -> Contents:
             held = table if room >= 0 else None
             partitions.append(replace(piece, held=held, size=max(size, len(piece.text))))
             rows.append(len(table))
+    if sum(each.held is not None for each in partitions) < WORTH_HOLDING * len(partitions):
+        partitions = [replace(each, held=None) for each in partitions]
     for piece, count in zip(pieces, rows, strict=True):  # a cell that is written takes at least a byte
         limits.check_unwritten_cells(count * len(keys.types) - len(piece.text), text.label)
     return replace(keys.contents(partitions, "JSON Lines"), notices=notices, header=header)
