@@ -292,3 +292,28 @@ def test_partitions_change_nothing(rng, tmp_path, people, options):
 def test_bad_input_is_named(options, message):
     with pytest.raises(InputError, match=message):
         rank({"x": np.arange(20) % 3, "y": np.arange(20) % 2}, "y", **options)
+
+
+def test_given_a_trait_of_the_person_a_copy_adds_nothing_and_a_cause_does(rng):
+    person = rng.permutation(np.arange(400).repeat(5))
+    trait, cause, blur, luck = rng.normal(size=(4, 400))[:, person]
+    table = {"id": person, "trait": trait, "copy": trait + blur / 4, "cause": cause}
+    ranking = rank(table, trait + cause + luck > 0, given="trait")
+    assert significant(ranking) == ["cause"]
+
+
+@pytest.mark.parametrize("given", ["amount", "town"])
+def test_weights_hold_given_a_number_or_thousands_of_labels(rng, given):
+    amount, cause, noise, luck = rng.normal(size=(4, 12_000))
+    table = {"amount": amount, "town": rng.integers(1500, size=12_000).astype(str)}
+    table |= {"cause": cause, "noise": noise}
+    ranking = rank(
+        table,
+        cause / 2 + luck > 0,
+        given=given,
+        weights=rng.lognormal(size=12_000),
+        columns=["cause", "noise"],
+    )
+    first, second = ranking.columns
+    assert (first.name, first.p_adjusted < 1e-6, second.p_adjusted > 0.01) == ("cause", True, True)
+    assert 0.02 < first.score < 0.1

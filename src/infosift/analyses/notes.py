@@ -39,7 +39,7 @@ def _on_few_rows(relevance: Relevance) -> np.ndarray:
     commonest = np.maximum.reduceat(relevance.margins, codes.layout.starts[:-1])[relevance.features]
     varying = flag_entropy(np.maximum(commonest / codes.rows, 0.5))
     lesser = np.minimum(varying, relevance.target_entropy)
-    return rests_on_few_rows(relevance.information.score, lesser, codes.rows)
+    return rests_on_few_rows(relevance.information.score, lesser, codes.effective_rows)
 
 
 def notes_of(assessment: Assessment, has_chance: np.ndarray) -> list[tuple[str, ...]]:

@@ -40,7 +40,7 @@ def _on_the_best_grid(strata: Strata, margins: np.ndarray, columns: np.ndarray, 
             found = Information.unknown(len(columns))
             found.put(new[suited], measurer.within(key, columns[new[suited]], target))
             looks.append(found._replace(levels=levels[columns]))
-            merits.append(cautious_score(found, codes.rows))
+            merits.append(cautious_score(found, codes.effective_rows))
     return best_of(looks, np.array(merits)).information
 
 
@@ -55,7 +55,7 @@ def _keys(strata: Strata, columns: np.ndarray, target: int) -> Iterator[tuple[Ke
     for tables in codes.tables(columns, key.then(target, lines)):
         if isinstance(tables, DenseTables):
             for index, column in enumerate(tables.columns):
-                counts = tables.table(index).reshape(key.levels, lines, -1)
+                counts = tables.table(index).reshape(key.levels, lines, -1) / (codes.unit or 1)
                 suited[:, column] = [may_collapse(counts, groups) for groups in mergers]
     for groups, own in zip(mergers, suited, strict=True):
         yield key.renumbered(np.arange(key.levels), groups), own[columns]
@@ -66,7 +66,7 @@ def _grids(codes: CodeTable, margins: np.ndarray, used: np.ndarray) -> Iterator[
     if not codes.layout.mergeable[used].any():
         yield codes, margins
         return
-    for power in range(1, min(finest_grid(codes.rows), _MOST_BINS).bit_length()):
+    for power in range(1, min(finest_grid(codes.effective_rows), _MOST_BINS).bit_length()):
         coarse = codes.merged(margins, np.full(len(codes.layout.levels), 2**power))
         yield coarse, coarse.margins()
 

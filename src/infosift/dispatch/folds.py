@@ -53,27 +53,52 @@ def under_folds(
     return found
 
 
+def inflation(codes: CodeTable, columns: np.ndarray, target: int) -> float:
+    """How many rows of a group tell as much about these columns and the target as one independent row."""
+    dependence = codes.dependence
+    if dependence is None or dependence.key is None or not dependence.concerns(columns, target).all():
+        return 1.0
+    verdicts = _verdicts(codes, columns, target, None, GROUPED, np.zeros(len(columns), bool))
+    return max(float(verdicts["inflation"].min()), 1.0)
+
+
 def _in_folds(
     found: Information, codes: CodeTable, columns: np.ndarray, target: int, strata: Key | None, kind: int
 ) -> Information:
-    dependence = codes.dependence if kind == GROUPED else None
-    folds = dependence.folds.count if dependence else FOLDS
-    lines = _lines(codes, target, strata)
-    if lines.strata > most_strata(folds):
-        return found
-    merge, verdicts = strata is None, np.zeros(len(columns), VERDICT)
+    dependence, layout = codes.dependence if kind == GROUPED else None, codes.layout
     drifts = dependence.may_drift(columns, target) if dependence else np.zeros(len(columns), bool)
+    verdicts = _verdicts(codes, columns, target, strata, kind, drifts)
+    regridded = (strata is None) & ((layout.mergeable[columns] > 0) | (layout.mergeable[target] > 0))
+    return corrected(found, verdicts, regridded, drifts, weighted=codes.unit is not None)
+
+
+def _verdicts(
+    codes: CodeTable, columns: np.ndarray, target: int, strata: Key | None, kind: int, drifts: np.ndarray
+) -> np.ndarray:
+    folds = codes.dependence.folds.count if codes.dependence and kind == GROUPED else FOLDS
+    lines = _lines(codes, target, strata)
+    step = -(-lines.strata // most_strata(folds))
+    design = Design(-(-lines.strata // step), folds, codes.unit or 1.0)
+    verdicts = np.zeros(len(columns), VERDICT)
     places = dict(zip(columns.tolist(), range(len(columns)), strict=True))
     for tables in codes.tables(columns, lines.key.then(kind, folds), dense=True):
         own = [
-            FoldTable(*each, axis_of(codes, at, merge), bool(drifts[places[at]]))
+            FoldTable(*each, axis_of(codes, at, strata is None), bool(drifts[places[at]]))
             for at, each in occupied(tables)
         ]
-        design = Design(lines.strata, folds, codes.unit or 1.0)
+        if step > 1:
+            own = [_thinned(table, lines.axis.levels * folds, step) for table in own]
         verdicts[[places[at] for at in tables.columns.tolist()]] = judged(own, lines.axis, design)
-    layout = codes.layout
-    regridded = merge & ((layout.mergeable[columns] > 0) | (layout.mergeable[target] > 0))
-    return corrected(found, verdicts, regridded, drifts, weighted=codes.unit is not None)
+    verdicts["pooled"] |= step > 1
+    return verdicts
+
+
+def _thinned(table: FoldTable, lines: int, step: int) -> FoldTable:
+    """Where the strata are too many to hold, an even choice of them speaks for all."""
+    size = lines * table.x.levels
+    stratum, cell = np.divmod(table.cells, size)
+    kept = stratum % step == 0
+    return table._replace(cells=(stratum // step * size + cell)[kept], counts=table.counts[kept])
 
 
 def axis_of(codes: CodeTable, column: int, merge: bool) -> Axis:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from infosift.dispatch.folds import inflation
 from infosift.estimators.collapsing import like_strata
 from infosift.estimators.stratification import Sample, Stratification, stratify
 from infosift.pipeline.code_table import CodeTable
@@ -34,7 +35,7 @@ class Strata(NamedTuple):
         """The rows in each stratum that has any. Any column will do to count them."""
         (table,) = self.codes.tables(np.array([column]), self.key)
         sizes = table.key_margin()
-        return sizes[sizes > 0]
+        return np.ceil(sizes[sizes > 0] / (self.codes.unit or 1))
 
 
 def find_strata(coding: Coding, given: list[int], target: int) -> Strata:
@@ -46,13 +47,14 @@ def find_strata(coding: Coding, given: list[int], target: int) -> Strata:
     if not continuous:
         return Strata(codes, key)
 
-    drawn = draws(codes.sizes, _SAMPLE_ROWS)
-    values = coding.rows.parts.zip(partial(_drawn_values, continuous), drawn).collect(np.asarray, "Sampling")
+    drawn = draws(codes.sizes, min(_SAMPLE_ROWS, codes.effective_rows), run=1)
+    values = coding.parts.zip(partial(_drawn_values, continuous), drawn).collect(np.asarray, "Sampling")
     coded = codes.codes.zip(partial(_drawn_codes, key, target), drawn).collect(np.asarray, "Sampling")
     groups, outcomes = np.hstack(coded)
-    sample = Sample(groups, np.hstack(values), outcomes)
+    excess = (inflation(codes, np.array(continuous), target) - 1) * len(groups) / codes.effective_rows
+    sample = Sample(groups, np.hstack(values), outcomes, alike=1 + excess)
     classes = bool(coding.schema.classes[target])
-    tree = stratify(sample, key.levels, codes.rows, classes=classes)
+    tree = stratify(sample, key.levels, codes.effective_rows, classes=classes)
     layout = CodeLayout.of_labels(np.array([tree.strata]))
     extended = coding.extended(partial(_stratum_codes, tree, key, continuous), layout).codes.kept()
     key = extended.key(len(codes.layout.levels))

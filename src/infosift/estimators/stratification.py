@@ -32,6 +32,8 @@ class Sample(NamedTuple):
     """Columns x rows."""
     target: np.ndarray
     """Its codes, which are in order unless they are classes."""
+    alike: float = 1.0
+    """How many of its rows tell as much as one independent row."""
 
 
 class _Axes(NamedTuple):
@@ -86,15 +88,16 @@ def stratify(sample: Sample, groups: int, rows: int, *, classes: bool) -> Strati
     # More rows show a weaker trend than the sample can. Halving a stratum leaves an eighth of its evidence.
     spare = np.full(groups, math.ceil(math.log(rows / len(node), 8)))
     # Strata narrow as rows grow even where the target is flat, since a column may matter only with another.
-    widest = 2 * len(node) ** (2 / 3)
+    widest = 2 * (len(node) / sample.alike) ** (2 / 3)
     levels = []
     while len(cuts_made):
         sizes = np.bincount(node, minlength=len(cuts_made))
         shares = np.array([_share_below(own, node, sizes) for own in places])
-        evident = _evident_axis(shares, target if classes else _share_below(target, node, sizes), node, sizes)
+        outcome, worth = target if classes else _share_below(target, node, sizes), sizes / sample.alike
+        evident = _evident_axis(shares, outcome, node, worth)
         least_cut = _least_cut_axis(shares, node, cuts_made)
-        uncut = (cuts_made[np.arange(len(sizes)), least_cut] == 0) & (sizes >= _WORTH_HALVING)
-        due = uncut | (sizes > widest)
+        uncut = (cuts_made[np.arange(len(sizes)), least_cut] == 0) & (worth >= _WORTH_HALVING)
+        due = uncut | (worth > widest)
         axis = np.select([evident != _LEAF, due | (spare > 0)], [evident, least_cut], _LEAF)
 
         halved, going_on = axis != _LEAF, np.flatnonzero(axis[node] != _LEAF)

@@ -33,6 +33,7 @@ GRID_CELLS = 1 << 21
 _MOST_LINES = 64
 _FINEST_OF_TWO_NUMBERS = 32
 _CAUTION = 1.5
+_CLEAR = 0.01
 _RARE = 10
 """Rows. A rarer label can hardly recur in other folds, and only adds noise."""
 _CURVE = 0.5
@@ -308,6 +309,12 @@ def _in_sequence(spread: Spread, memory: float, design: Design) -> Spread:
     return with_overlap(spread) if design.within else spread
 
 
+@inlined
+def _excess(spread: Spread, rows: float, design: Design) -> float:
+    """In nats: information is about half of Pearson's statistic for each row."""
+    return max(spread.signal - spread.noise, 0.0) * design.unit / (2 * rows)
+
+
 @lean_subroutine
 def _report(cells: _Cells, score: float, spread: Spread, rows: float, design: Design, verdict: Any) -> None:
     verdict.gain, verdict.score, verdict.variance = (
@@ -315,7 +322,7 @@ def _report(cells: _Cells, score: float, spread: Spread, rows: float, design: De
         score / rows,
         cells.gain_variance / rows**2,
     )
-    verdict.local = max(spread.signal - spread.noise, 0.0) * design.unit / (2 * rows)
+    verdict.local = _excess(spread, rows, design)
 
 
 @lean_kernel
@@ -336,10 +343,11 @@ def judge_folds(
     has_trend = (
         max(x.ordered, y.ordered) > 2 and (x.levels - x.ordered + 3) * (y.levels - y.ordered + 3) <= room
     )
-    p_trend, memory = 1.0, 0.0
+    p_trend, memory, shared = 1.0, 0.0, 0.0
     if has_trend:
         trend = _trend(entries, x, y, design, rows, work)
         p_trend, memory = p_value(_in_sequence(trend, 0.0, design)), trend.correlation
+        shared = _excess(trend, rows, design) * (p_trend < _CLEAR)
     best, least_p, grids, size = -np.inf, 1.0, 0, 0
     verdict.folds = design.folds
     while grids < 2 or bins >= 2:
@@ -375,3 +383,5 @@ def judge_folds(
     verdict.p_value = min(least_p * grids, 1.0)
     if has_trend:
         verdict.p_value = min(2 * min(verdict.p_value, p_trend), 1.0)
+        if verdict.score <= 0:  # thin cells can drown what a slope still shows
+            verdict.score = min(shared, verdict.gain)
