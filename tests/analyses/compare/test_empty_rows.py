@@ -49,3 +49,15 @@ def test_a_few_empty_rows_change_nothing(saved, stray, trailing):
     clean = compare(reference, current).to_dict()["columns"]
     current.write_text(current.read_text().replace("\n", "\n,\n", stray) + ",\n" * trailing)
     assert compare(reference, current).to_dict()["columns"] == clean
+
+
+def test_empty_rows_are_a_change_in_a_series_too(saved):
+    steps = np.random.default_rng(0).normal(size=2000)
+    reference = pd.DataFrame({"level": steps.cumsum().round(2), "era": np.arange(2000) // 400 % 3})
+    current = reference.astype(float)
+    current.iloc[::2] = np.nan
+    result = compare(reference, saved(current, "new.csv"))
+    assert result.groups == "row order"
+    assert findings(result) == dict.fromkeys(reference, (True, 0.5))
+    # The JS divergence between no rows missing and half of them.
+    assert [column.js for column in result.columns] == pytest.approx([0.216] * 2, abs=0.03)

@@ -10,6 +10,7 @@ import numpy as np
 
 from infosift.analyses.assumptions import assumed
 from infosift.analyses.compare.dependence import held_up
+from infosift.analyses.compare.empty_rows import held_with_empty_rows
 from infosift.analyses.compare.findings import Findings, Numbers
 from infosift.analyses.compare.formats import ComparableCounts, comparable_counts
 from infosift.analyses.compare.matching import matched
@@ -113,12 +114,10 @@ def _test(aligned: Aligned, method: Method, dataset: Dataset) -> _Test:
     found = comparable_counts(samples, aligned, dataset)
     independent, coarse = tested(found.counts)
     held = held_up(independent, samples, dataset)
-    p_value = held.information.p_value
+    p_value, score = held_with_empty_rows(held.information, independent, old, new)
     for column in np.flatnonzero(held.untold & (independent.p_value < 0.001) & (p_value > 0.001)).tolist():
         found.notes[column].append("it drifts too slowly to tell a change from chance")
-    repeats = np.divide(
-        held.information.score, independent.score, out=np.ones(len(p_value)), where=independent.score > 0
-    )
+    repeats = np.divide(score, independent.score, out=np.ones(len(p_value)), where=independent.score > 0)
     at_stake = ~found.aside & (coarse.by_column(coarse.x + coarse.y > 0) > 1)
     p_adjusted = np.ones(len(p_value))
     p_adjusted[at_stake] = holm(p_value[at_stake])
