@@ -35,4 +35,4 @@ def _about_groups(dataset: Dataset, dependence: Dependence | None) -> str:
         assumption = (
             f'Rows with the same "{dependence.name}" belong together, so evidence must hold across groups.'
         )
-    return assumption + " If rows are independent, pass groups=False." * (dependence.reach is not None)
+    return assumption + " If rows are independent, pass groups=False." * (not dataset.declares_groups)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from infosift.families.family import Family, at_zero
+from infosift.families.folds import Variation
 from infosift.families.model import Model
 from infosift.families.newton import Minimum, minimize, minimize_by_simplex, minimize_whole
 from infosift.families.sample import Sample
@@ -45,7 +46,9 @@ class _Optimum:
     corners: list[Model]
 
 
-def estimate(family: Family, sample: Sample, *, with_zeros: bool) -> Estimate:
+def estimate(
+    family: Family, sample: Sample, *, with_zeros: bool, variation: Variation | None = None
+) -> Estimate:
     """With `with_zeros`, the family describes the rest of the data beside a mass at zero."""
     rest = sample.without_zeros if with_zeros else sample
     estimated = len(family.parameters) - len(family.given)
@@ -75,7 +78,7 @@ def estimate(family: Family, sample: Sample, *, with_zeros: bool) -> Estimate:
     nearby = optimum.model_at(minimum.point + moves) if size and sound else None
     cornered = model in optimum.corners and not family.kinked
     regular = not (any(notes) or cornered)
-    errors = _standard_errors(nearby, minimum, sample) if nearby and regular else {}
+    errors = _standard_errors(nearby, minimum, sample, variation) if nearby and regular else {}
     return Estimate(model, estimated + with_zeros, logs, total, errors, nearby, tuple(filter(None, notes)))
 
 
@@ -152,13 +155,19 @@ def _no_zeros(model: Model) -> bool:
     return model.family.inflated and at_zero(model.p_zero * 10)
 
 
-def _standard_errors(nearby: Model, minimum: Minimum, sample: Sample) -> dict[str, float]:
-    """From the observed information, carried from coordinates to parameters by the delta method."""
+def _standard_errors(
+    nearby: Model, minimum: Minimum, sample: Sample, variation: Variation | None
+) -> dict[str, float]:
+    """From the observed information, carried from coordinates to parameters by the delta method.
+
+    With folds, each grows by the design effect of the rows' influence on that parameter.
+    """
     family, size = nearby.family, len(minimum.point)
     information = minimum.hessian
-    if family.kinked:
+    if family.kinked or variation:
         logs = nearby.log_likelihoods(sample.summary)
         scores = (logs[:size] - logs[size:]) / 2
+    if family.kinked:
         information = (scores * sample.summary.weights) @ scores.T / sample.rows
     if information is None:
         return {}
@@ -174,5 +183,7 @@ def _standard_errors(nearby: Model, minimum: Minimum, sample: Sample) -> dict[st
         if np.ndim(values) and name not in family.irregular:
             slopes = ((values[:size] - values[size:]).ravel() / 2)[free]
             if largest := np.abs(slopes).max():
-                errors[name] = float(largest * np.sqrt((slopes / largest) @ covariance @ (slopes / largest)))
+                pull = (slopes / largest) @ covariance
+                effect = variation.design_effect(pull @ scores[free], sample.summary) if variation else 1
+                errors[name] = float(largest * np.sqrt(pull @ (slopes / largest) * effect))
     return errors

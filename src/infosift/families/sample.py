@@ -21,6 +21,11 @@ class Intervals(NamedTuple):
     counts: np.ndarray = np.empty(0)
 
 
+def inner_points(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    """The middle of each interval, which for an open one is its infinite end."""
+    return lower / 2 + upper / 2
+
+
 @dataclass(frozen=True)
 class Sample:
     """Arrays with an entry for each outcome list the values first, and then the intervals."""

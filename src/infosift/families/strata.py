@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from infosift.families.points import Points
-from infosift.families.sample import Sample
+from infosift.families.sample import Sample, inner_points
 
 _MOST_VALUES = 256
 _MOST_LABELS = 2048
@@ -18,6 +18,11 @@ class Strata:
     """The rows below the first edge, between each two, and from the last."""
     outcomes: np.ndarray
     """How many recordable outcomes each range holds: infinitely many, for exact values."""
+
+    def holding(self, sample: Sample) -> np.ndarray:
+        """The range that each outcome is in."""
+        points = np.append(sample.values, inner_points(sample.intervals.lower, sample.intervals.upper))
+        return self.edges.searchsorted(points, side="right")
 
 
 def stratify(sample: Sample) -> Strata:

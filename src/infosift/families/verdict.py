@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from infosift.families.estimation import Estimate
+from infosift.families.folds import Variation
 from infosift.families.model import Model
 from infosift.families.points import tapered
 from infosift.families.sample import Sample
@@ -37,6 +38,11 @@ class Stretch(NamedTuple):
     observed: float
     expected: float
 
+    @property
+    def chance(self) -> float:
+        """A bound on that of any row in it, by Markov's inequality. A light row is a part of one."""
+        return self.expected / min(self.observed, 1)
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -48,7 +54,9 @@ class Verdict:
     """The model's probability of each stratum."""
 
 
-def judge_all(ranked: list[Estimate], sample: Sample, strata: Strata) -> dict[Estimate, Verdict]:
+def judge_all(
+    ranked: list[Estimate], sample: Sample, strata: Strata, variation: Variation | None
+) -> dict[Estimate, Verdict]:
     """Verdicts that agree with the ranking, which is best first.
 
     Each family is tested on cells of its own, which show only a part of its KL. So a rejected fit is taken to
@@ -56,7 +64,7 @@ def judge_all(ranked: list[Estimate], sample: Sample, strata: Strata) -> dict[Es
     """
     verdicts, effect = {}, 0.0
     for estimate in ranked:
-        verdict = _judge(estimate, sample, strata)
+        verdict = _judge(estimate, sample, strata, variation)
         if verdict.word == "rejected":
             effect = max(effect, verdict.effect)
             verdict = replace(verdict, word="close" if effect < CLOSE else "poor", effect=effect)
@@ -67,7 +75,7 @@ def judge_all(ranked: list[Estimate], sample: Sample, strata: Strata) -> dict[Es
     return verdicts
 
 
-def _judge(estimate: Estimate, sample: Sample, strata: Strata) -> Verdict:
+def _judge(estimate: Estimate, sample: Sample, strata: Strata, variation: Variation | None) -> Verdict:
     """The test of one fit alone: consistent or rejected."""
     model, rows = estimate.model, sample.rows
     fine = model.shares(strata.edges)
@@ -84,15 +92,19 @@ def _judge(estimate: Estimate, sample: Sample, strata: Strata) -> Verdict:
         p_cells = _LEAST_P
     else:
         p_cells = _simulated_p(observed, shares, _absorbed(estimate.nearby, edges, shares), ordered)
+    if variation:
+        deviations = variation.of_cells(starts)
+        absorbed = _absorbed(estimate.nearby, edges, shares)
+        p_cells = max(p_cells, _simulated_p(observed, shares, absorbed, ordered, deviations))
     p_cells /= 1 - 2 * _FOR_AN_EXTREME
     extremes = _extremes(estimate, sample) if ordered else []
-    p_value = min(1, p_cells, *(end.expected / _FOR_AN_EXTREME for end in extremes))
+    p_value = min(1, p_cells, *(end.chance / _FOR_AN_EXTREME for end in extremes))
     if estimate.log_likelihood == -np.inf:
         p_value, effect = 0, np.inf
     if p_value > ALPHA:
         return Verdict("consistent", p_value, effect, [], fine)
 
-    outliers = [end for end in extremes if end.expected <= ALPHA * _FOR_AN_EXTREME]
+    outliers = [end for end in extremes if end.chance <= ALPHA * _FOR_AN_EXTREME]
     runs = _misfits(edges, observed, rows * shares, ordered) if p_cells <= ALPHA or not outliers else []
     runs = [run for run in runs if not any(_only_holds(run, end) for end in outliers)]
     return Verdict("rejected", p_value, effect, runs[:_MOST_MISFITS] + outliers, fine)
@@ -140,15 +152,29 @@ def _is_out_of_reach(nats: float, freedom: int) -> bool:
     return bool(nats > freedom > 0 and nats - freedom * (1 + np.log(nats / freedom)) > np.log(1e6))
 
 
-def _simulated_p(observed: np.ndarray, shares: np.ndarray, absorbed: np.ndarray, ordered: bool) -> float:
-    """Of the most unusual statistic: the deviance before and after the step, or Anderson and Darling's."""
+def _simulated_p(
+    observed: np.ndarray,
+    shares: np.ndarray,
+    absorbed: np.ndarray,
+    ordered: bool,
+    deviations: np.ndarray | None = None,
+) -> float:
+    """Of the most unusual statistic: the deviance before and after the step, or Anderson and Darling's.
+
+    The samples are of independent rows, or else are random sums of the folds' `deviations`.
+    """
     rows, cells = round(observed.sum()), len(shares)
     refit = np.eye(cells) - absorbed.T @ absorbed if len(absorbed) else None
     below = np.cumsum(shares)[:-1]
     weights = (shares[:-1] + shares[1:]) / (below * np.cumsum(shares[::-1])[-2::-1] + 0.1 / rows)
 
-    def statistics(counts: np.ndarray) -> np.ndarray:
-        residuals = _residuals(counts, rows * shares)
+    def sampled(draws: int) -> np.ndarray:
+        if deviations is None:
+            return _residuals(generator.multinomial(rows, shares, draws), rows * shares)
+        slopes = 2 / (np.sqrt(observed) + np.sqrt(rows * shares))  # of the residuals, by the counts
+        return generator.standard_normal((draws, len(deviations))) @ (deviations * slopes)
+
+    def statistics(residuals: np.ndarray) -> np.ndarray:
         left = residuals if refit is None else residuals @ refit
         each = [np.einsum("ij,ij->i", part, part) for part in (residuals, left)]
         if ordered:
@@ -158,9 +184,9 @@ def _simulated_p(observed: np.ndarray, shares: np.ndarray, absorbed: np.ndarray,
         return np.cbrt(each)  # which makes sums of squares nearly normal, and so comparable
 
     generator = np.random.default_rng(0)
-    table = statistics(observed[None])
+    table = statistics(_residuals(observed[None], observed.sum() * shares))
     for draws in _DRAWS:
-        table = np.hstack([table, statistics(generator.multinomial(rows, shares, draws))])
+        table = np.hstack([table, statistics(sampled(draws))])
         drawn = table[:, 1:]
         scores = (
             (table - drawn.mean(axis=1, keepdims=True)) / (drawn.std(axis=1, keepdims=True) + 1e-3)

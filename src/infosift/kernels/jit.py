@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numba
-import numpy as np
 
 from infosift.kernels.cache import KernelCache
 
@@ -66,10 +65,3 @@ def subroutine(function: Callable[..., Any] | None = None, /, **options: Any) ->
 lean_kernel = kernel(**_if_known(_nrt=False))
 lean_subroutine = subroutine(**_if_known(_nrt=False))
 inlined = lean_subroutine(**_if_known(forceinline=True))
-
-
-def read_only(array: np.ndarray) -> np.ndarray:
-    """A read-only view, so that writable and read-only inputs share one compilation."""
-    view = array.view()
-    view.flags.writeable = False
-    return view

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from infosift.kernels.jit import lean_subroutine, read_only
+from infosift.kernels.jit import lean_subroutine
+from infosift.kernels.views import read_only
 
 _TILE_CELLS = 1 << 16
 _LONGEST_SIDE = 512

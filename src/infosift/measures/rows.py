@@ -4,7 +4,6 @@ from itertools import product
 
 import numpy as np
 
-from infosift.kernels.jit import read_only
 from infosift.kernels.measures import (
     AS_GIVEN,
     BLOCK,
@@ -17,6 +16,7 @@ from infosift.kernels.measures import (
     settle,
 )
 from infosift.kernels.threads import in_slices
+from infosift.kernels.views import read_only
 from infosift.measures.weights import as_probabilities, check_rows, near_one
 
 # Entries in a tile. One that must be converted should stay in the cache until the kernel has read it.

@@ -37,6 +37,7 @@ class UsedRows:
     surveys: list[Survey] | None = None
     """If the pass that checked the rows could survey them too."""
     weighting: Weighting | None = None
+    without_target: int = 0
 
     def whole_columns(self, positions: Sequence[int]) -> list[Cells]:
         """Each in one piece, with its rows repeated as often as they count."""
@@ -124,7 +125,9 @@ def rows_that_count(
         every.parts if counts is None and stored == every.stored else table.batches.map(roles.rows_that_count)
     )
     weighting = None if weights is None else find_weighting(parts, sum(sizes), weights, table.names[weights])
-    return UsedRows(table, parts, sizes, stored, target, notices, weighting=weighting)
+    return UsedRows(
+        table, parts, sizes, stored, target, notices, weighting=weighting, without_target=left_out
+    )
 
 
 def _survey_unless_gaps(target: int, batch: Batch, draw: Draw) -> list[Survey]:

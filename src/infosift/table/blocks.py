@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from infosift.kernels.jit import read_only
 from infosift.kernels.threads import for_each
+from infosift.kernels.views import read_only
 from infosift.table.batch import MISSING_INTEGER, Block, is_missing
 
 R = TypeVar("R")

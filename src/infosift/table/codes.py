@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from infosift.kernels import encoding
-from infosift.kernels.jit import read_only
 from infosift.kernels.threads import in_slices
+from infosift.kernels.views import read_only
 
 NARROW, WIDE, SPARSE = range(3)
 GROUPED, SCATTERED = -2, -1

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from infosift.kernels import counting
-from infosift.kernels.jit import read_only
 from infosift.kernels.threads import in_slices
+from infosift.kernels.views import read_only
 from infosift.table.blocks import starts_of
 from infosift.table.codes import NARROW, SPARSE, Codes
 from infosift.table.counts import DenseTables, HashedTable, Tables, occupied_cells, sum_by

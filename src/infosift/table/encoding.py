@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from infosift.kernels import buckets, encoding, offsets
-from infosift.kernels.jit import read_only
 from infosift.kernels.threads import in_slices
 from infosift.kernels.tiles import as_matrix
+from infosift.kernels.views import read_only
 from infosift.table.batch import Labels, Worded
 from infosift.table.bins import Bins
 from infosift.table.blocks import each_block, plain_numbers, starts_of

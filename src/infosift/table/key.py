@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from infosift.kernels import counting
-from infosift.kernels.jit import read_only
+from infosift.kernels.views import read_only
 from infosift.table.codes import Codes
 
 _LARGEST_LOOKUP = 1 << 22

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from infosift.lazy import lazy
 from infosift.table.batch import Kind, is_missing
-from infosift.table.bins import Bins
 from infosift.table.blocks import starts_of
 from infosift.table.ends import Ends
 from infosift.table.survey import MOST_EXACT, LabelSurvey, NumberSurvey, SparseSurvey, Survey
+
+if TYPE_CHECKING:
+    from infosift.table.bins import Bins
 
 NEARLY_ALL = 0.95
 MOST_CLASSES = 20

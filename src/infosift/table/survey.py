@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from infosift.kernels.distinct import SLOTS, find_distinct
 from infosift.kernels.threads import in_slices
-from infosift.kernels.tiles import as_matrix
 from infosift.lazy import lazy
 from infosift.table.batch import Batch, Labels, Worded, is_missing, width
 from infosift.table.blocks import blank_of, each_block, plain_numbers
@@ -274,6 +272,10 @@ def _within_limit(levels: pa.Array | None) -> pa.Array | None:
 
 
 def _distinct(numbers: np.ndarray) -> np.ndarray:
+    # Not at the top, since `fit` draws rows too, and does without numba.
+    from infosift.kernels.distinct import SLOTS, find_distinct
+    from infosift.kernels.tiles import as_matrix
+
     blank = blank_of(numbers)
 
     def of_rows(values: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ def summarised(values, cuts):
     pieces = np.split(values, sorted(cuts))
     with running() as engine:
         batches = engine.spread([Batch(len(piece), (piece[:, None],)) for piece in pieces])
-        column = frequencies.Column(
+        column = frequencies.Column.of(
             Table(["x"], [Kind.NUMERIC], batches, [len(piece) for piece in pieces]), 0, None
         )
         found = frequencies.frequencies(column)

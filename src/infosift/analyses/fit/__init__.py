@@ -7,8 +7,10 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from infosift.analyses.assumptions import assumed
 from infosift.analyses.fit.candidates import request
-from infosift.analyses.fit.cautions import cautions, check_sample, nothing_applies
+from infosift.analyses.fit.cautions import cautions, check_sample, check_weighted, nothing_applies
+from infosift.analyses.fit.dependence import dependence_in, rows_with_values, variation_of
 from infosift.analyses.fit.describing import Describer
 from infosift.analyses.fit.drawing import Drawing
 from infosift.analyses.fit.frequencies import Column
@@ -22,6 +24,7 @@ from infosift.phrases import listing
 from infosift.pipeline.count_series import refuse_value_counts
 from infosift.pipeline.dataset import Dataset, listed, open_dataset
 from infosift.pipeline.options import Options
+from infosift.pipeline.rows import UsedRows, rows_that_count
 from infosift.results.fitting import Fitting
 from infosift.table.batch import Kind
 from infosift.table.cells import is_frequency_table
@@ -66,8 +69,6 @@ def fit(
     check_choice("order_by", order_by, ORDERS)
     check_whole("trials", trials, 1, 10**9)
     _check_resolution(resolution)
-    if options.get("weights") is not None or not isinstance(options.get("groups"), bool | None):
-        raise InputError("fit takes neither groups= nor weights=.")
     wanted = request(families, None if trials is None else int(trials))
     if column is not None and not isinstance(column, str | int | np.integer):
         raise InputError(f"column is a {type(column).__name__}, but must be the name of one column.")
@@ -77,34 +78,43 @@ def fit(
         refuse_value_counts("data", data, "pass data.to_dict()")
 
     with open_dataset(data, options, roles={"counts": counts}, only=column) as dataset:
-        chosen = _only_column(dataset)
+        chosen, rows = _column_and_rows(dataset)
         as_labels = caseless(chosen.name) in {
             caseless(str(name)) for name in listed(options.get("categorical"))
         }
         step = None if resolution is None else float(resolution)
-        recording = record(chosen, Reading(step, wanted.wants_counts, as_labels, options.get("decimal")))
-    sample, name = recording.sample, chosen.name
+        reading = Reading(step, wanted.wants_counts, as_labels, options.get("decimal"))
+        recording, name = record(chosen, reading), chosen.name
+        recording.missing += rows.without_target
+        candidates, observations = wanted.families(recording.sample), round(recording.sample.rows)
+        check_sample(recording, name, candidates, trials)
+        if rows.weighting:  # The notices stay those of the rows themselves.
+            chosen = chosen.weighted(rows.weighting)
+            recording.sample = record(chosen, reading).sample
+            check_weighted(recording, name)
+        sample, strata = recording.sample, stratify(recording.sample)
+        dependence = dependence_in(dataset, chosen, recording.drawn)
+        variation = variation_of(dataset, chosen, dependence, recording, strata)
 
-    candidates = wanted.families(sample)
-    check_sample(recording, name, candidates, trials)
-    estimates, skipped = fit_all(candidates, sample)
+    estimates, skipped = fit_all(candidates, sample, variation)
     if not estimates:
         raise nothing_applies(name, skipped)
-    ranked, ties = in_order(estimates, sample, order_by)
+    ranked, ties = in_order(estimates, sample, order_by, variation)
     entropy = entropy_of(sample, shares_zeros(candidates, sample))
     # No cross-entropy is below the entropy, so an estimate that is above one is too high.
     least = min(-each.log_likelihood / sample.rows for each in ranked)
     entropy = replace(entropy, nats=float(min(entropy.nats, least)))
-    strata = stratify(sample)
-    verdicts = judge_all(in_order(estimates, sample, "aic")[0], sample, strata)
+    verdicts = judge_all(in_order(estimates, sample, "aic", variation)[0], sample, strata, variation)
     describe = Describer(sample, strata, entropy, unit)
     fits = [describe(each, verdicts[each], tied) for each, tied in zip(ranked, ties, strict=True)]
+    assumption: dict[str, Any] = assumed(dataset, rows, dependence) | {"effective_rows": sample.rows}
 
     return Fitting(
-        **dataset.provenance(*recording.notices, *cautions(recording, name, fits, order_by)),
+        **dataset.provenance(*recording.notices, *cautions(recording, name, fits, order_by, variation)),
+        **assumption,
         unit=unit.name,
         column=name,
-        rows=round(sample.rows),
+        rows=observations,
         missing=recording.missing,
         kind=recording.kind,
         resolution=None if sample.labels else sample.step,
@@ -124,16 +134,28 @@ def _check_resolution(resolution: Any) -> None:
         raise InputError(f"resolution is {resolution!r}, but must be a step above 0, or 0 for densities.")
 
 
-def _only_column(dataset: Dataset) -> Column:
+def _column_and_rows(dataset: Dataset) -> tuple[Column, UsedRows]:
+    """Only weights need a pass of their own to check the rows."""
+    table, position = dataset.table, _only_column(dataset)
+    if "weights" not in dataset.roles:
+        return Column.of(table, position, dataset.roles.get("counts")), rows_that_count(table)
+    rows = rows_with_values(dataset, position)
+    return Column(table, position, rows.parts, rows.stored), rows
+
+
+def _only_column(dataset: Dataset) -> int:
     table, features = dataset.table, dataset.features
     if len(features) == 0:
+        role = "counts" if "counts" in dataset.roles else "weights"
         raise InputError(
-            "The only column is the counts. Name the values with column=, and their counts with counts=."
+            f"The only column is the {role}. Name the values with column=, and their {role} with {role}=."
         )
+    if len(features) > 1 and "groups" in dataset.roles:
+        features = features[features != dataset.roles["groups"]]
     if len(features) > 1:
         numbers_first = sorted(features, key=lambda position: table.kinds[position] is not Kind.NUMERIC)
         names = listing([f'"{table.names[position]}"' for position in numbers_first], _NAMES_LISTED)
         pair = len(features) == 2 and not dataset.roles
         hint = " If one of them counts the rows, name it with counts=." if pair else ""
         raise InputError(f"There are {len(features):,} columns. Choose one with column=: {names}.{hint}")
-    return Column(table, int(features[0]), dataset.roles.get("counts"))
+    return int(features[0])

@@ -8,6 +8,7 @@ from infosift.analyses.fit.ranking import refusal
 from infosift.analyses.fit.sampling import Recording
 from infosift.errors import InputError
 from infosift.families.family import Family
+from infosift.families.folds import Variation
 from infosift.phrases import counted
 from infosift.results.fitting import FittedFamily, Skipped
 
@@ -43,6 +44,14 @@ def check_sample(recording: Recording, name: str, families: list[Family], trials
         raise InputError(f'trials is {trials}, but "{name}" reaches {largest:g}. Give at least that many.')
 
 
+def check_weighted(recording: Recording, name: str) -> None:
+    if recording.sample.rows < FEWEST_ROWS:
+        raise InputError(
+            f'The weights leave "{name}" the evidence of only {recording.sample.rows:.1f} values, and fit '
+            f"needs at least {FEWEST_ROWS}. If they count rows, give them as counts=."
+        )
+
+
 def nothing_applies(name: str, skipped: list[Skipped]) -> InputError:
     names = defaultdict(list)
     for family in skipped:
@@ -51,7 +60,9 @@ def nothing_applies(name: str, skipped: list[Skipped]) -> InputError:
     return InputError(f'No family can be fitted to "{name}". {reasons} Try others with families=.')
 
 
-def cautions(recording: Recording, name: str, fits: list[FittedFamily], order_by: str) -> Iterator[str]:
+def cautions(
+    recording: Recording, name: str, fits: list[FittedFamily], order_by: str, variation: Variation | None
+) -> Iterator[str]:
     sample, best = recording.sample, fits[0]
     if recording.missing:
         yield f'Left out {counted(recording.missing, "row")} where "{name}" is missing.'
@@ -61,7 +72,12 @@ def cautions(recording: Recording, name: str, fits: list[FittedFamily], order_by
             "As distributions, they number the labels from 0, in sorted order."
         )
     if sample.rows < _FEW_ROWS:
-        yield f"With only {sample.rows:g} values, few families can be told apart or ruled out."
+        yield f"With only {sample.rows:.0f} values, few families can be told apart or ruled out."
+    elif variation and (worth := variation.independent_rows(sample)) < _FEW_ROWS:
+        yield (
+            f"The rows tell only as much as {counted(max(round(worth), 1), 'independent value')}, "
+            "so few families can be told apart or ruled out."
+        )
     lowest = min(fits, key=lambda each: getattr(each, order_by))
     if getattr(lowest, order_by) < getattr(best, order_by):
         why = "is a family of counts" if sample.uncountable is None else "does not depend on the units"

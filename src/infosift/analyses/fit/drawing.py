@@ -107,7 +107,7 @@ def _histogram(models: list[Model], sample: Sample, nats: float) -> Picture:
         "rows that are ranges": ranked.rows - shown.rows,
         "values far out in the tails": round(shown.rows - observed.sum() * sample.rows),
     }
-    caption = ", ".join(f"{what} ({rows:,.0f})" for what, rows in left_out.items() if rows)
+    caption = ", ".join(f"{what} ({rows:,.0f})" for what, rows in left_out.items() if round(rows))
     return Picture(
         _labels(edges, sample),
         _floats(edges),

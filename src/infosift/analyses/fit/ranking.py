@@ -5,6 +5,7 @@ import numpy as np
 from infosift.families.estimation import Estimate, Unfit, estimate
 from infosift.families.family import Family
 from infosift.families.fixed import ProbabilityTable
+from infosift.families.folds import Variation
 from infosift.families.sample import Sample
 from infosift.results.fitting import Skipped
 
@@ -31,17 +32,21 @@ def refusal(family: Family, sample: Sample) -> str | None:
     return family.refusal(sample)
 
 
-def fit_all(families: list[Family], sample: Sample) -> tuple[list[Estimate], list[Skipped]]:
+def fit_all(
+    families: list[Family], sample: Sample, variation: Variation | None
+) -> tuple[list[Estimate], list[Skipped]]:
     shared, estimates, skipped = shares_zeros(families, sample), [], []
     for family in families:
         try:
-            estimates.append(_fit(family, sample, shared))
+            estimates.append(_fit(family, sample, shared, variation))
         except Unfit as reason:
             skipped.append(Skipped(family.key, family.name, str(reason)))
     return estimates, skipped
 
 
-def in_order(estimates: list[Estimate], sample: Sample, order_by: str) -> tuple[list[Estimate], list[bool]]:
+def in_order(
+    estimates: list[Estimate], sample: Sample, order_by: str, variation: Variation | None
+) -> tuple[list[Estimate], list[bool]]:
     """Best first, and whether each is tied with the best. Whatever ranks above a tied fit is tied too."""
     charge = {"aic": 2, "bic": np.log(sample.rows), "kl": 0}[order_by]
 
@@ -51,10 +56,11 @@ def in_order(estimates: list[Estimate], sample: Sample, order_by: str) -> tuple[
     def tied(each: Estimate, best: Estimate) -> bool:
         """By Vuong's (1989) test, where the gap alone does not settle it."""
         gap = 0 if each is best else score(each) - score(best)
-        if not _SURELY_TIED < gap <= _NEVER_TIED:
-            return gap <= _SURELY_TIED
+        effect = variation.design_effect(each.logs - best.logs, sample) if variation else 1
+        if not _SURELY_TIED < gap / effect <= _NEVER_TIED:
+            return gap / effect <= _SURELY_TIED
         differences = each.logs - best.logs - (each.log_likelihood - best.log_likelihood) / sample.rows
-        return bool(gap / 2 < _ONE_SIDED_5_PERCENT * np.sqrt(sample.weights @ differences**2))
+        return bool(gap / 2 < _ONE_SIDED_5_PERCENT * np.sqrt(effect * sample.weights @ differences**2))
 
     ranked = sorted(estimates, key=score)
     apt = [each for each in ranked if not _gives_way(each.model.family, sample)]
@@ -75,22 +81,22 @@ def _gives_way(family: Family, sample: Sample) -> bool:
     return family.support[1] == 1 and sample.span[1] < 0.5
 
 
-def _fit(family: Family, sample: Sample, shared_zeros: bool) -> Estimate:
+def _fit(family: Family, sample: Sample, shared_zeros: bool, variation: Variation | None) -> Estimate:
     if reason := refusal(family, sample):
         raise Unfit(reason)
     if family.inflated and not sample.zeros:
         raise Unfit("there are no zeros")
     if family.inflated or (shared_zeros and not family.holds_zeros):
-        return estimate(family, sample, with_zeros=True)
+        return estimate(family, sample, with_zeros=True, variation=variation)
     optional = sample.zeros and sample.step and family.parameters and not family.discrete
     if not (optional and (family.support[0] == 0 or sample.zeros_stand_out)):
-        return estimate(family, sample, with_zeros=False)
+        return estimate(family, sample, with_zeros=False, variation=variation)
 
     # A rounded 0 may be a small amount or none at all. The mass must earn its parameter by BIC.
     both, failure = [], None
     for with_zeros in (False, True):
         try:
-            both.append(estimate(family, sample, with_zeros=with_zeros))
+            both.append(estimate(family, sample, with_zeros=with_zeros, variation=variation))
         except Unfit as unfit:
             failure = failure or unfit
     if not both:

@@ -8,6 +8,7 @@ import numpy as np
 
 from infosift.analyses.fit.frequencies import (
     Column,
+    Drawn,
     Frequencies,
     averaged,
     frequencies,
@@ -15,7 +16,7 @@ from infosift.analyses.fit.frequencies import (
 )
 from infosift.analyses.fit.resolution import detect_step, heaps, is_whole, on_grid
 from infosift.errors import InputError
-from infosift.families.sample import Intervals, Sample
+from infosift.families.sample import Intervals, Sample, inner_points
 from infosift.pipeline.notices import like_label_notices, missing_code_notices
 from infosift.sources.text.ranges import Range, bounds, parse_range, share_edges
 from infosift.table.batch import Kind
@@ -45,6 +46,9 @@ class Recording:
     missing: int
     extent: tuple[float, float] | tuple[None, None] = (None, None)
     notices: list[str] = field(default_factory=list)
+    places: dict[str, float] = field(default_factory=dict)
+    """For each word, a number in the stratum that holds its rows."""
+    drawn: tuple[Drawn, ...] = ()
 
     @property
     def kind(self) -> str:
@@ -124,7 +128,8 @@ def _labels(found: Frequencies) -> Recording:
     counts = np.array([found.words[label] for label in labels], dtype=float)
     seen = np.flatnonzero(counts)
     sample = Sample(seen.astype(float), counts[seen], 1.0, labels=tuple(labels))
-    return Recording(sample, found.missing)
+    places = {label: float(place) for place, label in enumerate(labels)}
+    return Recording(sample, found.missing, places=places, drawn=found.drawn)
 
 
 def _numbers(column: Column, found: Frequencies, ranges: dict[str, Range], reading: Reading) -> Recording:
@@ -157,7 +162,10 @@ def _numbers(column: Column, found: Frequencies, ranges: dict[str, Range], readi
     intervals = _merged(lower, upper, np.array(list(spans.values()), dtype=float))
     sample = Sample(values, counts, step, intervals, uncountable, averaged=found.thinned)
     every = [*values[:1], *values[-1:], *(end for stated in spans if spans[stated] for end in stated[:2])]
-    return Recording(sample, found.missing, (float(min(every)), float(max(every))), notices)
+    inside = dict(zip(spans, inner_points(lower, upper).tolist(), strict=True))
+    places = {word: inside.get(stated, stated.low) for word, stated in ranges.items()}
+    extent = float(min(every)), float(max(every))
+    return Recording(sample, found.missing, extent, notices, places, found.drawn)
 
 
 def _with(found: Frequencies, spelled: Counter[float], rounded_to: float) -> tuple[np.ndarray, np.ndarray]:

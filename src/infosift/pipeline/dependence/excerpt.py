@@ -69,14 +69,7 @@ class Excerpt:
         scores = values.clip(-1e150, 1e150)
         labels = ~self.schema.ordered[columns]
         scores[labels] = np.sin(scores[labels] ** 2 + scores[labels])  # scrambled, to lose their order
-        ascending = np.sort(scores)
-        last = np.count_nonzero(ascending == ascending, axis=1)[:, None] - 1
-        ends = np.take_along_axis(ascending, last * [0, 1, _TAIL - 1, _TAIL] // _TAIL, axis=1)
-        low, high = np.where(ends[:, 1] < ends[:, 2], ends.T[1:3], ends.T[::3])[:, :, None]
-        scores = (scores.clip(low, high) - low) / np.where(low < high, high - low, 1)
-        scores[np.isnan(scores)] = -0.5
-        scores -= scores.mean(axis=1, keepdims=True)
-        return scores / np.sqrt((scores * scores).mean(axis=1, keepdims=True) + 1e-24)
+        return bounded_scores(scores)
 
     def _from_survey(self, block: int, own: np.ndarray) -> np.ndarray:
         found = self.schema.surveys[block]
@@ -84,6 +77,18 @@ class Excerpt:
             return _first_rows(encode(pa.concat_arrays(found.samples)).indexes)
         assert isinstance(found, NumberSurvey)  # a sparse matrix is one partition
         return _as_floats(np.vstack([piece[:, own] for piece in found.samples]))
+
+
+def bounded_scores(scores: np.ndarray) -> np.ndarray:
+    scores = scores.clip(-1e150, 1e150)
+    ascending = np.sort(scores)
+    last = np.count_nonzero(ascending == ascending, axis=1)[:, None] - 1
+    ends = np.take_along_axis(ascending, last * [0, 1, _TAIL - 1, _TAIL] // _TAIL, axis=1)
+    low, high = np.where(ends[:, 1] < ends[:, 2], ends.T[1:3], ends.T[::3])[:, :, None]
+    scores = (scores.clip(low, high) - low) / np.where(low < high, high - low, 1)
+    scores[np.isnan(scores)] = -0.5
+    scores -= scores.mean(axis=1, keepdims=True)
+    return scores / np.sqrt((scores * scores).mean(axis=1, keepdims=True) + 1e-24)
 
 
 def _from_batch(wanted: list[tuple[int, np.ndarray]], part: Weighted, draw: Draw) -> list[np.ndarray]:

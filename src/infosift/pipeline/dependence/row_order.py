@@ -99,8 +99,8 @@ class RowOrder:
         return found if found.all() else found | self._is_series
 
     def _find_local(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
-        stretches = self._sorting or self._windows
-        return _agree_within(self.excerpt.scores(columns, values), self.excerpt, stretches)
+        scores, stretches = self.excerpt.scores(columns, values), self._sorting or self._windows
+        return agree_within(scores, self.excerpt.neighbours, self.excerpt.sure, stretches)
 
     @lazy
     def _is_series(self) -> bool:
@@ -113,7 +113,7 @@ class RowOrder:
         if self._rows < _FEWEST_ROWS:
             return np.zeros(len(columns), bool)
         scores = self.excerpt.scores(columns, values)
-        return _neighbours_agree(scores, self.excerpt) | _windows_differ(
+        return neighbours_agree(scores, self.excerpt.neighbours, self.excerpt.sure) | _windows_differ(
             scores, self._windows.starts, self.excerpt.sure
         )
 
@@ -136,14 +136,12 @@ class RowOrder:
         return known[columns] > 0
 
 
-def _neighbours_agree(scores: np.ndarray, excerpt: Excerpt) -> np.ndarray:
-    pairs, products = int(np.count_nonzero(excerpt.neighbours)), scores[:, :-1] * scores[:, 1:]
-    return are_correlated(
-        products * excerpt.neighbours, -pairs / scores.shape[1], excerpt.sure**2 * pairs, pairs
-    )
+def neighbours_agree(scores: np.ndarray, neighbours: np.ndarray, sure: float) -> np.ndarray:
+    pairs, products = int(np.count_nonzero(neighbours)), scores[:, :-1] * scores[:, 1:]
+    return are_correlated(products * neighbours, -pairs / scores.shape[1], sure**2 * pairs, pairs)
 
 
-def _agree_within(scores: np.ndarray, excerpt: Excerpt, stretches: Stretches) -> np.ndarray:
+def agree_within(scores: np.ndarray, neighbours: np.ndarray, sure: float, stretches: Stretches) -> np.ndarray:
     """The same for the residuals from each stretch's mean and slope. All stretches that vary count alike."""
     starts, sloping = stretches
     sizes = np.diff(starts, append=scores.shape[1])
@@ -160,11 +158,11 @@ def _agree_within(scores: np.ndarray, excerpt: Excerpt, stretches: Stretches) ->
     varies = (variance > 1e-12) & (size > 2 + sloping)
     residuals *= varies / np.sqrt(variance + 1e-24)
 
-    pairs = excerpt.neighbours & varies[:, 1:]
+    pairs = neighbours & varies[:, 1:]
     pairs[:, starts[1:] - 1] = False
     expected, count = -(pairs @ (1 / size[1:] + slope[:-1] * slope[1:])), np.count_nonzero(pairs, axis=1)
     products = residuals[:, :-1] * residuals[:, 1:] * pairs
-    return are_correlated(products, expected, excerpt.sure**2 * (count + expected), count)
+    return are_correlated(products, expected, sure**2 * (count + expected), count)
 
 
 def are_correlated(

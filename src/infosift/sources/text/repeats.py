@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from infosift.kernels.jit import read_only
 from infosift.kernels.short_texts import LONGEST, MOST_TEXTS, SLOTS, tally_texts
+from infosift.kernels.views import read_only
 from infosift.sources.buffers import text_buffers, to_arrow
 
 
