@@ -54,7 +54,7 @@ class Variation:
     def independent_rows(self, sample: Sample) -> float:
         """As many as would tell the level of the values equally well."""
         ranks = self.strata.observed.cumsum() - self.strata.observed / 2
-        return sample.rows / self.design_effect(ranks[self.strata.holding(sample)], sample)
+        return sample.rows / self.design_effect(ranks[self.strata.holding(sample.summary)], sample.summary)
 
 
 def _widening(freedom: float) -> float:

@@ -5,6 +5,7 @@ stands in: the residuals lose what a change of the parameters could explain (Dzh
 """
 
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -88,14 +89,15 @@ def _judge(estimate: Estimate, sample: Sample, strata: Strata, variation: Variat
     # Zeros that have a parameter of their own would only dilute the misfit of the rest.
     effect = max(0.0, float(divergence - freedom / (2 * rows)) / float(1 - (model.p_zero or 0)))
     ordered = not sample.labels
+    absorbed = cache(partial(_absorbed, estimate.nearby, edges, shares))
     if _is_out_of_reach(rows * divergence, len(shares) - 1):
         p_cells = _LEAST_P
     else:
-        p_cells = _simulated_p(observed, shares, _absorbed(estimate.nearby, edges, shares), ordered)
+        p_cells = _simulated_p(observed, shares, absorbed(), ordered)
     if variation:
-        deviations = variation.of_cells(starts)
-        absorbed = _absorbed(estimate.nearby, edges, shares)
-        p_cells = max(p_cells, _simulated_p(observed, shares, absorbed, ordered, deviations))
+        p_cells = max(
+            p_cells, _simulated_p(observed, shares, absorbed(), ordered, variation.of_cells(starts))
+        )
     p_cells /= 1 - 2 * _FOR_AN_EXTREME
     extremes = _extremes(estimate, sample) if ordered else []
     p_value = min(1, p_cells, *(end.chance / _FOR_AN_EXTREME for end in extremes))

@@ -104,7 +104,8 @@ def fit(
     # No cross-entropy is below the entropy, so an estimate that is above one is too high.
     least = min(-each.log_likelihood / sample.rows for each in ranked)
     entropy = replace(entropy, nats=float(min(entropy.nats, least)))
-    verdicts = judge_all(in_order(estimates, sample, "aic", variation)[0], sample, strata, variation)
+    by_aic = ranked if order_by == "aic" else in_order(estimates, sample, "aic", variation)[0]
+    verdicts = judge_all(by_aic, sample, strata, variation)
     describe = Describer(sample, strata, entropy, unit)
     fits = [describe(each, verdicts[each], tied) for each, tied in zip(ranked, ties, strict=True)]
     assumption: dict[str, Any] = assumed(dataset, rows, dependence) | {"effective_rows": sample.rows}

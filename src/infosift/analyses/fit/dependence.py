@@ -74,11 +74,16 @@ def _count(
     folds: Folds, position: int, edges: np.ndarray, places: dict[str, float], part: Weighted, start: int
 ) -> np.ndarray:
     """Folds x strata, in whole numbers."""
-    values, width = _values(column_of(part.batch, position), places), len(edges) + 1
-    cells = folds(part, start).astype(np.intp) * width + edges.searchsorted(values, side="right")
-    present = ~np.isnan(values)
-    weights = None if part.weights is None else part.weights[present]
-    return np.bincount(cells[present], weights, folds.count * width).reshape(-1, width).astype(float)
+    values, in_fold = _values(column_of(part.batch, position), places), folds(part, start)
+    if part.weights is not None:
+        present, width = ~np.isnan(values), len(edges) + 1
+        cells = in_fold[present].astype(np.intp) * width + edges.searchsorted(values[present], side="right")
+        return np.bincount(cells, part.weights[present], folds.count * width).reshape(-1, width)
+    # Sorting is several times as fast as looking each row up. NaN sorts last.
+    order = np.argsort(in_fold, kind="stable")
+    pieces = np.split(values[order], in_fold[order].searchsorted(np.arange(1, folds.count, dtype=np.uint8)))
+    bounds = np.concatenate([[-np.inf], edges, [np.nan]])
+    return np.diff([np.sort(piece).searchsorted(bounds) for piece in pieces])
 
 
 def _values(cells: Cells, places: dict[str, float]) -> np.ndarray:

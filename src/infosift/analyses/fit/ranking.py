@@ -1,5 +1,7 @@
 """Fitting every candidate, and putting them in order."""
 
+from functools import cache
+
 import numpy as np
 
 from infosift.families.estimation import Estimate, Unfit, estimate
@@ -53,10 +55,16 @@ def in_order(
     def score(each: Estimate) -> float:
         return each.penalised(charge)
 
+    @cache
+    def summarised(each: Estimate) -> np.ndarray:
+        return each.logs if sample.summary is sample else each.model.log_likelihoods(sample.summary)
+
     def tied(each: Estimate, best: Estimate) -> bool:
         """By Vuong's (1989) test, where the gap alone does not settle it."""
         gap = 0 if each is best else score(each) - score(best)
-        effect = variation.design_effect(each.logs - best.logs, sample) if variation else 1
+        effect = 1.0
+        if variation and gap > _SURELY_TIED:
+            effect = variation.design_effect(summarised(each) - summarised(best), sample.summary)
         if not _SURELY_TIED < gap / effect <= _NEVER_TIED:
             return gap / effect <= _SURELY_TIED
         differences = each.logs - best.logs - (each.log_likelihood - best.log_likelihood) / sample.rows
