@@ -119,3 +119,9 @@ def test_rows_pair_by_position_whatever_their_labels(numbers):
 def test_unequal_lengths_are_refused(numbers):
     with pytest.raises(ValueError, match="599 values"):
         InformationSelector().fit(numbers[0], numbers[1][1:])
+
+
+def test_one_number_is_the_weight_of_every_row():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    plain, weighted = (InformationSelector().fit(X, X[:, 0] > 0, sample_weight=each) for each in (None, 2.0))
+    assert weighted.selection_ == plain.selection_

@@ -1,5 +1,6 @@
 """Selection by information inside scikit-learn's pipelines."""
 
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -52,6 +53,8 @@ class InformationSelector(SelectorMixin, BaseEstimator):
         X = _table(X)
         validate_data(self, X, y, skip_check_array=True)
         options = {name: getattr(self, name) for name in ("k", "criterion", "method", "bins", "categorical")}
+        if isinstance(sample_weight, Real):  # scikit-learn takes one number as the weight of every row
+            sample_weight = np.full(X.shape[0], sample_weight)
         weights, groups = _by_position(X, sample_weight), _by_position(X, groups)
         self.selection_ = select(X, _target(X, y), weights=weights, groups=groups, **options)
         picked = set(self.selection_.names)

@@ -87,3 +87,10 @@ def test_negative_codes_are_values_not_flags(run, tmp_path):
 def test_a_missing_code_that_may_hold_a_decimal_comma_is_refused(run, weather):
     status, _, err = run("rank", weather, "--target", "play", "--missing-values", "-200,0")
     assert status == 2 and "-200.0 for one, or -200 0 for two" in err
+
+
+@pytest.mark.parametrize("words", [["windy"], ["--groups", "outlook", "windy"]])
+def test_a_stray_word_is_a_file_that_does_not_exist(run, weather, words):
+    status, _, err = run("rank", weather, "--target", "play", *words)
+    assert status == 2
+    assert 'There is no file named "windy"' in err

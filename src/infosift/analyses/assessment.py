@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from infosift.analyses.assumptions import assumed
 from infosift.dispatch.dates import Dated, with_date_parts
-from infosift.dispatch.relevance import Relevance
+from infosift.dispatch.relevance import Relevance, find_relevance
 from infosift.errors import InputError
 from infosift.estimators.binned import holm
 from infosift.estimators.methods import Method
@@ -31,6 +31,8 @@ class Assessment:
     dated: Dated
     relevance: Relevance
     notices: tuple[str, ...]
+    convincing_if_independent: np.ndarray
+    """The columns that were judged across groups, and that would convince if the rows were independent."""
     unconditioned: Assessment | None = None
     """If `relevance` is what each column adds to some given ones, the same without them."""
 
@@ -50,6 +52,11 @@ class Assessment:
     @lazy
     def significant(self) -> np.ndarray:
         return (self.p_adjusted <= ALPHA) & (self.relevance.information.score > 0)
+
+    @lazy
+    def lost_to_dependence(self) -> np.ndarray:
+        """Not significant, but only because rows belong together."""
+        return self.convincing_if_independent & ~self.significant & ~self.alone.significant
 
     @lazy
     def constant(self) -> np.ndarray:
@@ -104,7 +111,24 @@ def assess(dataset: Dataset, method: Method, *, keep_codes: bool = False) -> Ass
     dated = with_date_parts(coding, dataset.features, method)
     if keep_codes:
         dated = dated.kept()
-    return Assessment(dataset, method, dated, dated.relevance(target), coding.notices())
+    relevance = dated.relevance(target)
+    convincing = _convincing_if_independent(dated, relevance)
+    return Assessment(dataset, method, dated, relevance, coding.notices(), convincing)
+
+
+def _convincing_if_independent(dated: Dated, relevance: Relevance) -> np.ndarray:
+    """Ask before any other question is put to the codes, since each adds to the columns affected."""
+    coding, features = relevance.coding, relevance.features
+    if coding.codes.dependence is None:
+        return np.zeros(len(features), bool)
+    affected = list(coding.codes.dependence.affected)
+    convincing = np.isin(features, affected)
+    convincing[dated.dates] |= np.isin(dated.parts, affected).any(axis=0)
+    if coding.codes.unit and convincing.any():  # weighted rows have no p-value before they are in folds
+        ungrouped = replace(coding, codes=replace(coding.codes, dependence=None))
+        found = find_relevance(ungrouped, features[convincing], relevance.target).information
+        convincing[convincing] = found.p_value * len(features) <= ALPHA
+    return convincing
 
 
 def _check_target(schema: Schema, target: int) -> None:

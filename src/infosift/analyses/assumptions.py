@@ -16,9 +16,16 @@ def assumed(dataset: Dataset, rows: UsedRows, dependence: Dependence | None) -> 
         sentences.append(f'Weighted by "{rows.weighting.scale.name}", they count as {effective:,.0f}.')
     return {
         "groups": dependence and dependence.name,
+        "group_kind": dependence and _group_kind(dependence),
         "effective_rows": effective,
         "assumption": " ".join(sentences),
     }
+
+
+def _group_kind(dependence: Dependence) -> str:
+    if not dependence.in_blocks:
+        return "group"
+    return "stretch" if dependence.name == ROW_ORDER else "period"
 
 
 def _about_groups(dataset: Dataset, dependence: Dependence | None) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from infosift.analyses.assessment import Assessment
+from infosift.analyses.assessment import ALPHA, Assessment
 from infosift.dispatch.relevance import Relevance
 from infosift.estimators.few_rows import flag_entropy, rests_on_few_rows
 from infosift.results.ranking import FEW_ROWS
@@ -34,6 +34,13 @@ def leaks(assessment: Assessment, significant: np.ndarray) -> np.ndarray:
     return significant & np.where(assessment.row_number, explained >= _SORTED_BY_TARGET, determines)
 
 
+def dependence_note(relevance: Relevance) -> str:
+    """For a column that is not significant only because rows belong together."""
+    dependence = relevance.coding.codes.dependence
+    rival = "drift" if dependence and dependence.in_blocks else "differences between groups"
+    return f"cannot be told from {rival}"
+
+
 def _on_few_rows(relevance: Relevance) -> np.ndarray:
     codes = relevance.coding.codes
     commonest = np.maximum.reduceat(relevance.margins, codes.layout.starts[:-1])[relevance.features]
@@ -49,6 +56,8 @@ def notes_of(assessment: Assessment, has_chance: np.ndarray) -> list[tuple[str, 
         schema.distinct[relevance.features] == 0,
     )
     usable = ~assessment.constant & ~assessment.identifier & ~relevance.is_key
+    lost = usable & has_chance & assessment.lost_to_dependence
+    weak = usable & has_chance & ~lost & (assessment.p_adjusted > ALPHA)
     conditions = {
         "all missing": assessment.constant & empty,
         "constant": assessment.constant & ~empty,
@@ -57,7 +66,8 @@ def notes_of(assessment: Assessment, has_chance: np.ndarray) -> list[tuple[str, 
         "likely leak: the rows are in the target's order": leak & assessment.row_number,
         "likely leak: it all but determines the target": leak & ~assessment.row_number,
         NEVER_REPEATS: assessment.may_be_measured,
-        "mostly chance": usable & has_chance & ~assessment.significant & (found.chance > found.gain / 2),
+        dependence_note(relevance): lost,
+        "mostly chance": weak & (found.chance > found.gain / 2),
         FEW_ROWS: usable & _on_few_rows(relevance),
         "informative mainly by being missing": assessment.significant
         & (relevance.by_missing >= _MAINLY * found.score),

@@ -38,8 +38,15 @@ def _run(analysis: Callable[..., Any], files: Sequence[str], given: dict[str, An
     return result
 
 
+class _TypedPath(str):
+    """A list of plain strings could be a column of labels, and `pathlib` would respell what was typed."""
+
+    def __fspath__(self) -> str:
+        return str(self)
+
+
 def _run_on_table(name: str, files: Sequence[str], given: dict[str, Any]) -> None:
-    data = files[0] if len(files) == 1 else list(files)
+    data = files[0] if len(files) == 1 else list(map(_TypedPath, files))
     _run(lambda **options: getattr(infosift, name)(data, **options), files, given)
 
 

@@ -52,7 +52,11 @@ typing = together(
 )
 
 evidence = together(
-    click.option("--groups", metavar="NAME", help="A column that says which rows belong together."),
+    click.option(
+        "--groups",
+        metavar="NAME",
+        help='A column that says which rows belong together, or "row order" if neighbouring rows do.',
+    ),
     click.option("--no-groups", is_flag=True, default=None, help="Take the rows as independent."),
     click.option("--weights", metavar="NAME", help="A column of sampling weights."),
 )

@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral
+from itertools import combinations
+from numbers import Integral, Number
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -66,6 +67,8 @@ class Given(NamedTuple):
     apart: dict[str, Source]
     """Those that were given on their own, in the table's row order."""
     notices: list[str]
+    groups: Literal[False, "row order"] | None = None
+    """What `groups=` says, if it is no column."""
 
 
 @contextmanager
@@ -91,8 +94,8 @@ def open_dataset(
 def take_arguments(
     data: Any, options: Options, roles: Mapping[str, Any], check_width: Callable[[int], None] | None = None
 ) -> Given:
-    roles = {**roles, "groups": _column_of_groups(options), "weights": options.get("weights")}
-    names = {role: value for role, value in roles.items() if _is_name(value)}
+    roles = {**roles, "groups": options.get("groups"), "weights": options.get("weights")}
+    names = {role: value for role, value in roles.items() if isinstance(value, str | Number | np.generic)}
     sequences = {role: value for role, value in roles.items() if value is not None and role not in names}
     notices = []
     if is_dask(data):
@@ -109,19 +112,56 @@ def take_arguments(
     check_whole("threads", options.get("threads"), 1)
     with limit_threads(options.get("threads")):  # JSON Lines is parsed on opening
         source = open_source(data, check_width=check_width, **chosen(options, FILE_OPTIONS))
-    named = {role: position_of(name, source) for role, name in names.items()}
-    if len(set(named.values())) < len(named):
-        raise InputError(f"{' and '.join(named)} name the same column. Give each its own.")
-    return Given(source, named, {role: _one_column(role, each) for role, each in sequences.items()}, notices)
+    groups = _groups_without_a_column(names.get("groups"), source)
+    if groups is not None:
+        del names["groups"]
+    named = {role: _position_for(role, name, source) for role, name in names.items()}
+    _check_clashes(named, source)
+    apart = {role: _one_column(role, values, source) for role, values in sequences.items()}
+    return Given(source, named, apart, notices, groups)
 
 
-def _column_of_groups(options: Options) -> Any:
-    groups = options.get("groups")
-    if groups is True:
+def _groups_without_a_column(groups: object, source: Source) -> Literal[False, "row order"] | None:
+    if isinstance(groups, bool | np.bool_):
+        if groups:
+            raise InputError(
+                'groups is True. Give a column, "row order", False for none, or None to detect them.'
+            )
+        return False
+    if isinstance(groups, str) and caseless(groups) == ROW_ORDER and not _are_columns([groups], source):
+        return "row order"
+    return None
+
+
+def _are_columns(names: Iterable[str], source: Source) -> bool:
+    return set(map(caseless, names)) <= set(map(caseless, source.names))
+
+
+def _position_for(role: str, name: object, source: Source) -> int:
+    """A fraction or a truth value is more likely meant as a value, unless a column is called so."""
+    meant_as_name = isinstance(name, str | Integral) and not isinstance(name, bool)
+    if not meant_as_name and str(name) not in source.names:
         raise InputError(
-            'groups is True. Give a column, "row order", False for none, or None to detect them.'
+            f"{_keyword(role)} is {name}, a single value. Give the name of a column, or a value for each row."
         )
-    return None if groups is False or (isinstance(groups, str) and groups == ROW_ORDER) else groups
+    return position_of(name, source)
+
+
+def _keyword(role: str) -> str:
+    """A keyword that takes several columns has a role for each, such as "given[0]"."""
+    return role.partition("[")[0]
+
+
+def _check_clashes(named: Mapping[str, int], source: Source) -> None:
+    """To be given the groups is to ask what holds within a group, so those two may share a column."""
+    for one, other in combinations(named, 2):
+        first, second = _keyword(one), _keyword(other)
+        if named[one] != named[other] or {first, second} == {"given", "groups"}:
+            continue
+        name = source.names[named[one]]
+        if first == second:
+            raise InputError(f'{first}= names "{name}" twice. Name it once.')
+        raise InputError(f'{first}= and {second}= name the same column, "{name}". Give each its own.')
 
 
 def engine_for(options: Options, *sources: Source) -> AbstractContextManager[Engine]:
@@ -144,9 +184,8 @@ def load(given: Given, options: Options, engine: Engine) -> Dataset:
     if given.notices:
         table = replace(table, notices=(*given.notices, *table.notices))
     declared = tuple(request.columns.index(at) for at in request.numeric if at in request.columns)
-    groups = options.get("groups") if "groups" not in places else None
     ranks_groups = "groups" in given.named and given.named["groups"] in _chosen_columns(given, options)
-    return Dataset(table, engine, places, source.paths, declared, groups, ranks_groups)
+    return Dataset(table, engine, places, source.paths, declared, given.groups, ranks_groups)
 
 
 def _positions(given: Given, options: Options, option: str) -> frozenset[int]:
@@ -225,11 +264,18 @@ def position_of(name: object, source: Source) -> int:
     )
 
 
-def _is_name(value: object) -> bool:
-    return isinstance(value, str | Integral)
+def _lists_columns(values: Any, table: Source) -> bool:
+    """Labels for rows would repeat, even if they were spelled like the columns."""
+    if not isinstance(values, list | tuple) or not 0 < len(values) <= len(table.names):
+        return False
+    are_names = all(isinstance(value, str) for value in values) and len(set(values)) == len(values)
+    return are_names and _are_columns(values, table)
 
 
-def _one_column(role: str, values: Any) -> Source:
+def _one_column(role: str, values: Any, table: Source) -> Source:
+    if _lists_columns(values, table):
+        joining = ", or join the columns into one" if role == "groups" and len(values) > 1 else ""
+        raise InputError(f"{role}= takes one column, not a list of names. Give one name{joining}.")
     source = open_source(values)
     if len(source.names) != 1:
         raise InputError(

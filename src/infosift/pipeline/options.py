@@ -19,7 +19,7 @@ class Options(TypedDict, total=False):
     """One more value, or several, that mean missing."""
 
     groups: Any
-    """A column or a sequence that says which rows belong together. None detects it, and False denies it."""
+    """Which rows belong together: a column, a sequence or "row order". None detects it; False denies it."""
     weights: Any
     """A column or a sequence of sampling weights."""
 

@@ -23,7 +23,7 @@ class RankedColumn:
     gain: float
     """The plug-in mutual information with the target."""
     chance: float | None
-    """The mean gain over all shufflings of the target."""
+    """The mean gain over all shufflings of the target. Under groups or weights, what does not repeat."""
     score: float
     share: float | None
     """The score as a fraction of the target's entropy."""

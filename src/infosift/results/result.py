@@ -55,10 +55,12 @@ class Result(ABC):
     """The absolute paths of the files read, which no output may replace."""
     groups: str | None = None
     """The column that says which rows belong together, or "row order". None if they are independent."""
+    group_kind: str | None = None
+    """What such rows make up: a "group", a "period" of time or a "stretch" of rows."""
     effective_rows: float | None = None
     """How many equally weighted rows would tell as much."""
     assumption: str = ""
-    """Both in words, with how to overrule them."""
+    """These in words, with how to overrule them."""
 
     @abstractmethod
     def content(self) -> dict[str, Any]:

@@ -14,7 +14,6 @@ import numpy as np
 from infosift.engines import Engine
 from infosift.errors import InputError
 from infosift.pipeline.dataset import (
-    ROW_ORDER,
     Dataset,
     Given,
     engine_for,
@@ -56,13 +55,13 @@ class Matched:
 @contextmanager
 def matched(reference: Any, current: Any, options: Options) -> Iterator[Matched]:
     check_options(options)
-    roles = [role for role in ("groups", "weights") if _names_a_column(options, role)]
+    _refuse_sequences(options)
     given = []
     for side, data in zip(SIDES, (reference, current), strict=True):
         with _blaming(side):
             given.append(take_arguments(data, options, {}))
     pairs = _ColumnPairs(given)
-    wanted = pairs.wanted(options) | pairs.named([options.get(role) for role in roles])
+    wanted = pairs.wanted(options) | pairs.named([options.get(role) for role in given[0].named])
     shared = wanted & (pairs.positions >= 0).all(axis=0)
     if not shared.any():
         raise pairs.refusal()
@@ -73,13 +72,12 @@ def matched(reference: Any, current: Any, options: Options) -> Iterator[Matched]
         yield Matched(first, second, partners, tuple(pairs.differences(wanted)), lonely)
 
 
-def _names_a_column(options: Options, role: str) -> bool:
-    value = options.get(role)
-    if value is None or isinstance(value, bool):
-        return False
-    if not isinstance(value, str):
-        raise InputError(f"{role} is a {type(value).__name__}, but here must name a column of both tables.")
-    return value != ROW_ORDER
+def _refuse_sequences(options: Options) -> None:
+    for role in ("groups", "weights"):
+        if not isinstance(value := options.get(role), str | bool | np.bool_ | None):
+            raise InputError(
+                f"{role} is a {type(value).__name__}, but here must name one column of both tables."
+            )
 
 
 class _ColumnPairs:

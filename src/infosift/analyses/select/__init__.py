@@ -5,7 +5,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from infosift.analyses.assessment import Assessment, assess
-from infosift.analyses.notes import KEY, NEVER_REPEATS, leaks
+from infosift.analyses.notes import KEY, NEVER_REPEATS, dependence_note, leaks
 from infosift.analyses.select.admission import NOBODY
 from infosift.analyses.select.search import LEAST_SHARE, Search
 from infosift.criteria import CRITERIA
@@ -87,6 +87,7 @@ def _dropped(
     reasons = np.array(["no signal" if k is None else "no signal on its own"], object).repeat(len(own))
     by_rare_values = relevance.information.p_value[own] <= admission.alpha
     reasons[by_rare_values] = "no signal once its rare values are pooled"
+    reasons[assessment.lost_to_dependence[own]] = dependence_note(relevance)
     reasons[admission.negligible[columns]] = (
         f"no signal worth keeping: under {LEAST_SHARE:.1%} of the target's entropy"
     )
@@ -119,7 +120,10 @@ def _notes(search: Search, assessment: Assessment, picks: list[int]) -> list[tup
             return (_LEAK,)
         if assessment.may_be_measured[feature]:
             return (NEVER_REPEATS,)
-        return () if admission.alone[pick] else ("no signal on its own",)
+        if admission.alone[pick]:
+            return ()
+        lost = assessment.lost_to_dependence[feature]
+        return (dependence_note(relevance) if lost else "no signal on its own",)
 
     parts = {relevance.features[place]: (f"by {part}",) for place, part in relevance.date_parts.items()}
     return [(*parts.get(pick, ()), *of(pick)) for pick in picks]

@@ -64,7 +64,19 @@ def _key(result: Ranking) -> str:
     score = f"what a column adds to those given, {score}" if result.given else score
     key = f"score: {score}, in {result.unit}. share: of the target's entropy."
     if any(column.p_adjusted is not None for column in result.columns):
-        among = " among like rows" if result.given else ""
-        key += f" gain: the textbook value. chance: its mean with the target shuffled{among}."
+        key += f" gain: the textbook value. chance: {_meaning_of_chance(result)}."
         key += " p: adjusted for the number of columns."
     return key
+
+
+def _meaning_of_chance(result: Ranking) -> str:
+    """Without weights, a column that the groups do not concern keeps the chance level of shuffling."""
+    among = " among like rows" if result.given else ""
+    if result.effective_rows is not None and result.effective_rows < result.rows:
+        kind = result.group_kind or "sample"
+        return f"the part of it that does not repeat from {kind} to {kind} under the weights"
+    if kind := result.group_kind:
+        return (
+            f"the part of it that does not repeat from {kind} to {kind}, or that shuffling{among} would give"
+        )
+    return f"its mean with the target shuffled{among}"
