@@ -16,7 +16,16 @@ def pigs():
     return pd.DataFrame({"pig": names, "breed": breed, "feed": feed, "y": breed + feed + luck > 1})
 
 
-def test_given_the_groups_only_what_varies_within_them_tells(pigs):
+def test_given_the_groups_a_number_that_occurs_once_in_each_tells(pigs):
+    week = np.arange(len(pigs)) % 12
+    (found,) = rank({"pig": pigs.pig, "week": week}, week / 3 + pigs.feed, given="pig", groups="pig").columns
+    assert found.p_adjusted < 1e-6
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+def test_given_the_groups_only_what_varies_within_them_tells(pigs, numbered):
+    if numbered:
+        pigs["pig"] = pigs.pig.factorize()[0]
     feed, breed = rank(pigs, "y", given="pig", groups="pig").columns
     assert (feed.name, breed.name) == ("feed", "breed")
     assert feed.p_adjusted < 1e-6

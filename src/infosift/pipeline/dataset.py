@@ -173,6 +173,8 @@ def engine_for(options: Options, *sources: Source) -> AbstractContextManager[Eng
 def load(given: Given, options: Options, engine: Engine) -> Dataset:
     source, request = given.source, _request(given, options)
     table = source.load(request, engine)
+    if numbered := _given_numbered_groups(given, request, table):
+        table = source.load(replace(request, categorical=request.categorical | numbered), engine)
     if table.rows == 0:
         raise InputError(f"There are no rows in {source.label}.")
     places = {role: request.columns.index(position) for role, position in given.named.items()}
@@ -186,6 +188,12 @@ def load(given: Given, options: Options, engine: Engine) -> Dataset:
     declared = tuple(request.columns.index(at) for at in request.numeric if at in request.columns)
     ranks_groups = "groups" in given.named and given.named["groups"] in _chosen_columns(given, options)
     return Dataset(table, engine, places, source.paths, declared, given.groups, ranks_groups)
+
+
+def _given_numbered_groups(given: Given, request: Request, table: Table) -> set[int]:
+    """Their numbers are labels. As a quantity, they would put groups with near numbers in one stratum."""
+    shared = {at for role, at in given.named.items() if role != "groups" and at == given.named.get("groups")}
+    return {at for at in shared - request.numeric if table.kinds[request.columns.index(at)] == Kind.NUMERIC}
 
 
 def _positions(given: Given, options: Options, option: str) -> frozenset[int]:

@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from infosift.analyses.assessment import Assessment
 from infosift.errors import InputError
-from infosift.estimators.methods import Method
+from infosift.estimators.methods import AUTO, Method
 from infosift.phrases import counted
 from infosift.pipeline.dataset import listed
+
+if TYPE_CHECKING:
+    from infosift.dispatch.strata import Strata
 
 _NEARLY_ALL_ALONE = 0.9
 """Of the rows. As many are, where labels count as an ID."""
@@ -48,8 +51,17 @@ def conditioned(alone: Assessment, given: Sequence[int]) -> Assessment:
             )
     strata = find_strata(alone.dated.coding, varying, target)
     notices = (*alone.notices, *_on_identifiers(alone, varying), *_on_thin_strata(strata.sizes(target)))
-    relevance = relevance_within(strata, alone.dated, target)
+    relevance = relevance_within(_with_numbers_mergeable(strata, alone, varying), alone.dated, target)
     return replace(alone, relevance=relevance, notices=notices, unconditioned=alone)
+
+
+def _with_numbers_mergeable(strata: "Strata", alone: Assessment, given: list[int]) -> "Strata":
+    """Within a group each value may occur once, as a visit's number does, and tells only in wider bins."""
+    codes = strata.codes
+    if alone.method != AUTO or codes.dependence is None or codes.dependence.key not in given:
+        return strata
+    layout = replace(codes.layout, mergeable=codes.layout.ordered)
+    return strata._replace(codes=replace(codes, layout=layout))
 
 
 def with_notes_on_given(notes: list[tuple[str, ...]], assessment: Assessment) -> list[tuple[str, ...]]:

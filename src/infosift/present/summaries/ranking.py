@@ -72,11 +72,10 @@ def _key(result: Ranking) -> str:
 def _meaning_of_chance(result: Ranking) -> str:
     """Without weights, a column that the groups do not concern keeps the chance level of shuffling."""
     among = " among like rows" if result.given else ""
+    kind = result.group_kind or "sample"
+    unrepeated = f"the part of it that does not repeat from {kind} to {kind}"
     if result.effective_rows is not None and result.effective_rows < result.rows:
-        kind = result.group_kind or "sample"
-        return f"the part of it that does not repeat from {kind} to {kind} under the weights"
-    if kind := result.group_kind:
-        return (
-            f"the part of it that does not repeat from {kind} to {kind}, or that shuffling{among} would give"
-        )
+        return f"{unrepeated} under the weights"
+    if result.group_kind:
+        return f"{unrepeated}, or that shuffling{among} would give"
     return f"its mean with the target shuffled{among}"
