@@ -75,10 +75,12 @@ def corrected(
         # Folds have coarser bins. The finer ones stand if their chance level, though inflated, stays minor.
         # Blocks in different ranges differ even where a relation holds in all, which overstates chance.
         inflated = found.chance * verdicts["inflation"] ** np.where(within, 0.5, 1)
-        finer = np.where(inflated < _MINOR * found.gain, found.gain - inflated, -np.inf)
+        is_minor = (inflated < _MINOR * found.gain) & (score > found.gain / 2) & (p_value < _ESTABLISHED)
+        finer = np.where(is_minor, found.gain - inflated, -np.inf)
         as_found = (finer > score) | (score > found.gain - found.chance)
         gain, levels = np.where(as_found, [found.gain, found.levels], [gain, levels])
         score = np.minimum(np.maximum(score, finer), found.gain - found.chance)
-        p_value, variance = np.maximum(p_value, found.p_value), np.maximum(variance, found.variance)
+        kept = np.divide(gain, found.gain, out=np.ones(len(gain)), where=found.gain > gain)
+        p_value, variance = np.maximum(p_value, found.p_value), np.maximum(variance, found.variance * kept)
     score = np.where(within & (p_value > _ESTABLISHED), np.minimum(score, verdicts["local"]), score)
     return found._replace(gain=gain, chance=gain - score, p_value=p_value, levels=levels, variance=variance)

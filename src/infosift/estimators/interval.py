@@ -33,4 +33,6 @@ def interval(found: Information, rows: int, ceiling: float = np.inf) -> Interval
     unseen = score / ceiling * _UNSEEN_ROWS * np.log(rows) / rows
     reach = np.sqrt(shift**2 + _Z**2 * found.variance + unseen**2)
     low, high = excess + shift - reach, score + shift + reach + found.unresolved
-    return Interval(np.clip(low, 0, score), np.maximum(np.minimum(high, ceiling), score))
+    return Interval(
+        np.clip(low, 0, score) * (found.p_value <= 0.05), np.maximum(np.minimum(high, ceiling), score)
+    )

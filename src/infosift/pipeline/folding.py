@@ -42,7 +42,7 @@ def dependence_of(dataset: Dataset, coding: Coding) -> Dependence | None:
     """Rows with `counts=` are a table of frequencies, whose order says nothing."""
     excerpt = Excerpt(coding.rows, coding.own_schema, coding.draws)
     if dataset.declares_groups:
-        return declared(excerpt, dataset.roles.get("groups"))
+        return declared(excerpt, dataset.roles.get("groups"), dataset.features)
     if dataset.groups is False or "counts" in dataset.roles:
         return None
     return detected(excerpt, coding.rows.target, dataset.features)

@@ -112,4 +112,6 @@ def _interval(assessment: Assessment, found: Scores) -> Interval:
         return Interval(*np.full((2, len(found.score)), np.nan))
     ceiling = relevance.target_entropy if relevance.has_classes else np.inf
     low, high = interval(relevance.information, relevance.coding.codes.effective_rows, ceiling)
-    return Interval(low, np.maximum(high * ~(assessment.identifier | assessment.constant), found.score))
+    return Interval(
+        low, np.maximum(high * ~(assessment.identifier | assessment.constant | relevance.is_key), found.score)
+    )

@@ -80,22 +80,32 @@ class Dependence:
         self.affected.update(columns[p_values < _WOULD_CONVINCE].tolist())
 
 
-def detected(excerpt: Excerpt, target: int | None, features: np.ndarray) -> Dependence | None:
+def detected(
+    excerpt: Excerpt, target: int | None, features: np.ndarray, clock: int | None = None
+) -> Dependence | None:
     """With a target, None if shuffling it is exact whatever the other columns do."""
+    schema = excerpt.schema
     if key := find_key(excerpt, target, features):
-        return Dependence(excerpt.schema.names[key.column], _groups(excerpt, key.column), key)
-    order = RowOrder(excerpt)
-    if target is not None and not order.is_serial(np.array([target]))[0]:
-        return None
-    return Dependence(ROW_ORDER, _row_blocks(excerpt), order)
+        return Dependence(schema.names[key.column], _groups(excerpt, key.column), key)
+    stored = Dependence(ROW_ORDER, _row_blocks(excerpt), order := RowOrder(excerpt))
+    if target is None:
+        return stored
+    own, clock = np.array([target]), _first_date(excerpt, features) if clock is None else clock
+    if clock is not None and not order.is_dependent(own)[0]:
+        in_time = RowOrder(excerpt.in_order_of(clock))
+        if in_time.is_dependent(own)[0]:
+            return Dependence(schema.names[clock], _time_blocks(excerpt, clock), in_time)
+    return stored if order.is_serial(own)[0] else None
 
 
-def declared(excerpt: Excerpt, column: int | None) -> Dependence:
-    """By a column, or without one by the order of the rows."""
+def declared(excerpt: Excerpt, column: int | None, features: np.ndarray) -> Dependence | None:
+    """By a column, or without one by the order of the rows. One that never repeats may be a time."""
     if column is None:
         return Dependence(ROW_ORDER, _row_blocks(excerpt))
     schema = excerpt.schema
     name, is_time = schema.names[column], schema.kinds[column] == Kind.DATE
+    if not is_time and _never_repeats(excerpt, column):
+        return detected(excerpt, excerpt.rows.target, features, column if schema.ordered[column] else None)
     folds = _time_blocks(excerpt, column) if is_time else _groups(excerpt, column)
     if folds.count < _FEWEST_GROUPS:
         raise InputError(
@@ -103,6 +113,23 @@ def declared(excerpt: Excerpt, column: int | None) -> Dependence:
             "over to others. Give groups= a column with more values, or leave it out."
         )
     return Dependence(name, folds)
+
+
+def _first_date(excerpt: Excerpt, features: np.ndarray) -> int | None:
+    schema = excerpt.schema
+    if Kind.DATE not in schema.kinds:
+        return None
+    dates = features[schema.are(Kind.DATE, features) & (schema.distinct[features] > FOLDS)]
+    return int(dates[0]) if len(dates) else None
+
+
+def _never_repeats(excerpt: Excerpt, column: int) -> bool:
+    """A sample shows that of numbers only if it is the whole table, or if they ascend."""
+    schema = excerpt.schema
+    if not schema.ordered[column]:
+        return bool(schema.distinct[column] == schema.rows and not schema.pooled[column])
+    (values,) = excerpt.values(np.array([column]))
+    return bool((np.diff(np.sort(values) if len(values) == schema.rows else values) > 0).all())
 
 
 def _block_count(rows: int) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -28,10 +28,17 @@ class Excerpt:
     rows: UsedRows
     schema: Schema
     draws: list[Draw]
+    order: np.ndarray | None = None
+    """Of the sampled rows, if they are taken in another than the table's."""
+
+    def in_order_of(self, column: int) -> Excerpt:
+        return replace(self, order=self.values(np.array([column]))[0].argsort(kind="stable"))
 
     @lazy
     def neighbours(self) -> np.ndarray:
         """For each row but the last, whether the next one follows it in the table too."""
+        if self.order is not None:
+            return np.ones(len(self.order) - 1, bool)
         starts = starts_of(self.rows.sizes)
         positions = np.concatenate(
             [draw.positions + at for draw, at in zip(self.draws, starts, strict=False)]
@@ -57,6 +64,8 @@ class Excerpt:
             )
         else:
             pieces = [self._from_survey(block, own) for block, own in wanted]
+        if self.order is not None:
+            pieces = [piece[:, self.order] for piece in pieces]
         if len(pieces) == 1:
             return pieces[0]
         values = np.empty((len(columns), pieces[0].shape[1]))

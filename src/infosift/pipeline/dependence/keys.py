@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from infosift.lazy import lazy
+from infosift.pipeline.dependence.correlation import LEAST_CORRELATION, are_correlated
 from infosift.pipeline.dependence.excerpt import Excerpt
-from infosift.pipeline.dependence.row_order import are_correlated
 from infosift.table.batch import Kind
 from infosift.table.schema import MOST_CLASSES, NEARLY_ALL
 from infosift.table.survey import LabelSurvey
@@ -18,7 +18,11 @@ from infosift.table.survey import LabelSurvey
 _LARGEST_GROUP = 56
 """Rows, on average. A store or a neighbourhood with more is a feature."""
 _LEAST_GROUP = 1.5
+_FEWEST_GROUPS = 13
+"""More than the months, which recur in every year as the units of a panel do."""
 _FEWEST_PAIRS = 20
+_TELLING_ABSENCE = 8
+"""Coincidences that chance would give, so that to see none is no accident."""
 _MOSTLY_PRESENT = 0.9
 _CANDIDATES = 8
 _STRIDE = 1_000_003
@@ -37,6 +41,8 @@ class _Evidence(NamedTuple):
     agreement: float
     gradual: int
     """The columns that are alike for near keys too, as they would be for a measurement."""
+    is_panel: bool
+    """Two columns are alike within groups, and a year or a visit recurs in many groups but never in one."""
 
 
 @dataclass(frozen=True)
@@ -65,11 +71,14 @@ class GroupKey:
             own = new[first : first + _WITNESSES]
             products = self._products(self.excerpt.scores(own, self.excerpt.values(own)), self.same)
             pairs = products.shape[1]
-            self._known[own] = are_correlated(products, 0, self.excerpt.sure**2 * pairs, pairs)
+            self._known[own] = are_correlated(
+                products, 0, self.excerpt.sure**2 * pairs, LEAST_CORRELATION * pairs
+            )
         return self._known[columns] > 0
 
     def affects(self, columns: np.ndarray, target: int) -> np.ndarray:
-        return self.is_dependent(columns) & self.is_dependent(np.array([target]))
+        """All, if the target is alike within groups: a column's exact values can give a group away."""
+        return self.is_dependent(np.array([target])).repeat(len(columns))
 
     @lazy
     def _known(self) -> np.ndarray:
@@ -90,36 +99,50 @@ class GroupKey:
         size = 1 + (sizes @ (sizes - 1)) / (drawn * (drawn - 1)) * (excerpt.schema.rows - 1)
         return bool(size <= _LARGEST_GROUP and (size >= _LEAST_GROUP or not complete))
 
+    def has_a_density(self) -> bool:
+        """Near values are about as common as each other, as those of a measurement are."""
+        sizes = np.diff(np.flatnonzero(np.r_[True, ~self.same, True]))
+        excess = sizes - sizes.mean()
+        return bool(excess[1:] @ excess[:-1] > excess @ excess / 2)
+
     def evidence(self, values: np.ndarray, scores: np.ndarray) -> _Evidence:
         """From other columns. One that is alike for near numbers too is a function of a measurement."""
         before, after = values[:, self.order[:-1]], values[:, self.order[1:]]
         equal = (before == after) | (np.isnan(before) & np.isnan(after))
-        far = np.roll(after, len(self.order) // 3, axis=1)
-        unlike = np.mean((before != far) & ~(np.isnan(before) & np.isnan(far)), axis=1)
-        agreement = 1 - np.mean(~equal[:, self.same], axis=1) / np.maximum(unlike, 1e-9)
-        telling = unlike * np.count_nonzero(self.same) >= _FEWEST_PAIRS / 2
-
         within = self._products(scores, self.same)
-        pairs = within.shape[1]
+        pairs, coincidence = within.shape[1], np.array(list(map(_coincidence, values)))
+        agreement = 1 - np.mean(~equal[:, self.same], axis=1) / np.maximum(1 - coincidence, 1e-9)
+        crossed = ~equal[:, self.same].any(axis=1) & (coincidence * pairs >= _TELLING_ABSENCE)
+
         alike = are_correlated(within, _CLUSTERED * pairs, self.excerpt.sure**2 * pairs, 0)
-        gradual = np.zeros(len(values), bool)
+        near = gradual = np.zeros(len(values), bool)
         if self.excerpt.schema.ordered[self.column]:
             steps = scores[:, self.order[1:]] - scores[:, self.order[:-1]]
             inside, between = (
                 1 - np.mean(steps[:, each] ** 2, axis=1) / 2 for each in (self.same, ~self.same)
             )
             near = between > max(_CLUSTERED, self.excerpt.sure / np.count_nonzero(~self.same) ** 0.5)
-            gradual = (alike | (agreement >= NEARLY_ALL) | near) & (between >= inside / 2)
-        telling &= ~gradual
+            gradual = between >= inside / 2
+        telling = ((1 - coincidence) * pairs >= _FEWEST_PAIRS / 2) & ~gradual
         constant = telling & (agreement >= NEARLY_ALL)
         clustered = constant | (telling & alike)
         return _Evidence(
-            int(constant.sum()), int(clustered.sum()), float(agreement[clustered].sum()), int(gradual.sum())
+            constant=int(constant.sum()),
+            clustered=int(clustered.sum()),
+            agreement=float(agreement[clustered].sum()),
+            gradual=int((gradual & near).sum()),
+            is_panel=bool(crossed.any() and clustered.any() and np.count_nonzero(clustered | alike) >= 2),
         )
 
 
+def _coincidence(values: np.ndarray) -> float:
+    """How often two rows have the same value."""
+    _, counts = np.unique(values, return_counts=True)
+    return float(counts @ (counts - 1)) / (len(values) * (len(values) - 1))
+
+
 def find_key(excerpt: Excerpt, target: int | None, features: np.ndarray) -> GroupKey | None:
-    """Many small groups, in which two other columns are constant; or numbered ones, in which many are alike.
+    """Many small groups, in which other columns are constant or alike.
 
     If the target is not alike within them, shuffling is exact, and there is no need for a key.
     """
@@ -141,18 +164,28 @@ def find_key(excerpt: Excerpt, target: int | None, features: np.ndarray) -> Grou
     for key in keys:
         others = witnesses != key.column
         evidence = key.evidence(values[others], scores[others])
-        enough = 2 if key.runs_with_the_rows else max(3, np.count_nonzero(others) / 2)
-        alike = evidence.clustered >= max(enough, 8 * evidence.gradual) and _is_numbered(excerpt, key.column)
-        if evidence.constant >= 2 or alike:
+        if _convinces(evidence, key, np.count_nonzero(others)):
             found.append((evidence, key))
     return max(found, key=lambda each: each[0])[1] if found else None
+
+
+def _convinces(evidence: _Evidence, key: GroupKey, witnesses: int) -> bool:
+    if evidence.constant >= 2 or evidence.is_panel:
+        return True
+    enough = 2 if key.runs_with_the_rows else max(3, witnesses / 2)
+    return (
+        evidence.clustered >= max(enough, 8 * evidence.gradual)
+        and key.excerpt.schema.distinct[key.column] > MOST_CLASSES
+        and _is_numbered(key.excerpt, key.column)
+        and not key.has_a_density()
+    )
 
 
 def _candidates(excerpt: Excerpt, features: np.ndarray) -> np.ndarray:
     """Text and whole numbers with many values. Keys stand first or last, if there are more than a few."""
     schema = excerpt.schema
     distinct, least = schema.distinct[features], min(schema.rows // _LARGEST_GROUP, 2_000)
-    columns = features[(distinct > max(MOST_CLASSES, least)) & (distinct <= schema.rows - _FEWEST_PAIRS)]
+    columns = features[(distinct >= max(_FEWEST_GROUPS, least)) & (distinct <= schema.rows - _FEWEST_PAIRS)]
     if len(columns):
         ends = np.array(schema.ends)[:, columns]
         columns = columns[~(ends > np.floor(ends)).any(axis=0)]

@@ -8,17 +8,34 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from infosift.lazy import lazy
+from infosift.pipeline.dependence.correlation import (
+    LEAST_CORRELATION,
+    agree_within,
+    go_one_way,
+    neighbours_agree,
+    windows_differ,
+)
 from infosift.pipeline.dependence.excerpt import Excerpt
-from infosift.pipeline.dependence.sorting import WHOLE, WINDOWS, Stretches, are_sorted, sorting_of, windows
+from infosift.pipeline.dependence.sorting import (
+    WHOLE,
+    WINDOWS,
+    Stretches,
+    are_sorted,
+    has_clock,
+    sorting_of,
+    windows,
+)
 
-_LEAST_CORRELATION = 0.03
+_PLAIN = 0.25
+"""A correlation of neighbours that the steps of a sorted table do not give."""
 _FORGETFUL = -0.15
 """The correlation of neighbouring quarters is -0.25 if they are independent, and 0.1 in a random walk."""
 _AT_ONCE = 2_000_000
 _FEWEST_ROWS = 12
+_SMOOTH = 6
+"""Straight pieces that follow a trend."""
 
 
 class RowOrder:
@@ -39,6 +56,8 @@ class RowOrder:
             found[found] = ~self._is_sorted(columns[found])
         if found.any() and self._sorting is not None:
             found[found] = self._is_local(columns[found])
+        elif found.any() and not self._has_clock:
+            found[found] = self._wanders(columns[found])
         return found
 
     def affects(self, columns: np.ndarray, target: int) -> np.ndarray:
@@ -59,11 +78,13 @@ class RowOrder:
 
     def may_drift(self, columns: np.ndarray, target: int) -> np.ndarray:
         """Whether blocks of rows can be related by mere drift. They cannot if one column runs with the rows,
-        and the other forgets its past within a block."""
-        own = np.array([target])
+        and the other forgets its past within a block. Nor is a sorted table a series without other signs."""
+        own, schema = np.array([target]), self.excerpt.schema
         if self._is_sorted(own)[0]:
-            return self._has_long_memory(columns)
-        return ~self._is_sorted(columns) | self._has_long_memory(own)
+            in_time = self._has_clock or (not schema.classes[target] and self._is_series)
+            return self._has_long_memory(columns) & in_time
+        in_time = schema.identifier[columns] | self._has_clock | self._is_series
+        return ~self._is_sorted(columns) | (self._has_long_memory(own) & in_time)
 
     def _has_long_memory(self, columns: np.ndarray) -> np.ndarray:
         """Neighbouring quarters of a window may be alike. With few rows, that cannot be ruled out."""
@@ -98,22 +119,35 @@ class RowOrder:
         found = self._each("local", columns, self._find_local)
         return found if found.all() else found | self._is_series
 
+    def _wanders(self, columns: np.ndarray) -> np.ndarray:
+        """More than a smooth trend, which sorting by something outside the table would give."""
+        smooth = windows(self._rows, most=_SMOOTH)
+
+        def find(own: np.ndarray, values: np.ndarray) -> np.ndarray:
+            scores = self.excerpt.scores(own, values)
+            return self._agree_within(scores, smooth) & ~go_one_way(scores, self._windows.starts)
+
+        return self._each("wanders", columns, find) | self._is_local(columns)
+
     def _find_local(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
-        scores, stretches = self.excerpt.scores(columns, values), self._sorting or self._windows
-        return agree_within(scores, self.excerpt.neighbours, self.excerpt.sure, stretches)
+        return self._agree_within(self.excerpt.scores(columns, values), self._sorting or self._windows)
+
+    def _agree_within(
+        self, scores: np.ndarray, stretches: Stretches, least: float = LEAST_CORRELATION
+    ) -> np.ndarray:
+        return agree_within(scores, self.excerpt.neighbours, self.excerpt.sure, stretches, least)
 
     @lazy
     def _is_series(self) -> bool:
         """In most columns, neighbours are alike."""
         columns = np.flatnonzero(~self.excerpt.schema.constant)[:WINDOWS]
-        local = self._each("local", columns[~self._is_sorted(columns)], self._find_local)
-        return int(np.count_nonzero(local)) > max(len(local) / 2, 1)
+        return _are_most(self._each("local", columns[~self._is_sorted(columns)], self._find_local))
 
     def _find_serial(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
         if self._rows < _FEWEST_ROWS:
             return np.zeros(len(columns), bool)
         scores = self.excerpt.scores(columns, values)
-        return neighbours_agree(scores, self.excerpt.neighbours, self.excerpt.sure) | _windows_differ(
+        return neighbours_agree(scores, self.excerpt.neighbours, self.excerpt.sure) | windows_differ(
             scores, self._windows.starts, self.excerpt.sure
         )
 
@@ -123,7 +157,21 @@ class RowOrder:
 
     @lazy
     def _sorting(self) -> Stretches | None:
-        return sorting_of(self.excerpt)
+        """In a series, a column that only rises, such as a population, is no sort key."""
+        found = sorting_of(self.excerpt)
+        if found is None or len(found.starts) < self._rows:
+            return found
+        columns = np.flatnonzero(~self.excerpt.schema.constant)[:WINDOWS]
+        values = self.excerpt.values(columns)
+        others = ~are_sorted(values, self.excerpt.schema.ordered[columns], WHOLE)
+        if not (self.excerpt.schema.distinct[columns[~others]] > self._rows / 4).any():
+            return found
+        scores = self.excerpt.scores(columns[others], values[others])
+        return None if _are_most(self._agree_within(scores, self._windows, _PLAIN)) else found
+
+    @lazy
+    def _has_clock(self) -> bool:
+        return has_clock(self.excerpt)
 
     def _each(
         self, fact: str, columns: np.ndarray, find: Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -136,52 +184,5 @@ class RowOrder:
         return known[columns] > 0
 
 
-def neighbours_agree(scores: np.ndarray, neighbours: np.ndarray, sure: float) -> np.ndarray:
-    pairs, products = int(np.count_nonzero(neighbours)), scores[:, :-1] * scores[:, 1:]
-    return are_correlated(products * neighbours, -pairs / scores.shape[1], sure**2 * pairs, pairs)
-
-
-def agree_within(scores: np.ndarray, neighbours: np.ndarray, sure: float, stretches: Stretches) -> np.ndarray:
-    """The same for the residuals from each stretch's mean and slope. All stretches that vary count alike."""
-    starts, sloping = stretches
-    sizes = np.diff(starts, append=scores.shape[1])
-
-    def summed(values: np.ndarray) -> np.ndarray:
-        """Each row gets its stretch's sum."""
-        return np.add.reduceat(values, starts, axis=-1).repeat(sizes, axis=-1)
-
-    size = sizes.repeat(sizes)
-    slope = (np.arange(len(size)) - starts.repeat(sizes) - (size - 1) / 2) * sloping
-    slope /= np.sqrt(summed(slope * slope) + 1e-12)
-    residuals = scores - summed(scores) / size - summed(scores * slope) * slope
-    variance = summed(residuals * residuals) / np.maximum(size - 1 - sloping, 1)
-    varies = (variance > 1e-12) & (size > 2 + sloping)
-    residuals *= varies / np.sqrt(variance + 1e-24)
-
-    pairs = neighbours & varies[:, 1:]
-    pairs[:, starts[1:] - 1] = False
-    expected, count = -(pairs @ (1 / size[1:] + slope[:-1] * slope[1:])), np.count_nonzero(pairs, axis=1)
-    products = residuals[:, :-1] * residuals[:, 1:] * pairs
-    return are_correlated(products, expected, sure**2 * (count + expected), count)
-
-
-def are_correlated(
-    products: np.ndarray, expected: ArrayLike, doubt: ArrayLike, scale: ArrayLike
-) -> np.ndarray:
-    """Whether each line's products add up to more than expected, by over the root of `doubt`.
-
-    That must be a fair part of `scale`, and must not rest on a few coincidences of rare values.
-    """
-    excess = products.sum(axis=1) - expected
-    least = np.maximum(doubt, 4 * np.einsum("ij,ij->i", products, products))
-    return (excess > _LEAST_CORRELATION * np.asarray(scale) + 1e-9) & (excess * excess > least)
-
-
-def _windows_differ(scores: np.ndarray, starts: np.ndarray, sure: float) -> np.ndarray:
-    """A slow drift, by the chi-square of the windows' means in Wilson and Hilferty's (1931) normal form."""
-    freedom = len(starts) - 1
-    if freedom < 2:
-        return np.zeros(len(scores), bool)
-    squares = np.add.reduceat(scores, starts, axis=1) ** 2 @ (1 / np.diff(starts, append=scores.shape[1]))
-    spread = 2 / (9 * freedom)
-    return squares > freedom * (1 - spread + (sure + 0.5) * spread**0.5) ** 3
+def _are_most(flags: np.ndarray) -> bool:
+    return int(np.count_nonzero(flags)) > max(len(flags) / 2, 1)

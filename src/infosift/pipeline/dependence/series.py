@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from infosift.pipeline.dependence.correlation import agree_within, neighbours_agree
 from infosift.pipeline.dependence.excerpt import bounded_scores
-from infosift.pipeline.dependence.row_order import agree_within, neighbours_agree
 from infosift.pipeline.dependence.sorting import WINDOWS, Stretches
 
 _SURE = 3.7

@@ -29,10 +29,10 @@ class Stretches(NamedTuple):
     """The order means something inside them too, so a column may rise or fall along one."""
 
 
-def windows(rows: int, within: np.ndarray = WHOLE) -> Stretches:
+def windows(rows: int, within: np.ndarray = WHOLE, most: int = WINDOWS) -> Stretches:
     """Of about equal length, and none across the start of a given stretch."""
     sizes = np.diff(within, append=rows)
-    parts = np.maximum(sizes * min(WINDOWS, rows // _LEAST_WINDOW) // rows, 1)
+    parts = np.maximum(sizes * min(most, rows // _LEAST_WINDOW) // rows, 1)
     places = np.arange(parts.sum()) - np.repeat(parts.cumsum() - parts, parts)
     return Stretches(within.repeat(parts) + places * sizes.repeat(parts) // parts.repeat(parts), sloping=True)
 
@@ -42,12 +42,10 @@ def sorting_of(excerpt: Excerpt) -> Stretches | None:
 
     A key that hardly repeats accounts for the whole order, unless a clock runs with it, as in a time series.
     """
-    schema, target = excerpt.schema, excerpt.rows.target
-    columns = np.union1d(np.arange(min(len(schema.names), _SEARCHED)), [target or 0])
-    columns = columns[schema.ordered[columns] | ~schema.identifier[columns]]
+    columns = _searched(excerpt)
     if not len(columns):
         return None
-    values, ordered, starts = excerpt.values(columns), schema.ordered[columns], WHOLE
+    values, ordered, starts = excerpt.values(columns), excerpt.schema.ordered[columns], WHOLE
     rows = values.shape[1]
     for depth in range(_MOST_KEYS):
         keys = np.flatnonzero(are_sorted(values, ordered, starts))[:WINDOWS]
@@ -62,6 +60,23 @@ def sorting_of(excerpt: Excerpt) -> Stretches | None:
             break
         starts = finest
     return Stretches(starts, sloping=False) if len(starts) > 1 else None
+
+
+def has_clock(excerpt: Excerpt) -> bool:
+    """Whether a column says that the rows are in order of time. A row number does not."""
+    schema, columns = excerpt.schema, _searched(excerpt)
+    columns = columns[schema.ordered[columns] & ~schema.constant[columns] & ~schema.row_number[columns]]
+    if not len(columns):
+        return False
+    values = excerpt.values(columns)
+    running = np.flatnonzero(are_sorted(values, schema.ordered[columns], WHOLE))
+    return any(_is_clock(excerpt, columns[each], values[each]) for each in running)
+
+
+def _searched(excerpt: Excerpt) -> np.ndarray:
+    schema = excerpt.schema
+    columns = np.union1d(np.arange(min(len(schema.names), _SEARCHED)), [excerpt.rows.target or 0])
+    return columns[schema.ordered[columns] | ~schema.identifier[columns]]
 
 
 def are_sorted(values: np.ndarray, ordered: np.ndarray, starts: np.ndarray) -> np.ndarray:
