@@ -358,3 +358,9 @@ def test_a_series_is_found_by_its_clock(rng, clock):
     stored = table if clock == "text" else table.sample(frac=1, random_state=0)
     assert significant(rank(stored, "y", groups=False))
     assert not significant(rank(stored, "y", groups=None if clock == "date" else "when"))
+
+
+def test_a_slope_that_all_people_share_is_scored_within_them():
+    (days,) = rank(public("lme4/sleepstudy"), "Reaction", given="Subject", groups="Subject").columns
+    assert days.p_adjusted < 1e-4
+    assert 0.05 < days.score < 0.6

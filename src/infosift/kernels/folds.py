@@ -383,5 +383,5 @@ def judge_folds(
     verdict.p_value = min(least_p * grids, 1.0)
     if has_trend:
         verdict.p_value = min(2 * min(verdict.p_value, p_trend), 1.0)
-        if verdict.score <= 0:  # thin cells can drown what a slope still shows
+        if verdict.score < shared / 2:  # thin cells can drown what a slope still shows
             verdict.score = min(shared, verdict.gain)

@@ -164,7 +164,7 @@ def find_key(excerpt: Excerpt, target: int | None, features: np.ndarray) -> Grou
     for key in keys:
         others = witnesses != key.column
         evidence = key.evidence(values[others], scores[others])
-        if _convinces(evidence, key, np.count_nonzero(others)):
+        if _convinces(evidence, key, int(others.sum())):
             found.append((evidence, key))
     return max(found, key=lambda each: each[0])[1] if found else None
 
