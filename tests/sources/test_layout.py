@@ -238,6 +238,7 @@ def test_totals_that_are_not_proven_stay_with_a_notice(read, footer):
         ("id,0,5,10", "s{0},{0}.5,1.5,2.5", ["id", "0", "5", "10"]),
         ("country,2020", "c{0},{0}.5", ["country", "2020"]),
         ("country,2021,2020", "c{0},{0},7", ["country", "2021", "2020"]),
+        ("country,1990,2000,2010", "c{0},{0}00,{0}50,1{0}0", ["country", "1990", "2000", "2010"]),
         ("| a | b |\n|---|---|", "| {} | x |", ["a", "b"]),
         ("month,1,2,3", "m{0},{0},40,2", ["month", "1", "2", "3"]),
         ("name, city", "n{0},c{0}", ["name", "city"]),
@@ -509,3 +510,9 @@ def test_rows_that_could_be_one_number_are_split_below_a_header(read):
     assert read("a,b\n1,-2\n3,-4\n").columns == {"a": [1, 3], "b": [-2, -4]}
     with pytest.raises(InputError, match="Line 5"):
         read("a,b\n1,2\n3,4\n5,6\n7\n8,9\n")
+
+
+def test_a_first_row_of_recurring_labels_and_a_new_one_is_data_with_a_notice(read):
+    body = "smoker,single,f\nnever,married,m\n" * 20
+    assert "header=True" in read("smoker,married,sex\n" + body).notices
+    assert read("smoker,married,f\n" + body).notices == ""

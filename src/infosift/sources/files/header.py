@@ -1,6 +1,8 @@
 """Whether a row names the columns below it."""
 
+import math
 from collections import Counter
+from collections.abc import Sequence
 from enum import Enum, auto
 
 import numpy as np
@@ -44,7 +46,8 @@ def role_of(sample: Preview, row: int) -> Role:
     # A column may be named after one of its labels, as "survived" is, but hardly several columns.
     repeating = sum(len(set(below)) < len(below) for below in labels.values())
     if recurring > 1 and 2 * recurring >= repeating:
-        return Role.DATA
+        new = (_chance_of_a_new_label(below) for at, below in labels.items() if cells[at] not in below)
+        return Role.LIKELY_DATA if math.prod(new) < _UNLIKELY else Role.DATA
     if recurring and repeating <= 1 < len(labels):  # no other column can tell
         return Role.LIKELY_DATA
     return Role.NAMES if labels and not recurring else Role.LIKELY_NAMES
@@ -59,18 +62,20 @@ def is_above_values(sample: Preview, row: int) -> bool:
 
 
 def is_above_other_labels(sample: Preview, row: int) -> bool:
-    """Whether none of the row's labels recurs, in columns where that is unlikely for a row of data.
-
-    A column's next value is new about as often as its values occur just once (Good 1953).
-    """
+    """Whether none of the row's labels recurs, in columns where that is unlikely for a row of data."""
     chance = 1.0
     for at, cell in enumerate(sample.rows[row][:COLUMNS_EXAMINED]):
-        times = Counter(sample.below(row, at))
-        if cell and cell in times:
+        below = sample.below(row, at)
+        if cell and cell in below:
             return False
         if cell:
-            chance *= (list(times.values()).count(1) + 1) / (times.total() + 1)
+            chance *= _chance_of_a_new_label(below)
     return chance < _UNLIKELY and bool((sample.typed_below(row) == WORD).all())
+
+
+def _chance_of_a_new_label(labels: Sequence[str]) -> float:
+    """A column's next value is new about as often as its values occur just once (Good 1953)."""
+    return (list(Counter(labels).values()).count(1) + 1) / (len(labels) + 1)
 
 
 def _unlike_their_columns(sample: Preview, row: int) -> np.ndarray:
@@ -96,7 +101,9 @@ def _role_of_numbers(sample: Preview, row: int, columns: list[int]) -> Role:
     whole = all(cells[at].isdigit() for at in columns)
     written = [cell for at in columns for cell in sample.below(row, at) if cell]
 
-    years = whole and _are_years(top).all() and _are_years(below).sum() <= len(written) / 20
+    # The chance that a row of data would hold nothing but years.
+    by_luck = (_are_years(below).sum() / max(len(written), 1)) ** len(top)
+    years = whole and _are_years(top).all() and by_luck <= _UNLIKELY
     above_fractions = whole and not any(cell.lstrip("-").isdigit() for cell in written)
     alone_in_order = len(top) > 2 and (steps[1:] == steps[0]).all(axis=1).mean() < _UNLIKELY
     enough = len(written) >= _ENOUGH
