@@ -21,6 +21,7 @@ def numbered(text):
         *(PLAIN.replace("\n", end) for end in ["\r\n", "\r", "\n\n", ",\n", ",,\r\n", "\n  \n"]),
         PLAIN.replace(",", ";").replace(".", ","),
         PLAIN.strip(),
+        "".join("'" + line.replace(",", "','") + "'\n" for line in PLAIN.splitlines()),
         PLAIN.replace("1.5\n", "1.5,\n"),
         HEADER + "\n" + BODY.replace("\n", ",\n"),
         HEADER + ",\n" + BODY,

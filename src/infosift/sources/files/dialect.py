@@ -39,6 +39,14 @@ class Dialect:
         rest = self._without_quoted_fields(text)
         return rest != text and not re.search(self._quoted_field, rest)
 
+    def quotes_all(self, line: str) -> bool:
+        """Whether the line has several fields, and each that is filled is quoted this way."""
+        return (
+            self.quote is not None
+            and self.quote in line
+            and set(self._without_quoted_fields(line)) == {self.separator}
+        )
+
     @property
     def _quoted_field(self) -> str:
         quote, escaped = self.quote, r"\\.|" if self.escape else ""

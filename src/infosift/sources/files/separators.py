@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
@@ -77,7 +76,7 @@ def _examined(lines: list[str]) -> list[str]:
 
 
 def _try(separator: str, lines: list[str]) -> _Trial:
-    """With the usual way of quoting, unless another fits more rows."""
+    """With the likeliest way of quoting, unless another fits more rows."""
     dialects = _quotings(separator, "".join(lines))
     trials = (_Trial(dialect, Preview(list(map(trimmed, dialect.reader(lines))))) for dialect in dialects)
     return max(trials, key=lambda trial: trial.fit)
@@ -90,11 +89,13 @@ def usual_quoting(separator: str, text: str) -> Dialect:
     return Dialect(separator, None) if starts_a_value and not plain.fits_quotes(text) else plain
 
 
-def _quotings(separator: str, text: str) -> Iterator[Dialect]:
-    yield usual_quoting(separator, text)
+def _quotings(separator: str, text: str) -> list[Dialect]:
+    """The likeliest first."""
+    usual = usual_quoting(separator, text)
     apostrophes = Dialect(separator, "'", "\\" if "\\'" in text else None)
-    if apostrophes.fits_quotes(text):
-        yield apostrophes
+    if not apostrophes.fits_quotes(text):
+        return [usual]
+    return [apostrophes, usual] if apostrophes.quotes_all(text.partition("\n")[0]) else [usual, apostrophes]
 
 
 def _is_table(trial: _Trial, lines: list[str]) -> bool:
