@@ -2,10 +2,9 @@
 
 import re
 
-_TOTALS = re.compile(
-    r"(?i)((grand |overall )?totals?|all|sum|summe|gesamt(summe|ergebnis)?|totaal|"
-    r"totale|итого|合计|合計|总计)\W*"
-)
+_TOTAL = r"(grand |overall )?totals?|summe|gesamt(summe|ergebnis)?|(eind)?totaal|totale|итого|合计|合計|总计"
+# Words may follow, as in "Total sales" and "Total général", but "All Saints" is a name.
+_TOTALS = re.compile(rf"(?i)({_TOTAL})\b.*|(all|overall|sum)\W*")
 
 
 def names_totals(label: str) -> bool:

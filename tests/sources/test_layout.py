@@ -207,6 +207,7 @@ def test_summaries_and_notes_right_below_the_table_are_left_out_with_a_notice(re
         "Average,14.5,2",
         "Max,29,2",
         "sum,4,2",
+        "Total Recall,4,2",
         "New shop,,",
         "All,,",
     ],
@@ -348,7 +349,7 @@ def test_one_stray_word_does_not_make_the_first_row_a_header(read):
 
 
 @pytest.mark.parametrize("rows", [30, 2000])
-@pytest.mark.parametrize("label", ["Total", "Summe:"])
+@pytest.mark.parametrize("label", ["Total", "Summe:", "Total général", "Total 2023 (n=30)"])
 @pytest.mark.parametrize("at_top", [False, True])
 def test_totals_are_found_at_either_end_of_any_length(read, shrink, rows, label, at_top):
     shrink(5000)
@@ -358,6 +359,7 @@ def test_totals_are_found_at_either_end_of_any_length(read, shrink, rows, label,
     table = read("shop;sold;change\n" + (totals + body if at_top else body + totals))
     assert list(zip(table.columns["sold"], table.columns["change"], strict=True)) == figures
     assert "looks like totals" in table.notices
+    assert "read as data" not in table.notices
 
 
 def test_a_row_that_is_merely_large_is_data(read):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -59,14 +58,16 @@ def find_margins(
     elif first is not None and holds_totals(head[first]):
         found.append(f"The first row of {label}, {quoted(head[first])}, looks like totals and was left out.")
         top = first + 1
-    return Margins(top, bottom(), tuple(found), _unproven_totals([tail[at] for at in places], label))
+    # The tail of a short table holds its first row too.
+    staying = [tail[at] for at in places if tail[at] not in head[:top]]
+    return Margins(top, bottom(), tuple(found), _unproven_totals(staying, label))
 
 
 def may_have_margins(first: list[str], last: list[list[str]]) -> bool:
     """False only where `find_margins` finds nothing. From the body's first row, and its last `MOST_NOTES`."""
     if sum(map(bool, last[-1])) < 2 or last[-1][0] == FENCE:
         return True
-    return any(map(names_totals, filterfalse(_DIGIT.search, set(first).union(*last))))
+    return any(map(names_totals, set(first).union(*last)))
 
 
 def _count_notes(tail: list[list[str]], places: list[int]) -> int:
@@ -85,7 +86,11 @@ def _count_notes(tail: list[list[str]], places: list[int]) -> int:
 
 def _is_labelled(row: list[str], known: list[list[str]]) -> bool:
     """Whether the row holds a label such as Total, which no other row has, and otherwise only figures."""
-    words = [at for at, cell in enumerate(row) if cell not in ("", "-") and not _DIGIT.search(cell)]
+    words = [
+        at
+        for at, cell in enumerate(row)
+        if names_totals(cell) or (cell not in ("", "-") and not _DIGIT.search(cell))
+    ]
     if len(row) == 1 or len(words) != 1 or not names_totals(row[words[0]]):
         return False
     (at,) = words
