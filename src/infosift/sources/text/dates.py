@@ -14,7 +14,10 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH = "(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS) + "|sept)"
 _ISO = r"[12]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?"
 _CLOCK = r"(?P<hour>\d{1,2})[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]\.?m\.?)?"
-_DURATION = r"(?P<sign>-?)(?P<hour>\d{1,7}):(?P<minute>\d\d):(?P<second>\d\d(?:\.\d+)?)(?P<half>)"
+_DURATION = (
+    r"(?P<sign>-?)(?:(?P<days>\d{1,7}) days?,? \+?)?"
+    r"(?P<hour>\d{1,7}):(?P<minute>\d\d):(?P<second>\d\d(?:\.\d+)?)(?P<half>)"
+)
 _ZONE = r" ?(?:z|utc|gmt)?(?:(?P<side>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?"
 _DATE = (
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -88,10 +91,12 @@ def read_times(texts: pa.Array) -> Readings:
 
 
 def read_durations(texts: pa.Array) -> Readings:
-    """Those that no clock shows, such as 125:00:00 and -1:30:00."""
+    """Those that no clock shows, such as 125:00:00, -1:30:00 and 2 days 01:00:00."""
     found, parts = Readings.words(len(texts)), Fields(texts, _DURATION)
     if parts.matched.any():
-        elapsed = _clock(parts) * np.where(parts.like("sign", "-"), -1, 1)
+        sign, clock = np.where(parts.like("sign", "-"), -1, 1), _clock(parts)
+        # As Python and pandas write them, the sign is that of the days alone.
+        elapsed = np.where(parts.length("days"), sign * parts.number("days") * 86400e6 + clock, sign * clock)
         found.put(
             parts.matched, Readings(np.where(np.isnan(elapsed), Form.WORD, Form.TIME), elapsed, elapsed)
         )
