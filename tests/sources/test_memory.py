@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 from datetime import UTC, date, datetime, timedelta
@@ -160,6 +161,7 @@ def test_numeric_parses_text_booleans_and_dates(load):
         ([[1, 2], [3]], "equally long"),
         ({}, "no columns"),
         (5, "type int"),
+        (io.StringIO("a,b\n1,2\n"), "open file"),
     ],
 )
 def test_what_is_not_a_table_is_refused(load, data, message):

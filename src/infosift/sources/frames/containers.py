@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -41,6 +42,8 @@ def frame_of(data: Any) -> Frame:
         return _arrow_frame(pa.RecordBatchReader.from_stream(data).read_all())
     if hasattr(data, "__array__"):
         return _array_frame(np.asarray(data))
+    if isinstance(data, io.IOBase):
+        raise InputError("The data is an open file, which is not read. Pass its path, or a data frame.")
     if isinstance(data, Sequence | Iterator) or type(data).__name__ == "dict_values":
         return _listed_frame(data if isinstance(data, list) else list(data))
     raise InputError(
