@@ -1,5 +1,6 @@
 """A folder is read whole or refused: nothing is passed over in silence, and no stale file counts."""
 
+import gzip
 import json
 from urllib.parse import quote
 
@@ -149,4 +150,15 @@ def test_a_delta_table_that_is_more_than_its_files_is_refused(
     commit(0, PROTOCOL, METADATA, add("a.parquet"))
     commit(version, *actions)
     with pytest.raises(InputError, match=message):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize("second", ["latest.csv", "a.csv.gz"])
+def test_a_file_that_would_count_twice_is_refused(load, write, tmp_path, second):
+    original = write("n\n1\n2\n", "a.csv")
+    if second.endswith(".gz"):
+        write(gzip.compress(original.read_bytes()), second)
+    else:
+        (tmp_path / second).symlink_to(original)
+    with pytest.raises(InputError, match="one file"):
         load(tmp_path)

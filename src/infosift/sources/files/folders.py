@@ -15,6 +15,7 @@ TABLE_NAME = re.compile(
 )
 # Writers such as Hive and Athena give their files no suffix, or only a number.
 _WITHOUT_SUFFIX = re.compile(r"[^.]*(\.[0-9]+)*")
+_COMPRESSED = re.compile(r"(?i)\.(gz|zst|bz2|xz|zip)$")
 _UNREAD_FORMAT = re.compile(r"(?i).*\.(orc|avro|snappy|lz4|lzo|deflate)")
 _HOLDS_NO_ROWS = re.compile(
     r"_SUCCESS|_(common_)?metadata|_delta_log|_change_data|.*\.(crc|md5|sha\d+)|\.DS_Store|Thumbs\.db|desktop\.ini"
@@ -35,6 +36,7 @@ def files_in(folder: str) -> Listing:
             paths.append(path)
         else:
             passed_over.append(os.path.relpath(path, folder))
+    _check_none_twice(paths)
     others = listed(sorted(passed_over))
     if not paths:
         found = f", only {others}" if passed_over else ""
@@ -66,6 +68,15 @@ def _entries(folder: str, visited: set[str]) -> Iterator[tuple[str, bool]]:
             yield path, False
         else:
             yield from _entries(path, visited)
+
+
+def _check_none_twice(paths: list[str]) -> None:
+    """A link such as latest.csv, or a.csv.gz beside a.csv, would count the same rows again."""
+    seen: dict[str, str] = {}
+    for path in paths:
+        original = seen.setdefault(_COMPRESSED.sub("", os.path.realpath(path)), path)
+        if original != path:
+            _refuse(path, f"and {original} seem to be one file, linked or compressed. Remove one")
 
 
 def _holds_a_file(folder: str) -> bool:
