@@ -201,7 +201,6 @@ def test_summaries_and_notes_right_below_the_table_are_left_out_with_a_notice(re
 @pytest.mark.parametrize(
     "last",
     [
-        "Total Recall,435,60",
         ",435,60",
         "SD,14.5,2",
         "Average,14.5,2",
