@@ -181,3 +181,14 @@ def test_long_partitions_end_at_line_ends(read, shrink, longest):
     table = read(lines({"t": text} for text in texts))
     assert table.partitions > 1
     assert table.columns == {"t": texts}
+
+
+@pytest.mark.parametrize("beside", [{}, {"success": True}, {"meta": {"page": 1}}])
+def test_records_may_lie_inside_further_objects(read, beside):
+    document = {"result": {"total": 2, "records": [{"a": 1}, {"a": 2}]}, **beside}
+    assert read(json.dumps(document)).columns == {"a": [1, 2]}
+
+
+def test_one_cell_with_records_does_not_stand_for_its_table(read):
+    document = {"n": {"0": 5, "1": 6}, "parts": {"0": [{"a": 1}], "1": None}}
+    assert read(json.dumps(document)).columns["n"] == [5, 6]

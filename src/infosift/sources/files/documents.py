@@ -52,11 +52,29 @@ def rows_of(document: Any, header: bool | None, label: str) -> Rows:
     if tables:
         rows = _listed_rows(document[tables[0]], header, label)
         return rows._replace(records=_without_row_names(rows.records, document.get("schema")))
+    if _wraps_one_table(document):
+        return Rows(next(_arrays_of_records(document)))
     if _all_are(members, list):
         return Rows(_named(_across(members), list(document)))
     if _all_are(members, dict):
         return _keyed_rows(document, label)
     return _listed_rows(members, header, label) if _count_from_zero(document) else Rows([document])
+
+
+def _wraps_one_table(document: dict[str, Any]) -> bool:
+    """In an object of objects that share their keys, an array is only a cell."""
+    keys = [member.keys() if isinstance(member, dict) else None for member in document.values()]
+    is_table = len(keys) > 1 and all(each == keys[0] for each in keys)
+    return not is_table and len(list(_arrays_of_records(document))) == 1
+
+
+def _arrays_of_records(document: dict[str, Any]) -> Iterator[list[dict[str, Any]]]:
+    """At any depth of objects, as web services wrap them."""
+    for member in document.values():
+        if isinstance(member, dict):
+            yield from _arrays_of_records(member)
+        elif _all_are(member, dict):
+            yield member
 
 
 def _is_series(document: dict[str, Any]) -> bool:
