@@ -364,3 +364,10 @@ def test_a_slope_that_all_people_share_is_scored_within_them():
     (days,) = rank(public("lme4/sleepstudy"), "Reaction", given="Subject", groups="Subject").columns
     assert days.p_adjusted < 1e-4
     assert 0.05 < days.score < 0.6
+
+
+def test_rows_are_called_independent_only_if_folds_changed_nothing():
+    table = public("carData/Womenlf")
+    ranking, plain = rank(table, "region"), rank(table, "region", groups=False)
+    assert by_name(ranking)["children"].p_value > by_name(plain)["children"].p_value > 0.01
+    assert ranking.groups == "row order"

@@ -121,7 +121,8 @@ def _convincing_if_independent(dated: Dated, relevance: Relevance) -> np.ndarray
     coding, features = relevance.coding, relevance.features
     if coding.codes.dependence is None:
         return np.zeros(len(features), bool)
-    affected = list(coding.codes.dependence.affected)
+    p_values = coding.codes.dependence.affected
+    affected = [column for column, p_value in p_values.items() if p_value * len(features) <= ALPHA]
     convincing = np.isin(features, affected)
     convincing[dated.dates] |= np.isin(dated.parts, affected).any(axis=0)
     if coding.codes.unit and convincing.any():  # weighted rows have no p-value before they are in folds

@@ -19,7 +19,6 @@ from infosift.table.survey import MOST_EXACT, LabelSurvey
 _LEAST_BLOCK = 4
 _LONG = 16_000
 _FEWEST_GROUPS = 4
-_WOULD_CONVINCE = 0.01
 
 
 class Reach(Protocol):
@@ -39,8 +38,8 @@ class Dependence:
     """The column's, or ROW_ORDER."""
     folds: Folds
     reach: Reach | None = None
-    affected: set[int] = field(default_factory=set)
-    """The columns whose evidence it has changed so far."""
+    affected: dict[int, float] = field(default_factory=dict)
+    """The columns whose evidence it has changed so far, each with its least p-value for independent rows."""
 
     @property
     def in_blocks(self) -> bool:
@@ -77,7 +76,8 @@ class Dependence:
 
     def note(self, columns: np.ndarray, p_values: np.ndarray) -> None:
         """That it concerns these columns, whose p-values for independent rows are given."""
-        self.affected.update(columns[p_values < _WOULD_CONVINCE].tolist())
+        for column, p_value in zip(columns.tolist(), p_values.tolist(), strict=True):
+            self.affected[column] = min(p_value, self.affected.get(column, 1.0))
 
 
 def detected(
