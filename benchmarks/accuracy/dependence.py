@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 
 import infosift
 
-TABLES = 300
+TABLES = 200
 COLUMNS = 6
 
 Table = dict[str, np.ndarray]

@@ -93,7 +93,7 @@ def detected(
     own, clock = np.array([target]), _first_date(excerpt, features) if clock is None else clock
     if clock is not None and not order.is_dependent(own)[0]:
         in_time = RowOrder(excerpt.in_order_of(clock))
-        if in_time.is_dependent(own)[0]:
+        if in_time.is_dependent(own)[0] and in_time.is_series:
             return Dependence(schema.names[clock], _time_blocks(excerpt, clock), in_time)
     return stored if order.is_serial(own)[0] else None
 

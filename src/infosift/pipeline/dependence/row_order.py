@@ -69,7 +69,7 @@ class RowOrder:
         others = columns[found]
         runs = self._is_sorted(others)
         if self._is_sorted(own)[0]:
-            found[found] = (~runs | self._is_series) & self._is_local(others)
+            found[found] = (~runs | self.is_series) & self._is_local(others)
         else:
             found[found] = np.where(
                 runs, self._is_local(own), self.is_dependent(others) & self.is_dependent(own)
@@ -81,9 +81,9 @@ class RowOrder:
         and the other forgets its past within a block. Nor is a sorted table a series without other signs."""
         own, schema = np.array([target]), self.excerpt.schema
         if self._is_sorted(own)[0]:
-            in_time = self._has_clock or (not schema.classes[target] and self._is_series)
+            in_time = self._has_clock or (not schema.classes[target] and self.is_series)
             return self._has_long_memory(columns) & in_time
-        in_time = schema.identifier[columns] | self._has_clock | self._is_series
+        in_time = schema.identifier[columns] | self._has_clock | self.is_series
         return ~self._is_sorted(columns) | (self._has_long_memory(own) & in_time)
 
     def _has_long_memory(self, columns: np.ndarray) -> np.ndarray:
@@ -117,7 +117,7 @@ class RowOrder:
         In a series, a column that seldom changes cannot show that, and is taken to be like the rest.
         """
         found = self._each("local", columns, self._find_local)
-        return found if found.all() else found | self._is_series
+        return found if found.all() else found | self.is_series
 
     def _wanders(self, columns: np.ndarray) -> np.ndarray:
         """More than a smooth trend, which sorting by something outside the table would give."""
@@ -138,7 +138,7 @@ class RowOrder:
         return agree_within(scores, self.excerpt.neighbours, self.excerpt.sure, stretches, least)
 
     @lazy
-    def _is_series(self) -> bool:
+    def is_series(self) -> bool:
         """In most columns, neighbours are alike."""
         columns = np.flatnonzero(~self.excerpt.schema.constant)[:WINDOWS]
         return _are_most(self._each("local", columns[~self._is_sorted(columns)], self._find_local))
