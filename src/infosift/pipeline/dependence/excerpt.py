@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -21,6 +22,10 @@ _SURE = 2.6
 """One column in 200 passes by luck."""
 _TAIL = 20
 """Scores are clipped at one value in so many from either end."""
+_MOST_REMEMBERED = 200
+"""Columns."""
+
+_Lines = dict[int, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,28 @@ class Excerpt:
 
     def values(self, columns: np.ndarray) -> np.ndarray:
         """Columns x rows, with NaN for missing. A label is the number of the row where it first occurs."""
+        return self._remembered(self._read, self._known[0], columns)
+
+    def scores(self, columns: np.ndarray) -> np.ndarray:
+        """Bounded numbers that are alike where the values are, with mean 0 and variance 1 unless constant."""
+        return self._remembered(self._score, self._known[1], columns)
+
+    @lazy
+    def _known(self) -> tuple[_Lines, _Lines]:
+        return {}, {}
+
+    def _remembered(
+        self, find: Callable[[np.ndarray], np.ndarray], known: _Lines, columns: np.ndarray
+    ) -> np.ndarray:
+        wanted = columns.tolist()
+        new = [column for column in wanted if column not in known]
+        if len(known) + len(new) > _MOST_REMEMBERED:
+            return find(columns)
+        if new:
+            known.update(zip(new, find(np.array(new)), strict=True))
+        return np.array([known[column] for column in wanted]).reshape(-1, len(self.neighbours) + 1)
+
+    def _read(self, columns: np.ndarray) -> np.ndarray:
         blocks = self.schema.firsts.searchsorted(columns, side="right") - 1
         wanted = [
             (block, columns[blocks == block] - self.schema.firsts[block])
@@ -73,9 +100,8 @@ class Excerpt:
             values[blocks == block] = piece
         return values
 
-    def scores(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """Bounded numbers that are alike where the values are, with mean 0 and variance 1 unless constant."""
-        scores = values.clip(-1e150, 1e150)
+    def _score(self, columns: np.ndarray) -> np.ndarray:
+        scores = self.values(columns).clip(-1e150, 1e150)
         labels = ~self.schema.ordered[columns]
         scores[labels] = np.sin(scores[labels] ** 2 + scores[labels])  # scrambled, to lose their order
         return bounded_scores(scores)
@@ -108,7 +134,7 @@ def _from_batch(wanted: list[tuple[int, np.ndarray]], part: Weighted, draw: Draw
         if isinstance(block, Labels):
             pieces.append(_first_rows(block.indexes[rows]))
         elif isinstance(block, np.ndarray):
-            pieces.append(_as_floats(plain_numbers(block)[rows[:, None], own]))
+            pieces.append(_as_floats(plain_numbers(block).T[own[:, None], rows].T))
         else:
             pieces.append(_as_floats(block[:, own][rows].toarray()))
     return pieces

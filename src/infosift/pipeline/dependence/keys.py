@@ -69,7 +69,7 @@ class GroupKey:
         new = columns[self._known[columns] < 0]
         for first in range(0, len(new), _WITNESSES):
             own = new[first : first + _WITNESSES]
-            products = self._products(self.excerpt.scores(own, self.excerpt.values(own)), self.same)
+            products = self._products(self.excerpt.scores(own), self.same)
             pairs = products.shape[1]
             self._known[own] = are_correlated(
                 products, 0, self.excerpt.sure**2 * pairs, LEAST_CORRELATION * pairs
@@ -160,7 +160,7 @@ def find_key(excerpt: Excerpt, target: int | None, features: np.ndarray) -> Grou
     witnesses = features[~excerpt.schema.constant[features]][:_WITNESSES]
     witnesses = witnesses if target is None else np.union1d(witnesses, [target])
     values = excerpt.values(witnesses)
-    scores, found = excerpt.scores(witnesses, values), []
+    scores, found = excerpt.scores(witnesses), []
     for key in keys:
         others = witnesses != key.column
         evidence = key.evidence(values[others], scores[others])

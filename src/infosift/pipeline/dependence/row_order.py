@@ -90,10 +90,10 @@ class RowOrder:
         """Neighbouring quarters of a window may be alike. With few rows, that cannot be ruled out."""
         quarters = np.arange(4 * WINDOWS) * self._rows // (4 * WINDOWS)
 
-        def find(own: np.ndarray, values: np.ndarray) -> np.ndarray:
+        def find(own: np.ndarray) -> np.ndarray:
             if self._rows < 2 * len(quarters):
                 return np.ones(len(own), bool)
-            sums = np.add.reduceat(self.excerpt.scores(own, values), quarters, axis=1)
+            sums = np.add.reduceat(self.excerpt.scores(own), quarters, axis=1)
             means = (sums / np.diff(quarters, append=self._rows)).reshape(len(own), WINDOWS, 4)
             means -= means.mean(axis=2, keepdims=True)
             lagged = (means[..., 1:] * means[..., :-1]).sum(axis=(1, 2))
@@ -104,8 +104,8 @@ class RowOrder:
     def _is_sorted(self, columns: np.ndarray) -> np.ndarray:
         """A sort key, or a function of the sort keys."""
 
-        def find(own: np.ndarray, values: np.ndarray) -> np.ndarray:
-            ordered = self.excerpt.schema.ordered[own]
+        def find(own: np.ndarray) -> np.ndarray:
+            values, ordered = self.excerpt.values(own), self.excerpt.schema.ordered[own]
             found = are_sorted(values, ordered, WHOLE)
             return found | are_sorted(values, ordered, self._sorting.starts) if self._sorting else found
 
@@ -123,14 +123,16 @@ class RowOrder:
         """More than a smooth trend, which sorting by something outside the table would give."""
         smooth = windows(self._rows, most=_SMOOTH)
 
-        def find(own: np.ndarray, values: np.ndarray) -> np.ndarray:
-            scores = self.excerpt.scores(own, values)
+        def find(own: np.ndarray) -> np.ndarray:
+            scores = self.excerpt.scores(own)
             return self._agree_within(scores, smooth) & ~go_one_way(scores, self._windows.starts)
 
-        return self._each("wanders", columns, find) | self._is_local(columns)
+        found = self._is_local(columns)
+        found[~found] = self._each("wanders", columns[~found], find)
+        return found
 
-    def _find_local(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
-        return self._agree_within(self.excerpt.scores(columns, values), self._sorting or self._windows)
+    def _find_local(self, columns: np.ndarray) -> np.ndarray:
+        return self._agree_within(self.excerpt.scores(columns), self._sorting or self._windows)
 
     def _agree_within(
         self, scores: np.ndarray, stretches: Stretches, least: float = LEAST_CORRELATION
@@ -143,10 +145,10 @@ class RowOrder:
         columns = np.flatnonzero(~self.excerpt.schema.constant)[:WINDOWS]
         return _are_most(self._each("local", columns[~self._is_sorted(columns)], self._find_local))
 
-    def _find_serial(self, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
+    def _find_serial(self, columns: np.ndarray) -> np.ndarray:
         if self._rows < _FEWEST_ROWS:
             return np.zeros(len(columns), bool)
-        scores = self.excerpt.scores(columns, values)
+        scores = self.excerpt.scores(columns)
         return neighbours_agree(scores, self.excerpt.neighbours, self.excerpt.sure) | windows_differ(
             scores, self._windows.starts, self.excerpt.sure
         )
@@ -166,21 +168,19 @@ class RowOrder:
         others = ~are_sorted(values, self.excerpt.schema.ordered[columns], WHOLE)
         if not (self.excerpt.schema.distinct[columns[~others]] > self._rows / 4).any():
             return found
-        scores = self.excerpt.scores(columns[others], values[others])
+        scores = self.excerpt.scores(columns[others])
         return None if _are_most(self._agree_within(scores, self._windows, _PLAIN)) else found
 
     @lazy
     def _has_clock(self) -> bool:
         return has_clock(self.excerpt)
 
-    def _each(
-        self, fact: str, columns: np.ndarray, find: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    ) -> np.ndarray:
+    def _each(self, fact: str, columns: np.ndarray, find: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         known = self._known.setdefault(fact, np.full(len(self.excerpt.schema.names), -1, np.int8))
         new, step = columns[known[columns] < 0], max(_AT_ONCE // self._rows, 1)
         for first in range(0, len(new), step):
             own = new[first : first + step]
-            known[own] = find(own, self.excerpt.values(own))
+            known[own] = find(own)
         return known[columns] > 0
 
 
