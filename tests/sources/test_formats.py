@@ -7,6 +7,7 @@ import io
 import json
 import lzma
 import re
+import tarfile
 import zipfile
 from datetime import datetime, time, timedelta
 from decimal import Decimal
@@ -399,3 +400,27 @@ def test_too_many_columns_are_refused_on_opening(write, monkeypatch, kind):
     monkeypatch.setattr(limits, "MOST_COLUMNS", 2)
     with pytest.raises(InputError, match="3 columns, and the limit is 2"):
         open_source(write(WRITERS[kind]({name: [1, 2] for name in "abc"})))
+
+
+@pytest.mark.parametrize("mode", ["w", "w:gz"])
+def test_a_tar_archive_is_refused_as_one(load, write, tmp_path, mode):
+    with tarfile.open(tmp_path / "packed", mode) as archive:
+        archive.add(write("a,b\n1,2\n"), "table.csv")
+    with pytest.raises(InputError, match="tar archive"):
+        load(tmp_path / "packed")
+
+
+def test_an_extension_type_that_arrow_cannot_restore_is_refused(load, tmp_path):
+    pd.DataFrame({"bin": pd.cut([1, 2, 3, 4], 2)}).to_feather(tmp_path / "cut.feather")
+    with pytest.raises(InputError, match="plainer types"):
+        load(tmp_path / "cut.feather")
+
+
+def test_a_repeated_header_is_left_out_of_a_sheet(load, tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["colour", "size"], ["red", "S"], ["blue", "M"]] * 2:
+        book.active.append(row)
+    book.save(tmp_path / "joined.xlsx")
+    table = load(tmp_path / "joined.xlsx")
+    assert table.columns == {"colour": ["red", "blue"] * 2, "size": ["S", "M"] * 2}
+    assert "repeated the header" in table.notices

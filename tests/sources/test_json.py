@@ -192,3 +192,10 @@ def test_records_may_lie_inside_further_objects(read, beside):
 def test_one_cell_with_records_does_not_stand_for_its_table(read):
     document = {"n": {"0": 5, "1": 6}, "parts": {"0": [{"a": 1}], "1": None}}
     assert read(json.dumps(document)).columns["n"] == [5, 6]
+
+
+@pytest.mark.parametrize("record", [{"a.b": 1, "a": {"b": 2}}, {"a": {"b": 2}, "a.b": 1}])
+@pytest.mark.parametrize("spell", [lines, json.dumps])
+def test_a_dotted_key_and_an_inner_key_of_one_name_are_refused(read, spell, record):
+    with pytest.raises(InputError, match=r'Two columns .* "a\.b"'):
+        read(spell([record] * 3))

@@ -518,3 +518,39 @@ def test_a_first_row_of_recurring_labels_and_a_new_one_is_data_with_a_notice(rea
     body = "smoker,single,f\nnever,married,m\n" * 20
     assert "header=True" in read("smoker,married,sex\n" + body).notices
     assert read("smoker,married,f\n" + body).notices == ""
+
+
+@pytest.mark.parametrize("rows", ["red,S\nblue,M\nred,M\n", "red,1\nblue,2\nred,2\n"])
+@pytest.mark.parametrize("times", [1, 200])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_files_that_were_joined_with_their_headers_are_one_table(read, shrink, rows, times, mark):
+    shrink(512)
+    joined = (mark + "colour,size\n" + rows * times) * 3
+    table = read(joined)
+    assert table.columns == read("colour,size\n" + rows * times * 3).columns
+    assert "2 rows that only repeated the header were left out" in table.notices
+    assert read(joined, columns=["size"]).columns == {"size": table.columns["size"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "rows"),
+    [
+        ("a,b\nb,a\na,b\na,a\nb,b\n", {"header": True}, 4),
+        ("cat,meow\ncat,meow\ndog,woof\ndog,woof\n", {}, 4),
+        ("a,b\n1,2\na,b\n3,4\n", {"skip_rows": 0}, 3),
+    ],
+)
+def test_rows_like_the_first_stay_where_they_may_be_data(read, text, options, rows):
+    assert {len(cells) for cells in read(text, **options).columns.values()} == {rows}
+
+
+@pytest.mark.parametrize("text", ["0\n5\n0\n7\n", "0,1\n5,6\n0,9\n7,1\n"])
+def test_a_first_row_that_counts_the_columns_is_data_only_with_a_notice(read, text):
+    assert "taken as data. If it holds names, pass header=True" in read(text).notices
+
+
+@pytest.mark.parametrize("full_rows", [2, 400])
+@pytest.mark.parametrize("options", [{}, {"separator": " "}])
+def test_single_spaces_may_enclose_missing_values(read, full_rows, options):
+    text = "a,b,c\n" + "1,2.5,x\n" * full_rows + ",3.5,y\n4,,x\n5,1.5,\n"
+    assert read(text.replace(",", " "), **options).columns == read(text).columns

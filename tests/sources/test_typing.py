@@ -46,7 +46,7 @@ def column(read):
         (["1.1%", "50 %"], [0.011, 0.5]),
         (["$1,200.50", "-$3", "($4.00)", "0"], [1200.5, -3, -4, 0]),
         (["3,50 €", "12 €"], [3.5, 12]),
-        (["\u22125", "5-", "(5)", "\uff11\uff12"], [-5, -5, -5, 12]),
+        (["\u22125", "5.5-", "(5)", "\uff11\uff12"], [-5, -5.5, -5, 12]),
         (["1", "NA", "?", "n/a", "#DIV/0!", "", "NaN", "null"], [1] + [None] * 7),
         (["9007199254740993", "9007199254740992", "", "1"], [2**53 + 1, 2**53, None, 1]),
         (["007", "7.5"], [7, 7.5]),
@@ -354,3 +354,11 @@ def test_three_decimals_beside_a_floor_a_cap_or_a_code_stay_decimals(column, who
     cells = [f"{number / 7:.3f}" for number in range(10, 60)] + [whole] * 20
     values, _, notices = column(cells)
     assert (values, 'decimal=","' in notices) == (list(map(float, cells)), True)
+
+
+def test_a_trailing_minus_is_a_grade_among_few_whole_numbers_and_a_sign_among_many(column):
+    grades = ["1", "1-", "2", "2-"] * 5
+    values, kind, notices = column(grades)
+    assert (values, kind) == (grades, "categorical")
+    assert '"1-"' in notices and "numeric=" in notices
+    assert column([*map(str, range(30)), "2-"]) == ([*range(30), -2], "numeric", "")

@@ -86,11 +86,11 @@ def reading(content: Span, kind: str) -> Iterator[pa.NativeFile]:
             yield file
         except MemoryError:
             raise
-        except (pa.ArrowException, OSError) as error:
+        except (pa.ArrowException, OSError, TypeError) as error:  # the last from an extension type
             reason = str(error).partition("\n")[0].rstrip(".")
             advice = (
                 "Save it again with plainer types or encodings."
-                if "implemented" in reason
+                if "implemented" in reason or isinstance(error, TypeError)
                 else "Is it cut short or damaged?"
             )
             raise InputError(f"{content.label} cannot be read as {kind} ({reason}). {advice}") from None

@@ -17,20 +17,25 @@ SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "sp
 @dataclass(frozen=True)
 class Dialect:
     separator: str
-    """A space stands for any run of spaces."""
     quote: str | None = '"'
     escape: str | None = None
     comment: str | None = None
+    runs: bool = True
+    """Whether a space as the separator stands for any run of spaces, so that no field can be empty."""
+
+    @property
+    def is_aligned(self) -> bool:
+        return self.separator == " " and self.runs
 
     def reader(self, lines: Iterable[str]) -> Any:
         csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_ROW))
-        if self.separator == " ":
+        if self.is_aligned:
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
         if self.comment:
             lines = ("\n" if line.lstrip().startswith(self.comment) else line for line in lines)
         quoting = csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE
         options: dict[str, Any] = {"quotechar": self.quote, "escapechar": self.escape, "quoting": quoting}
-        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, **options)
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.runs, **options)
 
     def fits_quotes(self, text: str) -> bool:
         """Whether some fields are quoted this way, and each closes where a field ends."""

@@ -167,7 +167,7 @@ def _count_from_zero(groups: dict[str, Any]) -> bool:
 
 def table_of(records: Iterable[dict[str, Any]], text: Span) -> pa.Table:
     """`text` is what the records were parsed from."""
-    rows = [_flattened(record) for record in records]
+    rows = [_flattened(record, text.label) for record in records]
     names = list(dict.fromkeys(chain.from_iterable(rows)))
     limits.check_columns(len(names), text.label)
     limits.check_unwritten_cells(len(rows) * len(names) - sum(map(len, rows)), text.label)
@@ -190,17 +190,30 @@ def _sliced(array: pa.Array, rows: int) -> Iterator[pa.Array]:
     return (array.slice(start, rows) for start in range(0, len(array), rows))
 
 
-def _flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def _flattened(record: dict[str, Any], label: str, prefix: str = "") -> dict[str, Any]:
     """An inner record's keys become "outer.inner", and a list becomes one label."""
     cells: dict[str, Any] = {}
     for key, value in record.items():
+        name = prefix + key
         if isinstance(value, dict):
-            cells |= _flattened(value, f"{prefix}{key}.")
+            inner = _flattened(value, label, f"{name}.")
+            if not cells.keys().isdisjoint(inner):
+                raise _named_twice(min(cells.keys() & inner.keys()), label)
+            cells |= inner
+        elif name in cells:
+            raise _named_twice(name, label)
         elif isinstance(value, list):
-            cells[prefix + key] = collection_label(value)
+            cells[name] = collection_label(value)
         else:
-            cells[prefix + key] = value if value == value else None
+            cells[name] = value if value == value else None
     return cells
+
+
+def _named_twice(name: str, label: str) -> InputError:
+    return InputError(
+        f"Two columns of {label} would be called {listed([name])}, since the keys of an inner record are "
+        "joined to its own by a dot. Rename the key that has a dot in it."
+    )
 
 
 def _field(name: str, cells: list[Any]) -> pa.Field:

@@ -113,7 +113,7 @@ def _role_of_numbers(sample: Preview, row: int, columns: list[int]) -> Role:
         return Role.LIKELY_NAMES
     if enough and (above_fractions or alone_in_order):
         return Role.LIKELY_NAMES if labelled else Role.LIKELY_DATA
-    return Role.LIKELY_DATA if years else Role.DATA
+    return Role.LIKELY_DATA if years or (counting and whole and len(top) == len(cells)) else Role.DATA
 
 
 def _are_years(numbers: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from infosift.sources import limits
 from infosift.sources.files.contents import FileOptions
 from infosift.sources.files.header import Role, is_above_other_labels, is_above_values, role_of
 from infosift.sources.files.preview import NUMBER, Preview, extent, quoted
+from infosift.sources.files.repeated_header import RepeatedHeader, without_repeats
 from infosift.sources.files.titles import count_titles
 from infosift.sources.names import distinct, numbered
 from infosift.sources.text.forms import FORMS
@@ -36,6 +37,8 @@ class Layout:
     header: bool = False
     spare: tuple[int, ...] = ()
     """The positions that have no name and are empty."""
+    repeated_header: RepeatedHeader | None = None
+    """Rows that equal it are left out."""
     decimal: str | None = None
     remarks: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
@@ -55,6 +58,8 @@ def find_layout(
     limits.check_columns(sample.usual, label)
 
     start = count_titles(sample) if tidying else 0
+    if options.header is not False:
+        sample = without_repeats(sample, start)
     names, doubt = (None, None) if options.header is False else _names(sample, start, label, options.header)
     first = start + (names is not None)
     if names and tidying and first < len(sample.rows) and _RULE.fullmatch("".join(sample.rows[first])):
@@ -84,6 +89,7 @@ def find_layout(
         titles=sample.places[start],
         header=bool(names),
         spare=spare,
+        repeated_header=RepeatedHeader.of(sample, start) if tidying and names == sample.rows[start] else None,
         decimal=decimal_shown(np.bincount(numbers.ravel(), minlength=FORMS)),
         remarks=tuple(remark for remark, applies in remarks.items() if applies),
         notices=(*filter(None, notices), *repeats),

@@ -1,5 +1,7 @@
 """The few rows from which a table's layout is judged."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Collection, Sequence, Sized
 
@@ -32,6 +34,11 @@ class Preview:
         """Each row's number, with the empty ones counted."""
         self.rows = [all_rows[place] for place in self.places]
         self.usual = usual_width([row for row in self.rows if not is_comment(row)] or self.rows)
+
+    def without(self, rows: Collection[int]) -> Preview:
+        """The others keep their places."""
+        gone = {self.places[row] for row in rows}
+        return Preview([[] if at in gone else row for at, row in enumerate(self._all_rows)], self._prose)
 
     @lazy
     def width(self) -> int:

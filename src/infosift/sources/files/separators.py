@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
@@ -25,6 +26,10 @@ _MOST_PARTS = 6  # of one value, as in Wed Jan 31 01:00:00 UTC 2024
 class _Trial(NamedTuple):
     dialect: Dialect
     sample: Preview
+
+    @classmethod
+    def of(cls, dialect: Dialect, lines: list[str]) -> "_Trial":
+        return cls(dialect, Preview(list(map(trimmed, dialect.reader(lines)))))
 
     @property
     def fit(self) -> tuple[int, bool]:
@@ -77,9 +82,13 @@ def _examined(lines: list[str]) -> list[str]:
 
 def _try(separator: str, lines: list[str]) -> _Trial:
     """With the likeliest way of quoting, unless another fits more rows."""
-    dialects = _quotings(separator, "".join(lines))
-    trials = (_Trial(dialect, Preview(list(map(trimmed, dialect.reader(lines))))) for dialect in dialects)
-    return max(trials, key=lambda trial: trial.fit)
+    trials = (_Trial.of(dialect, lines) for dialect in _quotings(separator, "".join(lines)))
+    best = max(trials, key=lambda trial: trial.fit)
+    if best.dialect.is_aligned and len(set(map(len, best.sample.rows[1:]))) > 1:
+        single = _Trial.of(replace(best.dialect, runs=False), lines)
+        if len(set(map(len, single.sample.rows))) == 1:  # the runs hold missing values
+            return single
+    return best
 
 
 def usual_quoting(separator: str, text: str) -> Dialect:

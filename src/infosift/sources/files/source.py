@@ -27,6 +27,7 @@ from infosift.sources.source import Request, Table
 from infosift.table.batch import Kind
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_TAR_MARKS = (b"ustar\x0000", b"ustar  \0")  # of POSIX and of GNU
 _MOST_FILES_NOTED = 3
 
 
@@ -151,6 +152,8 @@ def _open(
     start, encoding = content[:8].read(), None
     if not start:
         raise InputError(f"{content.label} is empty.")
+    if content[257:265].read() in _TAR_MARKS:
+        raise InputError(f"{content.label} is a tar archive. Unpack it, and name the file or folder to read.")
     if options.sheet is not None and not start.startswith(_WORKBOOKS):
         raise InputError(f"sheet= is for workbooks, and {content.label} is not one. Leave it out.")
     if re.match(rb"PAR1[\0-\x1f]", start) or start == b"PAR1":

@@ -34,6 +34,8 @@ class _Split(NamedTuple):
     """Without the empty rows."""
     empty: np.ndarray
     """For each row, whether it was left out."""
+    headers: int = 0
+    """The repeats of the header, which are in neither of those."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,10 @@ class DelimitedPartition:
         if dialect.inside_quotes(text, len(text)):
             opening = self.text[text.rfind((dialect.quote or "").encode()) :]
             raise line_error(opening, "opens a quote that is never closed. Is the file cut short?")
-        columns, empty = replace(self, dialect=dialect)._split(text, wanted)
-        return EmptyRows.of(empty, last=self.last).attached_to(pa.table(columns, names=names))
+        columns, empty, headers = replace(self, dialect=dialect)._split(text, wanted)
+        return EmptyRows.of(empty, last=self.last, headers=headers).attached_to(
+            pa.table(columns, names=names)
+        )
 
     def read_with(self, others: Sequence[Any], names: Sequence[str]) -> pa.Table | None:
         """These and the others' rows in one call. None where a file needs reading on its own."""
@@ -75,13 +79,22 @@ class DelimitedPartition:
 
     @property
     def _shape(self) -> tuple[Any, ...]:
-        return self.dialect, self.layout.fields, self.layout.width, self.layout.spare
+        return (
+            self.dialect,
+            self.layout.fields,
+            self.layout.width,
+            self.layout.spare,
+            self.layout.repeated_header,
+        )
 
     def fields(self, text: bytes, wanted: list[int]) -> list[pa.ChunkedArray]:
         return self._split(text, wanted).columns
 
     def _split(self, text: bytes, wanted: list[int]) -> _Split:
-        return self._try_regular(text, wanted) or self._read_row_by_row(text, wanted)
+        split = self._try_regular(text, wanted)
+        if split is None and self.dialect.is_aligned:  # the first lines need not have a missing value
+            split = replace(self, dialect=replace(self.dialect, runs=False))._try_regular(text, wanted)
+        return split or self._read_row_by_row(text, wanted)
 
     def _try_regular(self, text: bytes, wanted: list[int]) -> _Split | None:
         try:
@@ -92,12 +105,12 @@ class DelimitedPartition:
             return None
 
     def _read_regular(self, text: bytes, wanted: list[int]) -> _Split | None:
-        """With Arrow, which needs rows of one length, no comments, and no space before a quote."""
+        """With Arrow, which needs rows of one length, no comments or headers, and no space before a quote."""
         dialect, layout = self.dialect, self.layout
         quoted = dialect.quote is not None and dialect.quote.encode() in text
         if dialect.comment and dialect.comment.encode() in text:
             return None
-        if dialect.separator == " ":
+        if dialect.is_aligned:
             if quoted and any(gap in text for gap in (b"  ", b"\t", b"\n ")):
                 return None
             text = text if quoted else _squeezed(text)
@@ -108,8 +121,12 @@ class DelimitedPartition:
         fields = len(next(dialect.reader([first_line[0].decode(errors="replace")]), [])) if first_line else 0
         fields = max(fields, layout.width)
         spare = [*layout.spare, *range(layout.width, fields)]
-        columns = self._arrow(text, fields, wanted + spare)
-        columns, unnamed = columns[: len(wanted)], columns[len(wanted) :]
+        header = layout.repeated_header
+        needed = list(dict.fromkeys([*wanted, *spare, *([header.field] if header else [])]))
+        found = dict(zip(needed, self._arrow(text, fields, needed), strict=True))
+        if header and len(header.suspects(found[header.field])):
+            return None
+        columns, unnamed = [found[at] for at in wanted], [found[at] for at in spare]
         if unnamed and not _blank_rows(unnamed).all():
             return None
         empty = _blank_rows(columns)
@@ -155,9 +172,12 @@ class DelimitedPartition:
         lines = list(io.StringIO(text.decode(), newline=""))
         reader, width, spare = self.dialect.reader(lines), self.layout.width, self.layout.spare
         rows, empty, line = [], [], 0
+        header, headers = self.layout.repeated_header, 0
         try:
             for row in reader:
-                if "".join(row).strip(PADDING) or (len(row) >= width and '""' in lines[line]):
+                if header and header.equals(row):
+                    headers += 1
+                elif "".join(row).strip(PADDING) or (len(row) >= width and '""' in lines[line]):
                     if len(row) < width or "".join([*row[width:], *(row[at] for at in spare)]).strip(PADDING):
                         raise line_error(self.text, self._ragged(row), lines_on=line)
                     rows.append(row)
@@ -168,7 +188,7 @@ class DelimitedPartition:
         except csv.Error as error:
             raise line_error(self.text, f"cannot be split into fields: {error}.", lines_on=line) from None
         columns = [pa.chunked_array([strings([row[at] for row in rows])]) for at in wanted]
-        return _Split(columns, np.array(empty, bool))
+        return _Split(columns, np.array(empty, bool), headers)
 
     def _ragged(self, row: list[str]) -> str:
         width, shown = self.layout.width, listed([self.dialect.separator.join(row[:40]).strip()])

@@ -18,7 +18,7 @@ from infosift.sources.buffers import to_arrow
 from infosift.sources.files.cells import Cells
 from infosift.sources.files.contents import Contents, FileOptions
 from infosift.sources.files.footers import Columns, Margins, find_margins
-from infosift.sources.files.layout import find_layout
+from infosift.sources.files.layout import Layout, find_layout
 from infosift.sources.files.ods import is_ods, prepared
 from infosift.sources.files.preview import SAMPLE_ROWS, trimmed
 from infosift.sources.files.storage import Span
@@ -91,7 +91,9 @@ def _open_sheet(
     if options.skip_rows is None:
         tail = _rows([column[:end][-SAMPLE_ROWS:] for column in columns])
         margins = find_margins(head[layout.first_row :], tail, read, label)
-    empty_rows = EmptyRows.of(~kept[margins.top : end - margins.bottom])
+    headers = _repeats_of_header(columns, layout)
+    empty_rows = EmptyRows.of(~kept[margins.top : end - margins.bottom], headers=len(headers))
+    kept[headers] = False
     kept[: margins.top] = kept[end - margins.bottom :] = False
     # A sheet is read whole, so a column without a name is known to be empty, or else kept.
     late = [at for at in (*layout.spare, *range(layout.width, len(columns))) if written[at, kept].any()]
@@ -112,6 +114,13 @@ def _open_sheet(
         header=layout.header,
         decimal=layout.decimal or ".",
     )
+
+
+def _repeats_of_header(columns: list[pa.Array], layout: Layout) -> list[int]:
+    if (header := layout.repeated_header) is None:
+        return []
+    suspects = header.suspects(columns[header.field]).tolist()
+    return [row for row in suspects if header.equals([column[row].as_py() or "" for column in columns])]
 
 
 def _chosen_sheet(book: Any, wanted: str | int | None, label: str) -> str:

@@ -56,10 +56,11 @@ class Census:
         return self.texts(column, [_TWINS])[:2]
 
     def mixed(self) -> list[int]:
-        """The columns that have numbers with a unit, or numbers beside something else."""
+        """The columns that have numbers with a unit or a trailing minus, or numbers beside something else."""
         counts = self.form_counts
         beside = counts[:, NUMBERS].any(axis=1) & counts[:, NUMBERS.stop :].any(axis=1)
-        return np.flatnonzero(beside | counts[:, WITH_UNIT:].any(axis=1)).tolist()
+        dressed = counts[:, WITH_UNIT:].any(axis=1) | (counts[:, Form.TRAILING_MINUS] > 0)
+        return np.flatnonzero(beside | dressed).tolist()
 
     def units(self, column: int) -> list[str]:
         return self.texts(column, [_UNITS])

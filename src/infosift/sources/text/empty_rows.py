@@ -1,4 +1,4 @@
-"""Counting the rows without any value, which are left out of text."""
+"""Counting the rows that are left out of text: those without any value, and repeats of the header."""
 
 from __future__ import annotations
 
@@ -18,12 +18,13 @@ class EmptyRows:
     between: int = 0
     trailing: int = 0
     """Below the last row of a file that has a value."""
+    headers: int = 0
 
     @classmethod
-    def of(cls, empty: np.ndarray, *, last: bool = True) -> EmptyRows:
+    def of(cls, empty: np.ndarray, *, last: bool = True, headers: int = 0) -> EmptyRows:
         """From a flag for each row of a partition, which may be the last of its file."""
         trailing = int(np.append(empty[::-1], False).argmin()) if last else 0
-        return cls(int(np.count_nonzero(empty)) - trailing, trailing)
+        return cls(int(np.count_nonzero(empty)) - trailing, trailing, headers)
 
     @classmethod
     def in_table(cls, table: pa.Table) -> EmptyRows:
@@ -31,10 +32,12 @@ class EmptyRows:
 
     def attached_to(self, table: pa.Table) -> pa.Table:
         """A partition gives only a table, so the counts travel in its metadata."""
-        return table.replace_schema_metadata({_KEY: f"{self.between} {self.trailing}"})
+        return table.replace_schema_metadata({_KEY: f"{self.between} {self.trailing} {self.headers}"})
 
     def __add__(self, other: EmptyRows) -> EmptyRows:
-        return EmptyRows(self.between + other.between, self.trailing + other.trailing)
+        return EmptyRows(
+            self.between + other.between, self.trailing + other.trailing, self.headers + other.headers
+        )
 
     def among_data(self, rows: int) -> int:
         """Spreadsheets leave some empty rows at the end. Over a tenth of the table may be lost data."""
@@ -52,4 +55,11 @@ def notice_on_empty_rows(count: int) -> str:
     return (
         f"{counted(count, 'empty row')} among the data {'was' if count == 1 else 'were'} left out. "
         'To keep such a row of a text file as missing values, write "" in one of its cells.'
+    )
+
+
+def notice_on_headers(count: int) -> str:
+    return (
+        f"{counted(count, 'row')} that only repeated the header {'was' if count == 1 else 'were'} left out. "
+        "If the first row is data too, pass header=False."
     )

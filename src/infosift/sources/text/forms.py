@@ -22,16 +22,17 @@ class Form(IntEnum):
     COMMA = 6
     POINT_OR_THOUSANDS = 7  # 1.234
     COMMA_OR_THOUSANDS = 8
-    CODE = 9  # 007, or more digits than int64 holds
-    DATE = 10
-    DAY_FIRST = 11
-    MONTH_FIRST = 12
-    EITHER_FIRST = 13  # 03/04/2020
-    TIME = 14
-    TRUTH = 15
-    BOUND = 16  # 10+ or <0.01
-    RANGE = 17  # 0-5
-    WORD = 18
+    TRAILING_MINUS = 9  # 2-, which is a grade or a debit
+    CODE = 10  # 007, or more digits than int64 holds
+    DATE = 11
+    DAY_FIRST = 12
+    MONTH_FIRST = 13
+    EITHER_FIRST = 14  # 03/04/2020
+    TIME = 15
+    TRUTH = 16
+    BOUND = 17  # 10+ or <0.01
+    RANGE = 18  # 0-5
+    WORD = 19
 
 
 WITH_UNIT = len(Form)

@@ -20,7 +20,7 @@ from infosift.sources.overrides import Missing, as_numeric
 from infosift.sources.source import Request, Table
 from infosift.sources.text.blocks import blocks_of
 from infosift.sources.text.census import Census, census_of, some_numbers
-from infosift.sources.text.empty_rows import EmptyRows, notice_on_empty_rows
+from infosift.sources.text.empty_rows import EmptyRows, notice_on_empty_rows, notice_on_headers
 from infosift.sources.text.forms import FORMS, Form
 from infosift.sources.text.notices import notices_of
 from infosift.sources.text.parsing import ParsedColumns, parse, parse_repeats
@@ -108,6 +108,7 @@ def load_text(
     remarks = ["decimal commas" if commas else None, census.empty_rows.remark()]
     empty_rows = census.empty_rows.among_data(sum(census.sizes))
     notices += [notice_on_empty_rows(empty_rows)] if empty_rows else []
+    notices += [notice_on_headers(census.empty_rows.headers)] if census.empty_rows.headers else []
     reading = ", ".join(filter(None, remarks)) or None
     return Table(names, kinds, batches, census.sizes, reading, tuple(notices), empty_rows=empty_rows)
 

@@ -127,7 +127,7 @@ def _nearly_numeric(column: _Column) -> str | None:
     plain = column.form_counts[NUMBERS].sum() - column.form_counts[Form.CODE]
     if not column.fell_to_labels or plain < 0.8 * column.written:
         return None
-    causes = listed(column.texts(range(Form.CODE, FORMS)), most=3)
+    causes = listed(column.texts(range(Form.TRAILING_MINUS, FORMS)), most=3)
     return f"is mostly numbers, but was read as labels because of {causes}. For quantities, use numeric=."
 
 

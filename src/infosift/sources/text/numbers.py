@@ -87,6 +87,8 @@ def read_dressed(texts: pa.Array) -> Readings:
     percent = parts.like("unit", "%")
     values, others = (_hundredths(each, percent) * scale for each in (bare.values, bare.others))
     forms = bare.forms + WITH_UNIT * (parts.like("unit", ".+") | parts.like("currency", ".+"))
+    trailing = parts.like("close", "-") & parts.like("digits", r"\d+") & (forms == Form.WHOLE)
+    forms[trailing] = Form.TRAILING_MINUS
     refused = ~balanced | np.isin(bare.forms, (Form.WORD, Form.CODE, Form.LONG))
     found.put(parts.matched, Readings(np.where(refused, Form.WORD, forms), values, others))
     return found

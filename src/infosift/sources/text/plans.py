@@ -102,12 +102,14 @@ def _plan(census: Census, column: int, distinct: int, insisted: bool) -> Plan:
     written, bare = sum(form_counts) - form_counts[Form.ABSENT], sum(form_counts[NUMBERS])
     if written and written == form_counts[Form.TRUTH]:
         return _TRUTHS
-    whole = form_counts[Form.WHOLE] + form_counts[Form.LONG] + form_counts[Form.CODE]
-    if form_counts[Form.CODE] and whole == bare and not insisted:
+    whole = form_counts[Form.WHOLE] + form_counts[Form.LONG] + form_counts[Form.TRAILING_MINUS]
+    grades = form_counts[Form.TRAILING_MINUS] and distinct <= MOST_CLASSES
+    if (form_counts[Form.CODE] or grades) and whole + form_counts[Form.CODE] == bare and not insisted:
         return LABELS
     # Integers have no room for infinity or the longest codes, and floats none for long IDs.
-    integers = form_counts[Form.WHOLE] + form_counts[Form.LONG] == bare
-    numbers = _INTEGERS if integers and (form_counts[Form.LONG] or bare == sum(census.sizes)) else _FLOATS
+    numbers = (
+        _INTEGERS if whole == bare and (form_counts[Form.LONG] or bare == sum(census.sizes)) else _FLOATS
+    )
     if bare == written:
         return numbers
     if _has_a_unit(census, column, distinct, insisted):
