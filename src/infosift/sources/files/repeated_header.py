@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infosift.sources.buffers import flags, strings, whole
+from infosift.sources.buffers import flags, strings, text_buffers, whole
 from infosift.sources.files.header import Role, role_of
 from infosift.sources.files.preview import COLUMNS_EXAMINED, WORD, Preview, trimmed
 from infosift.sources.text.spellings import PADDING
@@ -37,8 +37,10 @@ class RepeatedHeader:
 
     def suspects(self, column: pa.Array | pa.ChunkedArray) -> np.ndarray:
         """From the cells of `field`, the rows that are worth comparing in full."""
-        name = strings([self.cells[self.field]])
-        return np.flatnonzero(flags(whole(pc.is_in(pc.utf8_trim(column, PADDING), value_set=name))))
+        name, cells = self.cells[self.field], whole(column)
+        if name.encode() not in text_buffers(cells)[1].tobytes():  # far quicker than trimming every cell
+            return np.zeros(0, np.intp)
+        return np.flatnonzero(flags(pc.is_in(pc.utf8_trim(cells, PADDING), value_set=strings([name]))))
 
     def equals(self, row: list[str]) -> bool:
         return self.cells[self.field] in "".join(row) and trimmed(row) == self.cells
