@@ -78,6 +78,8 @@ def _bucket(
 def _prepare(edges: np.ndarray, exact: bool, rows: int, scratch: Scratch, column: int) -> None:
     """Choose one column's scale, and fill its lookup. An exact column has no value but its edges."""
     tail = 0 if exact else min(max(len(edges) - _BODY, 0) // 2, _TAIL)
+    if tail and (edges[1] == edges[0] or edges[-1] - edges[-2] <= 1e-12 * abs(edges[-2])):
+        tail = 0  # an end that is fenced off is a heavy value, with too many rows to search for
     first = 0 if exact or len(edges) == 1 else 1 + tail
     low, high = edges[first], edges[-1 - tail]
     span = np.float64(high) - np.float64(low)

@@ -69,7 +69,9 @@ class RowOrder:
         others = columns[found]
         runs = self._is_sorted(others)
         if self._is_sorted(own)[0]:
-            found[found] = (~runs | self.is_series) & self._is_local(others)
+            doubtful = ~runs | self.is_series
+            doubtful[doubtful] = self._is_local(others[doubtful])
+            found[found] = doubtful
         else:
             found[found] = np.where(
                 runs, self._is_local(own), self.is_dependent(others) & self.is_dependent(own)
@@ -132,7 +134,10 @@ class RowOrder:
         return found
 
     def _find_local(self, columns: np.ndarray) -> np.ndarray:
-        return self._agree_within(self.excerpt.scores(columns), self._sorting or self._windows)
+        stretches = self._sorting or self._windows
+        if len(stretches.starts) == self._rows:
+            return np.zeros(len(columns), bool)
+        return self._agree_within(self.excerpt.scores(columns), stretches)
 
     def _agree_within(
         self, scores: np.ndarray, stretches: Stretches, least: float = LEAST_CORRELATION
@@ -166,7 +171,7 @@ class RowOrder:
         columns = np.flatnonzero(~self.excerpt.schema.constant)[:WINDOWS]
         values = self.excerpt.values(columns)
         others = ~are_sorted(values, self.excerpt.schema.ordered[columns], WHOLE)
-        if not (self.excerpt.schema.distinct[columns[~others]] > self._rows / 4).any():
+        if others.sum() < 2 or (self.excerpt.schema.distinct[columns[~others]] <= self._rows / 4).all():
             return found
         scores = self.excerpt.scores(columns[others])
         return None if _are_most(self._agree_within(scores, self._windows, _PLAIN)) else found

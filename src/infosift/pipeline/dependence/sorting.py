@@ -13,6 +13,7 @@ _LEAST_WINDOW = 12
 _LEAST_RUN = 4
 _MOST_KEYS = 3
 _SEARCHED = 200
+_TICKS = 500
 _LEAST_TIME = 600_000_000
 """1989, in seconds."""
 _REGULAR = 0.6
@@ -49,7 +50,9 @@ def sorting_of(excerpt: Excerpt) -> Stretches | None:
     rows = values.shape[1]
     for depth in range(_MOST_KEYS):
         keys = np.flatnonzero(are_sorted(values, ordered, starts))[:WINDOWS]
-        cuts = [np.union1d(starts, 1 + np.flatnonzero(_changes(values[key]))) for key in keys]
+        begins = np.insert(_changes(values[keys]), 0, True, axis=1)
+        begins[:, starts] = True
+        cuts = list(map(np.flatnonzero, begins))
         fine = [len(cut) * _LEAST_RUN * (1 + depth) > rows for cut in cuts]
         if any(_is_clock(excerpt, columns[key], values[key]) for key in keys[fine]):
             return windows(rows, starts) if depth else None
@@ -104,7 +107,8 @@ def _is_clock(excerpt: Excerpt, column: int, values: np.ndarray) -> bool:
     """A date, or numbers that do not repeat, and are Unix times or go in regular steps."""
     if excerpt.schema.kinds[column] != Kind.NUMERIC:
         return excerpt.schema.kinds[column] == Kind.DATE
-    steps = np.abs(np.diff(np.where(np.isinf(values), np.nan, values))[excerpt.neighbours])
+    values = values[:_TICKS]
+    steps = np.abs(np.diff(np.where(np.isinf(values), np.nan, values))[excerpt.neighbours[: _TICKS - 1]])
     moving = steps[steps > 0]
     if len(moving) <= NEARLY_ALL * len(steps):
         return False
