@@ -371,3 +371,19 @@ def test_rows_are_called_independent_only_if_folds_changed_nothing():
     ranking, plain = rank(table, "region"), rank(table, "region", groups=False)
     assert by_name(ranking)["children"].p_value > by_name(plain)["children"].p_value > 0.01
     assert ranking.groups == "row order"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_near_copies_of_a_sorted_target_are_no_series(seed):
+    random = np.random.default_rng(seed)
+    y = np.sort(random.lognormal(size=40))
+    table = {name: y * random.normal(1, 0.01, 40) for name in "abcd"} | {"number": np.arange(104, 144)}
+    assert set(significant(rank(table, y))) >= set("abcd")
+
+
+def test_a_class_that_the_table_is_stored_by_keeps_its_effect():
+    assert "sex" in significant(rank(public("DAAG/ais"), "wt"))
+
+
+def test_patients_who_are_numbered_anew_in_each_centre():
+    assert not {"age", "id"} & set(significant(rank(public("geepack/respiratory"), "treat")))

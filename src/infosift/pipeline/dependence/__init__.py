@@ -129,7 +129,8 @@ def _never_repeats(excerpt: Excerpt, column: int) -> bool:
     if not schema.ordered[column]:
         return bool(schema.distinct[column] == schema.rows and not schema.pooled[column])
     (values,) = excerpt.values(np.array([column]))
-    return bool((np.diff(np.sort(values) if len(values) == schema.rows else values) > 0).all())
+    values = np.sort(values) if len(values) == schema.rows else values
+    return bool((values[1:] > values[:-1]).all())
 
 
 def _block_count(rows: int) -> int:

@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from infosift.pipeline.dependence.sorting import Stretches
 
 LEAST_CORRELATION = 0.03
-_OUT_OF_ORDER = 0.1
 
 
 def neighbours_agree(scores: np.ndarray, neighbours: np.ndarray, sure: float) -> np.ndarray:
@@ -68,9 +67,9 @@ def windows_differ(scores: np.ndarray, starts: np.ndarray, sure: float) -> np.nd
     return squares > freedom * (1 - spread + (sure + 0.5) * spread**0.5) ** 3
 
 
-def go_one_way(scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """The windows' means are nearly in order."""
+def go_one_way(scores: np.ndarray, starts: np.ndarray, slack: float = 0.1) -> np.ndarray:
+    """The means of the stretches that begin at `starts` are nearly in order."""
     means = np.add.reduceat(scores, starts, axis=1) / np.diff(starts, append=scores.shape[1])
     ascending = np.sort(means)
     misfit = np.minimum(*(((means - each) ** 2).sum(axis=1) for each in (ascending, ascending[:, ::-1])))
-    return misfit < _OUT_OF_ORDER * (means * means).sum(axis=1)
+    return misfit < slack * (means * means).sum(axis=1)

@@ -18,8 +18,9 @@ from infosift.table.survey import LabelSurvey
 _LARGEST_GROUP = 56
 """Rows, on average. A store or a neighbourhood with more is a feature."""
 _LEAST_GROUP = 1.5
-_FEWEST_GROUPS = 13
-"""More than the months, which recur in every year as the units of a panel do."""
+_FEWEST_GROUPS = 9
+_MONTHS = 12
+"""They recur in every year as the units of a panel do, so as few groups must also lie one after another."""
 _FEWEST_PAIRS = 20
 _TELLING_ABSENCE = 8
 """Coincidences that chance would give, so that to see none is no accident."""
@@ -57,6 +58,11 @@ class GroupKey:
 
     @staticmethod
     def of(excerpt: Excerpt, column: int, values: np.ndarray) -> GroupKey:
+        restarts = np.append(0, np.cumsum(values[1:] < values[:-1]))
+        if 0 < restarts[-1] < MOST_CLASSES and np.mean(values[1:] == values[:-1]) > 1 / 3:
+            # Numbered anew in each centre or school.
+            ranks = np.unique(values, return_inverse=True)[1]
+            values = np.where(np.isnan(values), np.nan, ranks + restarts * len(values))
         # Ties are in no order, or the rows of a pair would be alike in whatever the table is sorted by.
         mixed = np.arange(len(values)) * _STRIDE % len(values)
         order = mixed[np.argsort(values[mixed])][: np.count_nonzero(values == values)]
@@ -170,6 +176,8 @@ def find_key(excerpt: Excerpt, target: int | None, features: np.ndarray) -> Grou
 
 
 def _convinces(evidence: _Evidence, key: GroupKey, witnesses: int) -> bool:
+    if key.excerpt.schema.distinct[key.column] <= _MONTHS:
+        return evidence.is_panel and key.runs_with_the_rows
     if evidence.constant >= 2 or evidence.is_panel:
         return True
     enough = 2 if key.runs_with_the_rows else max(3, witnesses / 2)

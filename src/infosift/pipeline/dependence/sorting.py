@@ -6,7 +6,7 @@ import numpy as np
 
 from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.table.batch import Kind
-from infosift.table.schema import NEARLY_ALL
+from infosift.table.schema import MOST_CLASSES, NEARLY_ALL
 
 WINDOWS = 32
 _LEAST_WINDOW = 12
@@ -14,6 +14,7 @@ _LEAST_RUN = 4
 _MOST_KEYS = 3
 _SEARCHED = 200
 _TICKS = 500
+_YEARS = 1500, 2100
 _LEAST_TIME = 600_000_000
 """1989, in seconds."""
 _REGULAR = 0.6
@@ -42,6 +43,7 @@ def sorting_of(excerpt: Excerpt) -> Stretches | None:
     """The rows with equal sort keys, or None if no column but a clock runs with the rows.
 
     A key that hardly repeats accounts for the whole order, unless a clock runs with it, as in a time series.
+    Many stretches with a clock in each are the units of a panel.
     """
     columns = _searched(excerpt)
     if not len(columns):
@@ -55,7 +57,7 @@ def sorting_of(excerpt: Excerpt) -> Stretches | None:
         cuts = list(map(np.flatnonzero, begins))
         fine = [len(cut) * _LEAST_RUN * (1 + depth) > rows for cut in cuts]
         if any(_is_clock(excerpt, columns[key], values[key]) for key in keys[fine]):
-            return windows(rows, starts) if depth else None
+            return windows(rows, starts) if 1 < len(starts) <= MOST_CLASSES else None
         if any(fine):
             return Stretches(np.arange(rows), sloping=False)
         finest = max(cuts, key=len, default=starts)
@@ -66,13 +68,17 @@ def sorting_of(excerpt: Excerpt) -> Stretches | None:
 
 
 def has_clock(excerpt: Excerpt) -> bool:
-    """Whether a column says that the rows are in order of time. A row number does not."""
+    """Whether a column says that the rows are in order of time. Counting up does so only in years."""
     schema, columns = excerpt.schema, _searched(excerpt)
-    columns = columns[schema.ordered[columns] & ~schema.constant[columns] & ~schema.row_number[columns]]
+    columns = columns[schema.ordered[columns] & ~schema.constant[columns]]
     if not len(columns):
         return False
     values = excerpt.values(columns)
-    running = np.flatnonzero(are_sorted(values, schema.ordered[columns], WHOLE))
+    counts_up = schema.are(Kind.NUMERIC, columns) & (
+        (values[:, 1] == values[:, 0] + 1) | (values[:, 1] == values[:, 0] - 1)
+    )
+    years = (values[:, 0] > _YEARS[0]) & (values[:, 0] < _YEARS[1])
+    running = np.flatnonzero(are_sorted(values, schema.ordered[columns], WHOLE) & (years | ~counts_up))
     return any(_is_clock(excerpt, columns[each], values[each]) for each in running)
 
 
