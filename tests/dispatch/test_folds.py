@@ -387,3 +387,9 @@ def test_a_class_that_the_table_is_stored_by_keeps_its_effect():
 
 def test_patients_who_are_numbered_anew_in_each_centre():
     assert not {"age", "id"} & set(significant(rank(public("geepack/respiratory"), "treat")))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_with_many_values_in_only_one_table_is_no_key():
+    table = public("wooldridge/traffic2")
+    assert compare(table[:54], table[54:]).groups == "row order"

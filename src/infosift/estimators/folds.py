@@ -83,4 +83,5 @@ def corrected(
         kept = np.divide(gain, found.gain, out=np.ones(len(gain)), where=found.gain > gain)
         p_value, variance = np.maximum(p_value, found.p_value), np.maximum(variance, found.variance * kept)
     score = np.where(within & (p_value > _ESTABLISHED), np.minimum(score, verdicts["local"]), score)
-    return found._replace(gain=gain, chance=gain - score, p_value=p_value, levels=levels, variance=variance)
+    chance = np.maximum(gain - score, 0)
+    return found._replace(gain=gain, chance=chance, p_value=p_value, levels=levels, variance=variance)

@@ -99,6 +99,8 @@ class GroupKey:
         if len(self.order) < _MOSTLY_PRESENT * sampled or np.count_nonzero(self.same) < _FEWEST_PAIRS:
             return False
         groups = np.append(0, np.cumsum(~self.same))
+        if groups[-1] + 1 < _FEWEST_GROUPS:
+            return False
         complete = sampled == excerpt.schema.rows
         sizes = np.bincount(groups if complete else groups[self.order % 2 == 0])
         drawn = sizes.sum()
