@@ -34,6 +34,8 @@ _FORGETFUL = -0.15
 """The correlation of neighbouring quarters is -0.25 if they are independent, and 0.1 in a random walk."""
 _AT_ONCE = 2_000_000
 _FEWEST_ROWS = 12
+_GLIDING = 0.7
+"""A correlation of neighbours that slow series have, and tables stored by class seldom do."""
 _NEARLY = 0.03
 """Of a column's variance, in its distance from its sorted self."""
 _SMOOTH = 6
@@ -87,7 +89,10 @@ class RowOrder:
         if self._is_sorted(own)[0]:
             in_time = self._has_clock or (not schema.classes[target] and self.is_series)
             return self._has_long_memory(columns) & in_time
-        in_time = schema.identifier[columns] | self._has_clock | (schema.ordered[columns] & self.is_series)
+        (scores,) = self.excerpt.scores(own)
+        glides = np.mean((scores[1:] * scores[:-1])[self.excerpt.neighbours]) > _GLIDING
+        in_time = schema.identifier[columns] | self._has_clock
+        in_time |= (schema.ordered[columns] | glides) & self.is_series
         return ~self._is_sorted(columns) | (self._has_long_memory(own) & in_time)
 
     def _has_long_memory(self, columns: np.ndarray) -> np.ndarray:
@@ -112,7 +117,7 @@ class RowOrder:
             values, ordered = self.excerpt.values(own), self.excerpt.schema.ordered[own]
             found = are_sorted(values, ordered, WHOLE)
             nearly = ordered & ~found & go_one_way(self.excerpt.scores(own), np.arange(self._rows), _NEARLY)
-            if nearly.any() and not self._has_clock:
+            if nearly.any() and self.excerpt.rows.target is not None and not self._has_clock:
                 found |= nearly
             return found | are_sorted(values, ordered, self._sorting.starts) if self._sorting else found
 
