@@ -8,6 +8,14 @@ from infosift.pipeline.dependence.sorting import Stretches
 LEAST_CORRELATION = 0.03
 
 
+def even_starts(rows: int, pieces: int) -> np.ndarray:
+    return np.arange(pieces) * rows // pieces
+
+
+def stretch_means(scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    return np.add.reduceat(scores, starts, axis=1) / np.diff(starts, append=scores.shape[1])
+
+
 def neighbours_agree(scores: np.ndarray, neighbours: np.ndarray, sure: float) -> np.ndarray:
     pairs, products = int(np.count_nonzero(neighbours)), scores[:, :-1] * scores[:, 1:]
     return are_correlated(
@@ -69,7 +77,7 @@ def windows_differ(scores: np.ndarray, starts: np.ndarray, sure: float) -> np.nd
 
 def go_one_way(scores: np.ndarray, starts: np.ndarray, slack: float = 0.1) -> np.ndarray:
     """The means of the stretches that begin at `starts` are nearly in order."""
-    means = np.add.reduceat(scores, starts, axis=1) / np.diff(starts, append=scores.shape[1])
+    means = stretch_means(scores, starts)
     ascending = np.sort(means)
     misfit = np.minimum(*(((means - each) ** 2).sum(axis=1) for each in (ascending, ascending[:, ::-1])))
     return misfit < slack * (means * means).sum(axis=1)

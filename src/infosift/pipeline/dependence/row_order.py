@@ -13,8 +13,10 @@ from infosift.lazy import lazy
 from infosift.pipeline.dependence.correlation import (
     LEAST_CORRELATION,
     agree_within,
+    even_starts,
     go_one_way,
     neighbours_agree,
+    stretch_means,
     windows_differ,
 )
 from infosift.pipeline.dependence.excerpt import Excerpt
@@ -97,13 +99,12 @@ class RowOrder:
 
     def _has_long_memory(self, columns: np.ndarray) -> np.ndarray:
         """Neighbouring quarters of a window may be alike. With few rows, that cannot be ruled out."""
-        quarters = np.arange(4 * WINDOWS) * self._rows // (4 * WINDOWS)
+        quarters = even_starts(self._rows, 4 * WINDOWS)
 
         def find(own: np.ndarray) -> np.ndarray:
             if self._rows < 2 * len(quarters):
                 return np.ones(len(own), bool)
-            sums = np.add.reduceat(self.excerpt.scores(own), quarters, axis=1)
-            means = (sums / np.diff(quarters, append=self._rows)).reshape(len(own), WINDOWS, 4)
+            means = stretch_means(self.excerpt.scores(own), quarters).reshape(len(own), WINDOWS, 4)
             means -= means.mean(axis=2, keepdims=True)
             lagged = (means[..., 1:] * means[..., :-1]).sum(axis=(1, 2))
             return lagged > _FORGETFUL * (means * means).sum(axis=(1, 2))
@@ -116,9 +117,11 @@ class RowOrder:
         def find(own: np.ndarray) -> np.ndarray:
             values, ordered = self.excerpt.values(own), self.excerpt.schema.ordered[own]
             found = are_sorted(values, ordered, WHOLE)
-            nearly = ordered & ~found & go_one_way(self.excerpt.scores(own), np.arange(self._rows), _NEARLY)
-            if nearly.any() and self.excerpt.rows.target is not None and not self._has_clock:
-                found |= nearly
+            if self.excerpt.rows.target is not None:
+                nearly = go_one_way(self.excerpt.scores(own), np.arange(self._rows), _NEARLY)
+                nearly &= ordered & ~found
+                if nearly.any() and not self._has_clock:
+                    found |= nearly
             return found | are_sorted(values, ordered, self._sorting.starts) if self._sorting else found
 
         return self._each("sorted", columns, find)

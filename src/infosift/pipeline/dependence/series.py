@@ -2,7 +2,12 @@
 
 import numpy as np
 
-from infosift.pipeline.dependence.correlation import agree_within, neighbours_agree
+from infosift.pipeline.dependence.correlation import (
+    agree_within,
+    even_starts,
+    neighbours_agree,
+    stretch_means,
+)
 from infosift.pipeline.dependence.excerpt import bounded_scores
 from infosift.pipeline.dependence.sorting import WINDOWS, Stretches
 
@@ -30,17 +35,12 @@ def is_series(values: np.ndarray, positions: np.ndarray, *, ordered: bool) -> bo
     if not ordered:
         _, firsts, labels = np.unique(values, return_index=True, return_inverse=True)
         values = firsts[labels]
-    starts = _even_starts(len(values), min(WINDOWS, len(values)))
-    means = np.add.reduceat(scores[0], starts) / np.diff(starts, append=len(values))
+    (means,) = stretch_means(scores, even_starts(len(values), min(WINDOWS, len(values))))
     changes = np.count_nonzero(values[1:] != values[:-1])
     if changes < _FEWEST_CHANGES or _runs_one_way(values) or _runs_one_way(means):
         return False
-    stretches = Stretches(_even_starts(len(values), round(len(values) / _STRETCH)), sloping=True)
+    stretches = Stretches(even_starts(len(values), round(len(values) / _STRETCH)), sloping=True)
     return bool(agree_within(scores, neighbours, _SURE_LOCALLY, stretches)[0])
-
-
-def _even_starts(rows: int, pieces: int) -> np.ndarray:
-    return np.arange(pieces) * rows // pieces
 
 
 def _runs_one_way(values: np.ndarray) -> bool:
