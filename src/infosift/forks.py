@@ -85,9 +85,11 @@ def _stop_compiling(locks: ExitStack) -> bool:
 
 
 def _start_arrow() -> None:
-    """Arrow's first allocation holds a lock, and follows the very imports that the fork has waited for."""
+    """Arrow's first allocation and computation hold locks, and follow the imports that were waited for."""
     with suppress(KeyError, AttributeError):
-        sys.modules["pyarrow"].allocate_buffer(1)
+        arrow = sys.modules["pyarrow"]
+        arrow.allocate_buffer(1)
+        sys.modules["pyarrow.compute"].dictionary_encode(arrow.nulls(1, arrow.large_string()))
 
 
 def _abandon_set_up() -> None:
