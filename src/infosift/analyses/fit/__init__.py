@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any, Unpack
 
 import numpy as np
 
 from infosift.analyses.assumptions import assumed
-from infosift.analyses.fit.candidates import request
+from infosift.analyses.fit.candidates import Request, request
 from infosift.analyses.fit.cautions import cautions, check_sample, check_weighted, nothing_applies
 from infosift.analyses.fit.dependence import dependence_in, rows_with_values, variation_of
 from infosift.analyses.fit.describing import Describer
@@ -29,7 +30,7 @@ from infosift.results.fitting import Fitting
 from infosift.table.batch import Kind
 from infosift.table.cells import is_frequency_table
 from infosift.table.likeness import caseless
-from infosift.units import unit_of
+from infosift.units import Unit, unit_of
 
 _NAMES_LISTED = 20
 
@@ -78,23 +79,43 @@ def fit(
         refuse_value_counts("data", data, "pass data.to_dict()")
 
     with open_dataset(data, options, roles={"counts": counts}, only=column) as dataset:
-        chosen, rows = _column_and_rows(dataset)
-        as_labels = caseless(chosen.name) in {
-            caseless(str(name)) for name in listed(options.get("categorical"))
-        }
-        step = None if resolution is None else float(resolution)
-        reading = Reading(step, wanted.wants_counts, as_labels, options.get("decimal"))
-        recording, name = record(chosen, reading), chosen.name
-        recording.missing += rows.without_target
-        candidates, observations = wanted.families(recording.sample), round(recording.sample.rows)
-        check_sample(recording, name, candidates, trials)
-        if rows.weighting:  # The notices stay those of the rows themselves.
-            chosen = chosen.weighted(rows.weighting)
-            recording.sample = record(chosen, reading).sample
-            check_weighted(recording, name)
-        sample, strata = recording.sample, stratify(recording.sample)
-        dependence = dependence_in(dataset, chosen, recording.drawn)
-        variation = variation_of(dataset, chosen, dependence, recording, strata)
+        fit_one = partial(
+            _fit_column,
+            wanted=wanted,
+            trials=trials,
+            resolution=resolution,
+            order_by=order_by,
+            unit=unit,
+            options=options,
+        )
+        return fit_one(dataset)
+
+
+def _fit_column(
+    dataset: Dataset,
+    *,
+    wanted: Request,
+    trials: int | None,
+    resolution: float | None,
+    order_by: str,
+    unit: Unit,
+    options: Options,
+) -> Fitting:
+    chosen, rows = _column_and_rows(dataset)
+    as_labels = caseless(chosen.name) in {caseless(str(name)) for name in listed(options.get("categorical"))}
+    step = None if resolution is None else float(resolution)
+    reading = Reading(step, wanted.wants_counts, as_labels, options.get("decimal"))
+    recording, name = record(chosen, reading), chosen.name
+    recording.missing += rows.without_target
+    candidates, observations = wanted.families(recording.sample), round(recording.sample.rows)
+    check_sample(recording, name, candidates, trials)
+    if rows.weighting:  # The notices stay those of the rows themselves.
+        chosen = chosen.weighted(rows.weighting)
+        recording.sample = record(chosen, reading).sample
+        check_weighted(recording, name)
+    sample, strata = recording.sample, stratify(recording.sample)
+    dependence = dependence_in(dataset, chosen, recording.drawn)
+    variation = variation_of(dataset, chosen, dependence, recording, strata)
 
     estimates, skipped = fit_all(candidates, sample, variation)
     if not estimates:
