@@ -63,3 +63,15 @@ def test_a_q_far_short_of_one_is_read_as_part_of_a_model_and_says_so(run):
     printed = run("measure", "0.5,0.5", "0.2,0.2", "--format", "json").json
     assert printed["kl_divergence"] == pytest.approx(math.log(2.5))
     assert "Q sums to 0.4" in printed["notices"][0]
+
+
+@pytest.mark.parametrize("q", ["-5,-125,-inf", "q.csv"])
+def test_logits_may_start_with_a_minus_sign(run, tmp_path, q):
+    (tmp_path / "q.csv").write_text("logit\n0\n-120\n-inf\n")
+    printed = run("measure", "--log", "-1,-1,-inf", q, "--normalize", "--format", "json").json
+    assert printed["kl_divergence"] == pytest.approx(60 - math.log(2))
+
+
+def test_logs_that_fall_short_may_be_logits(run):
+    (notice,) = run("measure", "0,-inf", "-2,-2", "--log", "--format", "json").json["notices"]
+    assert "Q sums to 0.270671" in notice and "logits" in notice

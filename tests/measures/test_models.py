@@ -187,3 +187,28 @@ def test_unsound_random_variables_are_refused():
 
 def test_poles_at_both_ends_against_the_uniform():
     assert kl_divergence(stats.beta(0.3, 0.3), stats.uniform()) == close(-stats.beta(0.3, 0.3).entropy())
+
+
+@pytest.mark.parametrize("kappa", [1e-3, 2, 5000])
+@pytest.mark.parametrize(("direction", "start"), [(0, -np.pi), (0, 0), (1, -np.pi), (-3.1, 0), (20, 0.3)])
+def test_an_angle_against_the_uniform_on_any_turn_of_the_circle(kappa, direction, start):
+    angle, circle = stats.vonmises(kappa, direction), stats.uniform(start, 2 * np.pi)
+    log_i0 = mpmath.log(mpmath.besseli(0, kappa))
+    expected = float(kappa * mpmath.besseli(1, kappa) / mpmath.besseli(0, kappa) - log_i0)
+    assert kl_divergence(angle, circle) == pytest.approx(expected, rel=1e-8)
+    assert kl_divergence(circle, angle) == pytest.approx(float(log_i0), rel=1e-8)
+    assert cross_entropy(angle, circle) == pytest.approx(np.log(2 * np.pi))
+    on_the_line = js_divergence(stats.vonmises_line(kappa), stats.uniform(-np.pi, 2 * np.pi))
+    assert js_divergence(angle, circle) == pytest.approx(on_the_line, rel=1e-8)
+
+
+def test_two_angles_share_a_circle():
+    resultant = mpmath.besseli(1, 2) / mpmath.besseli(0, 2)
+    expected = mpmath.log(mpmath.besseli(0, 5) / mpmath.besseli(0, 2)) + resultant * (2 - 5 * mpmath.cos(6))
+    assert kl_divergence(stats.vonmises(2, -3), stats.vonmises(5, 3)) == pytest.approx(float(expected))
+    assert kl_divergence(stats.vonmises(2), stats.uniform(0, np.pi)) == np.inf
+
+
+def test_a_listed_tail_that_has_underflowed_rules_nothing_out():
+    model = stats.poisson(1)
+    assert kl_divergence(model, model.pmf(range(400))) == pytest.approx(0, abs=1e-14)

@@ -26,6 +26,7 @@ def measure(
     normalize: bool | None = None,
     base: float | None = None,
     pointwise: bool = False,
+    log: bool = False,
     **file_options: Any,
 ) -> Measurement:
     """A string is a path. `file_options` say how to read it, as for the other analyses."""
@@ -50,15 +51,14 @@ def measure(
         calls |= {
             each.__name__: partial(each, *sides) for each in (cross_entropy, kl_divergence, js_divergence)
         }
-    totals = {name: float(call(normalize=normalize, base=base)) for name, call in calls.items()}
-    if normalize is None and q is not None and (listed := _total(sides[1])) < 1 - SLACK:
+    options: dict[str, Any] = {"normalize": normalize, "base": base, "log": log}
+    totals = {name: float(call(**options)) for name, call in calls.items()}
+    if normalize is None and q is not None and (listed := _total(sides[1], log)) < 1 - SLACK:
         provenance["notices"] += (
             f"Q sums to {listed:g}, so it was read as a model with the rest on outcomes that are not listed. "
-            "If it holds weights, pass normalize=True.",
+            f"If it holds {'logits' if log else 'weights'}, pass normalize=True.",
         )
-    terms = {
-        name: _labelled(call(normalize=normalize, base=base, pointwise=True)) for name, call in calls.items()
-    }
+    terms = {name: _labelled(call(**options, pointwise=True)) for name, call in calls.items()}
     outcomes = tuple(dict.fromkeys(outcome for each in terms.values() for outcome in each))
     return Measurement(
         unit=unit.name,
@@ -70,8 +70,9 @@ def measure(
     )
 
 
-def _total(side: Distribution) -> float:
-    return sum(side.values() if isinstance(side, Mapping) else side)
+def _total(side: Distribution, log: bool) -> float:
+    numbers = list(side.values() if isinstance(side, Mapping) else side)
+    return float(np.sum(np.exp(numbers) if log else numbers))
 
 
 def _labelled(terms: Any) -> dict[str, float]:

@@ -10,7 +10,7 @@ import click
 
 import infosift
 from infosift.cli import flags
-from infosift.cli.lists import ListingCommand, split_lists
+from infosift.cli.lists import ListingCommand, TypedListsCommand, split_lists
 from infosift.criteria import CRITERIA
 from infosift.estimators.methods import COUNTED_METHODS, METHODS
 
@@ -151,17 +151,20 @@ def compare(reference: str, current: str, fail_on_change: bool, **given: Any) ->
 
 
 @command.command(
+    cls=TypedListsCommand,
     epilog=_examples(
         "measure 0.5,0.25,0.25 --base 2",
         "measure rain=0.9,sun=0.1 sun=0.5,rain=0.5 --pointwise",
         "measure observed.csv model.csv --normalize",
-    )
+        "measure 2,0,-1 -1,0,-inf --log --normalize",
+    ),
 )
 @click.argument("p")
 @click.argument("q", required=False)
 @click.option(
     "--normalize/--no-normalize", default=None, help="Take counts; or take the numbers as they are."
 )
+@click.option("--log", is_flag=True, help="Take natural logs; with --normalize, logits.")
 @click.option("--pointwise", is_flag=True, help="Also give each outcome's term.")
 @flags.showing
 @flags.reading

@@ -25,6 +25,14 @@ class ListingCommand(click.Command):
         return super().parse_args(ctx, args)
 
 
+class TypedListsCommand(click.Command):
+    """A typed list may start with a minus sign. A space in front keeps click from taking it for a flag."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        lists = re.compile(r"-(\d|\.|inf).*,", re.IGNORECASE)
+        return super().parse_args(ctx, [f" {word}" if lists.match(word) else word for word in args])
+
+
 def _is_value(word: str) -> bool:
     return not re.match(r"--|-[A-Za-z]", word)
 

@@ -3,9 +3,12 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from infosift.kernels.measures import CROSS_ENTROPY, JS, KL
 from infosift.measures.arrays import along_axis
 from infosift.measures.labels import aligned, listed
+from infosift.measures.logs import measure_log_rows, terms_of_log_rows
 from infosift.measures.rows import measure_rows, terms_of_rows
 from infosift.measures.variables import is_model, unwrapped
 from infosift.measures.weights import check_normalize
@@ -19,6 +22,7 @@ def entropy(
     base: float | None = None,
     normalize: bool | None = None,
     pointwise: bool = False,
+    log: bool = False,
 ) -> Any:
     """H(p) = -sum p log p (Shannon 1948). For a continuous model it is the differential entropy.
 
@@ -30,13 +34,14 @@ def entropy(
         normalize: By default p must sum to 1 within 1%, and the rounding is scaled away. True takes counts
             or weights, and False uses the numbers exactly as given.
         pointwise: Return each outcome's term instead of their sum.
+        log: The numbers are natural logs of probabilities. With `normalize=True` they are logits.
 
     >>> entropy([0.5, 0.25, 0.25], base=2)
     1.5
     >>> entropy([[8, 8], [16, 0]], base=2, normalize=True)
     array([1., 0.])
     """
-    return _measure(CROSS_ENTROPY, p, p, axis, base, normalize, pointwise)
+    return _measure(CROSS_ENTROPY, p, p, axis, base, normalize, pointwise, log)
 
 
 def cross_entropy(
@@ -47,6 +52,7 @@ def cross_entropy(
     base: float | None = None,
     normalize: bool | None = None,
     pointwise: bool = False,
+    log: bool = False,
 ) -> Any:
     """H(p, q) = -sum p log q: the mean cost of coding draws from p with a code made for q.
 
@@ -55,7 +61,7 @@ def cross_entropy(
     >>> cross_entropy([1, 0], [0.25, 0.75], base=2)
     2.0
     """
-    return _measure(CROSS_ENTROPY, p, q, axis, base, normalize, pointwise)
+    return _measure(CROSS_ENTROPY, p, q, axis, base, normalize, pointwise, log)
 
 
 def kl_divergence(
@@ -66,6 +72,7 @@ def kl_divergence(
     base: float | None = None,
     normalize: bool | None = None,
     pointwise: bool = False,
+    log: bool = False,
 ) -> Any:
     """KL(p || q) = sum p log(p / q) (Kullback and Leibler 1951): what is lost by using the model q for p.
 
@@ -78,8 +85,10 @@ def kl_divergence(
     >>> from scipy import stats
     >>> kl_divergence(stats.norm(1, 1), stats.norm(0, 1))
     0.5
+    >>> round(kl_divergence([3, 3], [0, -1000], log=True, normalize=True), 2)
+    499.31
     """
-    return _measure(KL, p, q, axis, base, normalize, pointwise)
+    return _measure(KL, p, q, axis, base, normalize, pointwise, log)
 
 
 def js_divergence(
@@ -90,6 +99,7 @@ def js_divergence(
     base: float | None = None,
     normalize: bool | None = None,
     pointwise: bool = False,
+    log: bool = False,
 ) -> Any:
     """JS(p, q) = [KL(p || m) + KL(q || m)] / 2, where m = (p + q) / 2 (Lin 1991). It is at most one bit.
 
@@ -99,7 +109,7 @@ def js_divergence(
     >>> js_divergence([1, 0], [0, 1], base=2)
     1.0
     """
-    return _measure(JS, p, q, axis, base, normalize, pointwise)
+    return _measure(JS, p, q, axis, base, normalize, pointwise, log)
 
 
 def _measure(
@@ -110,6 +120,7 @@ def _measure(
     base: float | None,
     normalize: bool | None,
     pointwise: bool,
+    log: bool,
 ) -> Any:
     nats = unit_of(base).nats
     check_normalize(normalize)
@@ -117,13 +128,16 @@ def _measure(
     if is_model(p) or is_model(q):
         from infosift.measures.models import measure_models
 
-        answer, labels = measure_models(measure, p, q, axis, normalize, pointwise)
+        answer, labels = measure_models(measure, p, q, axis, normalize, pointwise, log)
     else:
         first = listed("p", p)
         if q is p:
             p, q, labels = first.weights, first.weights, first
         else:
-            p, q, labels = aligned(first, listed("q", q), axis)
-        on_rows = partial(terms_of_rows if pointwise else measure_rows, measure, normalize=normalize)
-        answer = along_axis(on_rows, p, q, axis)
+            p, q, labels = aligned(first, listed("q", q), axis, absent=-np.inf if log else 0)
+        if log:
+            on_rows = terms_of_log_rows if pointwise else measure_log_rows
+        else:
+            on_rows = terms_of_rows if pointwise else measure_rows
+        answer = along_axis(partial(on_rows, measure, normalize=normalize), p, q, axis)
     return labels.labelled(answer / nats, axis)

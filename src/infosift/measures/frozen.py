@@ -1,6 +1,7 @@
 """A distribution object, such as scipy's frozen ones, behind one small interface."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,11 @@ class KnownDistribution:
     """scipy's name, for scipy's own families."""
     parameters: dict[str, float]
 
+    @property
+    def turn(self) -> float | None:
+        """The length of the circle, for an angle whose density scipy repeats along the whole line."""
+        return 2 * math.pi * self.parameters["scale"] if self.family == "vonmises" else None
+
     def log_probability(self, x: np.ndarray) -> np.ndarray:
         """The log of the mass or density."""
         name = "pmf" if self.discrete else "pdf"
@@ -34,6 +40,23 @@ class KnownDistribution:
                 logs[within] = np.log(getattr(self.frozen, name)(x[within]))
         # Far tails overflow to NaN, and poles to infinity. The sums check that no mass went with them.
         return np.where(logs < np.inf, logs, -np.inf)
+
+
+def on_one_turn(p: KnownDistribution, q: KnownDistribution) -> tuple[KnownDistribution, KnownDistribution]:
+    """Each angle on the turn of its circle that best covers the other's support."""
+    first = _cut_open(p, q)
+    return first, first if q is p else _cut_open(q, first)
+
+
+def _cut_open(model: KnownDistribution, other: KnownDistribution) -> KnownDistribution:
+    if (turn := model.turn) is None:
+        return model
+    if math.isclose(other.high - other.low, turn, rel_tol=1e-12):
+        return replace(model, low=other.low, high=other.high)
+    centred = model.parameters["loc"] - turn / 2
+    earliest, latest = sorted((other.low, other.high - turn))
+    low = min(max(centred, earliest), latest)
+    return replace(model, low=low, high=low + turn)
 
 
 def model_of(name: str, frozen: Any) -> KnownDistribution:

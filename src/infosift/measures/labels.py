@@ -62,8 +62,8 @@ def _has_margins(table: Listed) -> bool:
     )
 
 
-def aligned(p: Listed, q: Listed, axis: int | None) -> tuple[np.ndarray, np.ndarray, Listed]:
-    """The weights of both in one order, with 0 for a label that one lacks, and the answer's labels."""
+def aligned(p: Listed, q: Listed, axis: int | None, absent: float) -> tuple[np.ndarray, np.ndarray, Listed]:
+    """The weights of both in one order, with `absent` for a label that one lacks, and the answer's labels."""
     if not p.axes and not q.axes:
         return p.weights, q.weights, p
     dimensions = max(p.weights.ndim, q.weights.ndim)
@@ -72,7 +72,7 @@ def aligned(p: Listed, q: Listed, axis: int | None) -> tuple[np.ndarray, np.ndar
     if p.axes and q.axes:
         shared = range(dimensions) if len(p.axes) == len(q.axes) else [outcomes]
         for along in shared:
-            p, q = _on_all_labels(p, q, min(along, len(p.axes) - 1), min(along, len(q.axes) - 1))
+            p, q = _on_all_labels(p, q, min(along, len(p.axes) - 1), min(along, len(q.axes) - 1), absent)
     elif p.axes:
         p = _by_position("p", p, "q", min(outcomes, len(p.axes) - 1))
     else:
@@ -81,13 +81,13 @@ def aligned(p: Listed, q: Listed, axis: int | None) -> tuple[np.ndarray, np.ndar
     return p.weights, q.weights, widest
 
 
-def _on_all_labels(p: Listed, q: Listed, p_axis: int, q_axis: int) -> tuple[Listed, Listed]:
+def _on_all_labels(p: Listed, q: Listed, p_axis: int, q_axis: int, absent: float) -> tuple[Listed, Listed]:
     p_labels, q_labels = p.axes[p_axis], q.axes[q_axis]
     if p.pandas and q.pandas and p_labels.equals(q_labels):
         return p, q
     p_places, q_places = _places("p", p_labels), _places("q", q_labels)
     labels = list(p_places | q_places)
-    return _reordered(p, p_axis, labels, p_places), _reordered(q, q_axis, labels, q_places)
+    return _reordered(p, p_axis, labels, p_places, absent), _reordered(q, q_axis, labels, q_places, absent)
 
 
 def _by_position(name: str, side: Listed, other: str, axis: int) -> Listed:
@@ -111,8 +111,10 @@ def _places(name: str, labels: Any) -> dict[Any, int]:
     return places
 
 
-def _reordered(side: Listed, axis: int, labels: list[Any], places: dict[Any, int]) -> Listed:
+def _reordered(
+    side: Listed, axis: int, labels: list[Any], places: dict[Any, int], absent: float = 0
+) -> Listed:
     order = np.array([places.get(label, -1) for label in labels])
-    weights = side.weights.take(order, axis)
-    weights.swapaxes(0, axis)[order < 0] = 0
+    weights = side.weights.take(order, axis).astype(np.result_type(side.weights, absent), copy=False)
+    weights.swapaxes(0, axis)[order < 0] = absent
     return replace(side, weights=weights, axes=(*side.axes[:axis], labels, *side.axes[axis + 1 :]))

@@ -5,17 +5,17 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import xlogy
 
 from infosift.errors import InputError
 from infosift.kernels.measures import CROSS_ENTROPY, JS, KL, SHORTFALL
 from infosift.measures.arrays import along_axis, check_axis
 from infosift.measures.closed_forms import known_divergence, known_entropy
-from infosift.measures.frozen import KnownDistribution, model_of
+from infosift.measures.frozen import KnownDistribution, model_of, on_one_turn
 from infosift.measures.labels import Listed, listed
+from infosift.measures.logs import as_log_probabilities
 from infosift.measures.multivariate import between_normals, is_multivariate_normal
 from infosift.measures.quadrature import total_over_outcomes
-from infosift.measures.terms import terms_of_logs
+from infosift.measures.terms import listed_terms, terms_of_logs, visible
 from infosift.measures.variables import is_model
 from infosift.measures.weights import as_probabilities, check_rows
 
@@ -24,7 +24,7 @@ _ROUNDING = 1e-13  # of the sum of a model's probabilities
 
 
 def measure_models(
-    measure: int, p: Any, q: Any, axis: int | None, normalize: bool | None, pointwise: bool
+    measure: int, p: Any, q: Any, axis: int | None, normalize: bool | None, pointwise: bool, log: bool
 ) -> tuple[np.ndarray, Listed]:
     """The answer in nats, and whose labels it takes."""
     if is_multivariate_normal(p) and is_multivariate_normal(q) and not pointwise:
@@ -34,6 +34,7 @@ def measure_models(
         second = first if q is p else model_of("q", q)
         if first.discrete != second.discrete:
             raise InputError("One of p and q is discrete and the other continuous. Give two of a kind.")
+        first, second = on_one_turn(first, second)
         if pointwise:
             return _terms_between(measure, first, second)
         return np.array(_between(measure, first, second)), Listed(np.empty(0))
@@ -46,8 +47,14 @@ def measure_models(
             "probabilities of the same bins (differences of its cdf), or use infosift.fit on the data."
         )
     logs = model.log_probability(_outcomes(table_name, table, axis))
+    as_logs = partial(
+        as_log_probabilities if log else _logs_of_weights,
+        table_name,
+        normalize=normalize,
+        may_fall_short=table_name == "q",
+    )
     on_rows = partial(_against_table, measure, logs, model_name == "p", normalize, pointwise)
-    return along_axis(lambda rows, _: on_rows(rows), table.weights, table.weights, axis), table
+    return along_axis(lambda rows, _: on_rows(as_logs(rows)), table.weights, table.weights, axis), table
 
 
 def _between(measure: int, p: KnownDistribution, q: KnownDistribution) -> float:
@@ -89,7 +96,7 @@ def _terms_between(measure: int, p: KnownDistribution, q: KnownDistribution) -> 
             "List the ones that you want, as in p.pmf(range(20)), and pass normalize=False."
         )
     outcomes = np.unique(np.concatenate([np.arange(model.low, model.high + 1) for model in models]))
-    terms = _plain_terms(measure, p.log_probability(outcomes), q.log_probability(outcomes))
+    terms = listed_terms(measure, visible(p.log_probability(outcomes)), q.log_probability(outcomes))
     return terms, Listed(terms, ([int(x) if x.is_integer() else x for x in outcomes.tolist()],))
 
 
@@ -107,41 +114,41 @@ def _outcomes(name: str, table: Listed, axis: int | None) -> np.ndarray:
     return labels.astype(float)
 
 
+def _logs_of_weights(
+    name: str, rows: np.ndarray, normalize: bool | None, *, may_fall_short: bool
+) -> np.ndarray:
+    if may_fall_short and normalize is None:
+        check_rows(name, rows, None, may_fall_short=True)
+        totals = rows.sum(axis=1, keepdims=True, dtype=float)
+        rows = rows / np.where(1 - totals > SHORTFALL, 1, totals)
+    else:
+        rows = as_probabilities(name, rows, normalize)
+    with np.errstate(divide="ignore"):
+        return np.log(rows)
+
+
 def _against_table(
     measure: int,
     logs: np.ndarray,
     model_first: bool,
     normalize: bool | None,
     pointwise: bool,
-    rows: np.ndarray,
+    log_rows: np.ndarray,
 ) -> np.ndarray:
     """The model keeps its own probabilities. What it puts on unlisted outcomes meets a 0 in the table."""
     unlisted = 1 - np.exp(logs).sum()
     unlisted = unlisted if unlisted > _ROUNDING else 0.0
-    if model_first and normalize is None:
-        check_rows("q", rows, None, may_fall_short=True)
-        totals = rows.sum(axis=1, keepdims=True, dtype=float)
-        rows = rows / np.where(1 - totals > SHORTFALL, 1, totals)
-    else:
-        rows = as_probabilities("q" if model_first else "p", rows, normalize)
-    with np.errstate(divide="ignore"):
-        log_p, log_q = (logs, np.log(rows)) if model_first else (np.log(rows), logs)
+    log_p, log_q = (visible(logs), log_rows) if model_first else (log_rows, logs)
     if pointwise:
-        return _plain_terms(measure, log_p, log_q)
+        return listed_terms(measure, log_p, log_q)
 
     values = terms_of_logs(measure, log_p, log_q).sum(axis=1)
     if model_first and unlisted and measure != JS:
-        return np.full(len(rows), np.inf)
-    shortfall = 1 - rows.sum(axis=1)
+        return np.full(len(log_rows), np.inf)
+    shortfall = 1 - np.exp(log_rows).sum(axis=1)
     shortfall[np.abs(shortfall) < _ROUNDING] = 0
     if measure == JS:
         return values + (unlisted + shortfall * (normalize is None)) * math.log(2) / 2
     if measure == KL:
         return values + (shortfall if model_first else unlisted - shortfall)
     return values
-
-
-def _plain_terms(measure: int, log_p: np.ndarray, log_q: np.ndarray) -> np.ndarray:
-    if measure != KL:
-        return terms_of_logs(measure, log_p, log_q)
-    return terms_of_logs(CROSS_ENTROPY, log_p, log_q) + xlogy(np.exp(log_p), np.exp(log_p))

@@ -13,7 +13,7 @@ import numpy as np
 from infosift.errors import InputError
 from infosift.kernels.measures import JS, KL
 from infosift.measures.frozen import KnownDistribution, model_of
-from infosift.measures.terms import terms_of_logs
+from infosift.measures.terms import terms_of_logs, visible
 
 Rule = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From the panels' starts and stops to their totals: 3 x panels, for the measure, p and q."""
@@ -70,7 +70,7 @@ def _unsettled(reason: str) -> InputError:
 def _values(measure: int, p: KnownDistribution, q: KnownDistribution, x: np.ndarray) -> np.ndarray:
     log_p = p.log_probability(x)
     log_q = log_p if q is p else q.log_probability(x)
-    terms = terms_of_logs(measure, log_p, log_q)
+    terms = terms_of_logs(measure, visible(log_p), log_q)
     lost = np.isinf(terms) & (q.low <= x) & (x <= q.high)
     if lost.any():
         # Within its support q is 0 either in truth, or because its tail has underflowed or met an end.
@@ -86,7 +86,9 @@ def _centres(model: KnownDistribution) -> np.ndarray:
     """Points where the mass is. scipy finds the quantiles of some discrete families by a sum without end."""
     with np.errstate(all="ignore"):
         if not model.discrete:
-            return model.frozen.ppf(np.arange(1, 8) / 8)
+            octiles = model.frozen.ppf(np.arange(1, 8) / 8)
+            turns = (octiles[3] - model.low) // model.turn * model.turn if model.turn else 0
+            return octiles - turns
         anchor = next((end for end in (model.low, model.high) if np.isfinite(end)), None)
         if anchor is None:
             return np.array([model.frozen.ppf(0.5)])

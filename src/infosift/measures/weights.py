@@ -56,7 +56,7 @@ def check_rows(name: str, rows: np.ndarray, normalize: bool | None, *, may_fall_
     if wrong.any():
         row, position = np.argwhere(wrong)[0]
         raise InputError(
-            f"{_row_name(name, rows, row)} has {rows[row, position]:g} at position {position}. "
+            f"{row_name(name, rows, row)} has {rows[row, position]:g} at position {position}. "
             "Probabilities must be finite and at least 0; write 0 for an outcome that cannot happen."
         )
     with np.errstate(over="ignore"):
@@ -67,7 +67,7 @@ def check_rows(name: str, rows: np.ndarray, normalize: bool | None, *, may_fall_
         wrong = totals == (0 if normalize else np.inf)
     if wrong.any():
         row = wrong.argmax()
-        found = f"{_row_name(name, rows, row)} sums to {totals[row]:g}"
+        found = f"{row_name(name, rows, row)} sums to {totals[row]:g}"
         if totals[row] == 0:
             raise InputError(
                 f"{found}, so it is no distribution. Give some outcome a weight, or leave it out."
@@ -90,5 +90,5 @@ def as_probabilities(name: str, rows: np.ndarray, normalize: bool | None) -> np.
     return rows / rows.sum(axis=1, keepdims=True)
 
 
-def _row_name(name: str, rows: np.ndarray, row: int | np.integer) -> str:
+def row_name(name: str, rows: np.ndarray, row: int | np.integer) -> str:
     return name if len(rows) == 1 else f"Distribution {row} of {name}"
