@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from infosift.families.family import Family, at_zero
+from infosift.families.family import Family, at_zero, grid
 from infosift.families.folds import Variation
 from infosift.families.model import Model
 from infosift.families.newton import Minimum, minimize, minimize_by_simplex, minimize_whole
@@ -118,7 +118,9 @@ def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> _
         return family.collapsed(rest, *model_at(minimum.point).params)
 
     def descend(start: Sequence[float] | np.ndarray) -> Minimum:
-        found = minimize(loss, np.array([*start, *zeros], dtype=float), solved=family.solved and closed)
+        tried = grid(*np.atleast_2d(start).T, *zeros) if np.ndim(start) > 1 else None
+        point = [*start, *zeros] if tried is None else tried[loss(tried).argmin()]
+        found = minimize(loss, np.array(point, dtype=float), solved=family.solved and closed)
         doubtful = family.rugged or not (found.converged or collapsed(found))
         if not (doubtful and len(found.point) and np.isfinite(found.loss)):
             return found

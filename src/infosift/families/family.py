@@ -22,6 +22,7 @@ class Search(NamedTuple):
     decode: Callable[..., tuple[Any, ...]]
     """From coordinates to parameters. It broadcasts."""
     starts: Sequence[Sequence[float] | np.ndarray]
+    """A search sets out from each. Of one that is a `grid`, it takes the likeliest point."""
     corners: Sequence[tuple[float, ...]] = ()
     """Parameters that may be best, but that no smooth search reaches."""
 
@@ -110,6 +111,11 @@ class Family:
 
 def arguments(params: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in params.items())
+
+
+def grid(*coordinates: Any) -> np.ndarray:
+    """Points x coordinates, from each coordinate's values or its one value."""
+    return np.column_stack(np.broadcast_arrays(*coordinates))
 
 
 def from_zero(coordinate: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The default families, and the names that they answer to."""
 
-from infosift.families import counts, mixture, positive, real, trials
+from infosift.families import counts, extreme, mixture, positive, real, trials
 from infosift.families.family import Family
 
 FAMILIES: dict[str, type[Family]] = {
@@ -33,6 +33,8 @@ FAMILIES: dict[str, type[Family]] = {
         positive.Lomax,
         positive.Pareto,
         positive.Beta,
+        extreme.GeneralisedExtreme,
+        extreme.GeneralisedPareto,
     )
 }
 
