@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+MISSING = "(missing)"
+"""The label of the rows that have no value."""
+
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -73,12 +73,13 @@ command.command_class = ListingCommand
     )
 )
 @flags.files
-@click.option("--column", metavar="NAME", help="The column to fit, if there are several.")
+@click.option("--column", metavar="NAME", help="The column to fit; by default, each numeric one.")
 @flags.counts
 @click.option("--family", "families", multiple=True, metavar="NAME...", help="Try only these families.")
 @click.option("--trials", type=int, metavar="N", help="The binomial's number of trials, if it is known.")
 @click.option("--resolution", type=float, metavar="STEP", help="The step of the values; 0 fits densities.")
 @click.option("--order-by", type=str.lower, metavar="SCORE", help="aic (the default), bic or kl.")
+@flags.slicing
 @flags.shared
 def fit(files: tuple[str, ...], **given: Any) -> None:
     """Find a column's distribution, and say how well it fits."""
@@ -96,6 +97,7 @@ def fit(files: tuple[str, ...], **given: Any) -> None:
 @click.option("--given", multiple=True, metavar="NAME...", help="Score what each column adds to these.")
 @flags.scoring(METHODS)
 @flags.counts
+@flags.slicing
 @flags.shared
 def rank(files: tuple[str, ...], **given: Any) -> None:
     """Rank the columns by what each tells about a target."""

@@ -41,6 +41,16 @@ files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
 target = click.option("--target", required=True, metavar="NAME", help="The column to be explained.")
 counts = click.option("--counts", metavar="NAME", help="A column that says how many each row stands for.")
 
+slicing = together(
+    click.option("--by", metavar="NAME", help="Give a result for each value of this column."),
+    click.option(
+        "--every",
+        type=str.lower,
+        metavar="PERIOD",
+        help="If --by holds dates, give one for each day, week, month, quarter or year.",
+    ),
+)
+
 typing = together(
     _names("--columns", "Use only these columns."),
     _names("--ignore", "Leave these columns out."),

@@ -6,7 +6,16 @@ from infosift.pipeline.options import Options
 
 _OWN_KEYWORDS = "alpha base bins column counts criterion families k method min_effect normalize order_by"
 _KEYWORDS = "|".join(
-    [*Options.__annotations__, *_OWN_KEYWORDS.split(), "given", "resolution", "target", "trials"]
+    [
+        *Options.__annotations__,
+        *_OWN_KEYWORDS.split(),
+        "by",
+        "every",
+        "given",
+        "resolution",
+        "target",
+        "trials",
+    ]
 )
 _RENAMED = {"families": "--family", "engine": "--scheduler", "k": "-k"}
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from infosift.engines import Engine, running
-from infosift.errors import InputError, check_whole, suggestion
+from infosift.errors import InputError, check_choice, check_whole, suggestion
 from infosift.kernels.threads import limit_threads
 from infosift.lazy import lazy
 from infosift.pipeline.options import ENGINE_OPTIONS, FILE_OPTIONS, Options, check_options, chosen
@@ -21,8 +21,9 @@ from infosift.sources.buffers import strings
 from infosift.sources.labels import respelled
 from infosift.sources.source import Request, Source, Table
 from infosift.table.batch import Batch, Kind, Labels, width
+from infosift.table.calendar import PERIODS
 from infosift.table.likeness import caseless
-from infosift.table.rows import column_of, joined, spans, take_rows, with_block
+from infosift.table.rows import column_of, joined, picked_columns, spans, take_rows, with_block
 
 ROW_ORDER = "row order"
 _NAMES_LISTED = 12
@@ -41,6 +42,8 @@ class Dataset:
     """What `groups=` says, if it is no column."""
     ranks_groups: bool = False
     """The column of groups is also one of those to analyse."""
+    every: str | None = None
+    """The period into which the dates of the role "by" are cut."""
 
     @property
     def declares_groups(self) -> bool:
@@ -51,6 +54,19 @@ class Dataset:
         """The positions of the columns to analyse."""
         roles = [at for role, at in self.roles.items() if not (role == "groups" and self.ranks_groups)]
         return np.delete(np.arange(len(self.table.names)), roles)
+
+    def picked(self, positions: np.ndarray) -> "Dataset":
+        """Only these columns, which ascend, and the roles that they have."""
+        table, places = self.table, {old: new for new, old in enumerate(positions.tolist())}
+        table = replace(
+            table,
+            names=[table.names[old] for old in places],
+            kinds=[table.kinds[old] for old in places],
+            batches=table.batches.map(partial(picked_columns, positions=positions)),
+        )
+        roles = {role: places[old] for role, old in self.roles.items() if old in places}
+        declared = tuple(places[old] for old in self.declared_numeric if old in places)
+        return replace(self, table=table, roles=roles, declared_numeric=declared)
 
     def provenance(self, *notices: str) -> dict[str, Any]:
         """The fields that every result takes from its input, with the analysis's own notices."""
@@ -69,6 +85,7 @@ class Given(NamedTuple):
     notices: list[str]
     groups: Literal[False, "row order"] | None = None
     """What `groups=` says, if it is no column."""
+    every: str | None = None
 
 
 @contextmanager
@@ -79,12 +96,13 @@ def open_dataset(
     roles: Mapping[str, Any] | None = None,
     only: Any = None,
     check_width: Callable[[int], None] | None = None,
+    every: str | None = None,
 ) -> Iterator[Dataset]:
     """`roles` holds column names or sequences, and None for those not given. `only` overrides `columns=`."""
     check_options(options)
     options = options if only is None else {**options, "columns": only}
     takes_all = options.get("columns") is None and options.get("ignore") is None
-    given = take_arguments(data, options, roles or {}, check_width if takes_all else None)
+    given = take_arguments(data, options, roles or {}, check_width if takes_all else None, every)
     if check_width:
         check_width(len(_request(given, options).columns))
     with engine_for(options, given.source) as engine:
@@ -92,8 +110,13 @@ def open_dataset(
 
 
 def take_arguments(
-    data: Any, options: Options, roles: Mapping[str, Any], check_width: Callable[[int], None] | None = None
+    data: Any,
+    options: Options,
+    roles: Mapping[str, Any],
+    check_width: Callable[[int], None] | None = None,
+    every: str | None = None,
 ) -> Given:
+    _check_every(every, roles.get("by"))
     roles = {**roles, "groups": options.get("groups"), "weights": options.get("weights")}
     names = {role: value for role, value in roles.items() if isinstance(value, str | Number | np.generic)}
     sequences = {role: value for role, value in roles.items() if value is not None and role not in names}
@@ -118,7 +141,15 @@ def take_arguments(
     named = {role: _position_for(role, name, source) for role, name in names.items()}
     _check_clashes(named, source)
     apart = {role: _one_column(role, values, source) for role, values in sequences.items()}
-    return Given(source, named, apart, notices, groups)
+    return Given(source, named, apart, notices, groups, every)
+
+
+def _check_every(every: str | None, by: Any) -> None:
+    if every is None:
+        return
+    check_choice("every", every, PERIODS)
+    if by is None:
+        raise InputError(f'every="{every}" needs dates. Name their column with by=.')
 
 
 def _groups_without_a_column(groups: object, source: Source) -> Literal[False, "row order"] | None:
@@ -153,10 +184,10 @@ def _keyword(role: str) -> str:
 
 
 def _check_clashes(named: Mapping[str, int], source: Source) -> None:
-    """To be given the groups is to ask what holds within a group, so those two may share a column."""
+    """To be given the groups is to ask what holds within a group, and months have blocks of days."""
     for one, other in combinations(named, 2):
         first, second = _keyword(one), _keyword(other)
-        if named[one] != named[other] or {first, second} == {"given", "groups"}:
+        if named[one] != named[other] or {first, second} in ({"given", "groups"}, {"by", "groups"}):
             continue
         name = source.names[named[one]]
         if first == second:
@@ -180,19 +211,24 @@ def load(given: Given, options: Options, engine: Engine) -> Dataset:
     places = {role: request.columns.index(position) for role, position in given.named.items()}
     for role, column in given.apart.items():
         places[role] = len(table.names)
-        table = _beside(table, role, column, options)
+        table = _beside(table, role, column, options, is_local=role == "by" and given.every is not None)
+    if given.every and not table.kinds[places["by"]].ordered:
+        from infosift.sources.text.label_dates import with_dates
+
+        table = with_dates(table, places["by"], request)
     if options.get("fold_case"):
         table = replace(table, batches=table.batches.map(partial(_in_lower_case, kinds=table.kinds)))
     if given.notices:
         table = replace(table, notices=(*given.notices, *table.notices))
     declared = tuple(request.columns.index(at) for at in request.numeric if at in request.columns)
     ranks_groups = "groups" in given.named and given.named["groups"] in _chosen_columns(given, options)
-    return Dataset(table, engine, places, source.paths, declared, given.groups, ranks_groups)
+    return Dataset(table, engine, places, source.paths, declared, given.groups, ranks_groups, given.every)
 
 
 def _given_numbered_groups(given: Given, request: Request, table: Table) -> set[int]:
     """Their numbers are labels. As a quantity, they would put groups with near numbers in one stratum."""
-    shared = {at for role, at in given.named.items() if role != "groups" and at == given.named.get("groups")}
+    others = (at for role, at in given.named.items() if role not in ("groups", "by"))
+    shared = {at for at in others if at == given.named.get("groups")}
     return {at for at in shared - request.numeric if table.kinds[request.columns.index(at)] == Kind.NUMERIC}
 
 
@@ -224,7 +260,8 @@ def _request(given: Given, options: Options) -> Request:
     wanted = columns if isinstance(columns, range) else sorted({*columns, *given.named.values()})
     if not wanted:
         raise InputError(f"No column of {source.label} is left to use. Check columns= and ignore=.")
-    return _with_conventions(Request(wanted, categorical, numeric), options)
+    local = frozenset([given.named["by"]] if given.every and "by" in given.named else [])
+    return _with_conventions(Request(wanted, categorical, numeric, local=local), options)
 
 
 def _with_conventions(request: Request, options: Options) -> Request:
@@ -292,12 +329,13 @@ def _one_column(role: str, values: Any, table: Source) -> Source:
     return source
 
 
-def _beside(table: Table, role: str, source: Source, options: Options) -> Table:
+def _beside(table: Table, role: str, source: Source, options: Options, *, is_local: bool) -> Table:
     """The table with one more column, which was given on its own. Options call it by its role."""
     categorical, numeric = (
         frozenset([0] if role in listed(options.get(kind)) else []) for kind in ("categorical", "numeric")
     )
-    request = _with_conventions(Request([0], categorical, numeric), options)
+    local = frozenset([0] if is_local else [])
+    request = _with_conventions(Request([0], categorical, numeric, local=local), options)
     with running(progress=False) as here:
         column = source.load(request, here)
         if column.rows != table.rows:

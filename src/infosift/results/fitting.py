@@ -199,3 +199,8 @@ class Fitting(Result):
             }
             for fit in self.fits
         ]
+
+    def slice_records(self) -> list[dict[str, Any]]:
+        """The best fit alone, with the names of those that tie with it."""
+        ties = "; ".join(fit.family for fit in self.fits[1:] if fit.tied)
+        return [{"rows": self.rows, "missing": self.missing, **self.records()[0], "tied": ties}]

@@ -70,6 +70,10 @@ class Result(ABC):
     def records(self) -> list[dict[str, Any]]:
         """The rows of the main table, for pandas and CSV."""
 
+    def slice_records(self) -> list[dict[str, Any]]:
+        """Its rows in a table of many slices."""
+        return self.records()
+
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
         assumed = {"groups": self.groups, "effective_rows": self.effective_rows} if self.has_rows else {}

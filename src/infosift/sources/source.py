@@ -22,6 +22,8 @@ class Request:
     decimal: str | None = None
     day_first: bool | None = None
     """Both say how to read text as numbers or dates."""
+    local: frozenset[int] = frozenset()
+    """Their times stay as the clocks of their zone showed them. All others are converted to UTC."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ class Typed(NamedTuple):
     block: Block
     mixed: bool = False
     """Labels made of numbers and text, as spreadsheets give, which are typed as the cells of a file are."""
+    local: Callable[[], Typed] | None = None
+    """For times that were converted to UTC, gives them as the clocks of their own zone showed them."""
 
 
 class Unusable(InputError):
@@ -100,7 +103,8 @@ def from_arrow(column: pa.Array | pa.ChunkedArray) -> Typed:
     if types.is_boolean(kind):
         return Typed(Kind.BOOLEAN, labels.from_booleans(flags(array), valid=present(array)))
     if types.is_temporal(kind):
-        return Typed(Kind.DATE, _moments(array)[:, None])
+        local = partial(_local_times, array) if getattr(kind, "tz", None) else None
+        return Typed(Kind.DATE, _moments(array)[:, None], local=local)
     if types.is_integer(kind):
         numbers = values(array, f"{'i' if types.is_signed_integer(kind) else 'u'}{kind.byte_width}")
         if types.is_uint64(kind):
@@ -177,6 +181,12 @@ def _moments(array: pa.Array) -> np.ndarray:
     family = "M" if pa.types.is_date(kind) or pa.types.is_timestamp(kind) else "m"
     ticks = values(array, f"i{kind.byte_width}").astype(np.int64, copy=False)
     return (with_gaps(ticks, ~present(array)) if array.null_count else ticks).view(f"{family}8[{unit}]")
+
+
+def _local_times(array: pa.Array) -> Typed:
+    import pyarrow.compute as pc
+
+    return from_arrow(pc.local_timestamp(array))
 
 
 def _bytes_as_labels(array: pa.Array) -> Labels:

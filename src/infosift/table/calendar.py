@@ -1,5 +1,6 @@
-"""Where a date falls in the week, the year and the day."""
+"""Where a date falls in the week, the year and the day, and which period it belongs to."""
 
+import datetime
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
@@ -64,3 +65,13 @@ def part_codes(dates: np.ndarray) -> np.ndarray:
         own[:] = part.of_hours(moments.view(np.int64))
         own[absent] = part.values
     return codes
+
+
+PERIODS: dict[str, Callable[[datetime.date], str]] = {
+    "day": lambda day: f"{day.year:04}-{day.month:02}-{day.day:02}",
+    "week": lambda day: "{:04}-W{:02}".format(*day.isocalendar()),
+    "month": lambda day: f"{day.year:04}-{day.month:02}",
+    "quarter": lambda day: f"{day.year:04}-Q{(day.month + 2) // 3}",
+    "year": lambda day: f"{day.year:04}",
+}
+"""The label of the period that holds a day. ISO weeks start on Monday, in the year of their Thursday."""

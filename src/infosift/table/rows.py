@@ -47,6 +47,21 @@ def with_block(batch: Batch, block: Block) -> Batch:
     return Batch(batch.rows, (*batch.blocks, block))
 
 
+def picked_columns(batch: Batch, positions: np.ndarray) -> Batch:
+    """Only these columns, which ascend, without a copy."""
+    blocks: list[Block] = []
+    first = 0
+    for block in batch.blocks:
+        start, stop = positions.searchsorted([first, first + width(block)])
+        own, first = positions[start:stop] - first, first + width(block)
+        if len(own) == width(block):
+            blocks.append(block)
+        elif len(own) and not isinstance(block, Labels | Worded):
+            runs = np.split(own, np.flatnonzero(np.diff(own) > 1) + 1)
+            blocks += [block[:, run[0] : run[-1] + 1] for run in runs]
+    return Batch(batch.rows, tuple(blocks))
+
+
 def spans(sizes: Sequence[int]) -> list[slice]:
     """Where each of several consecutive pieces lies."""
     ends = np.cumsum(sizes).tolist()

@@ -163,7 +163,7 @@ def test_categorical_makes_numbers_labels():
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        ({"name": list("abcde"), "age": range(5)}, {}, 'column=: "age" and "name"'),
+        ({"name": list("abcde"), "town": list("aabbc")}, {}, 'column=: "name" and "town"'),
         ([1, 2, 3, 4, INF], {}, "holds inf"),
         ([np.nan] * 6, {}, "missing in every row"),
         (np.arange(9).astype("datetime64[D]"), {}, "dates"),

@@ -17,22 +17,20 @@ from infosift.analyses.fit.drawing import Drawing
 from infosift.analyses.fit.frequencies import Column
 from infosift.analyses.fit.ranking import ORDERS, fit_all, in_order, shares_zeros
 from infosift.analyses.fit.sampling import Reading, record
+from infosift.analyses.fit.slices import fit_each
 from infosift.errors import InputError, check_choice, check_whole
 from infosift.families.entropy import entropy_of
 from infosift.families.strata import stratify
 from infosift.families.verdict import judge_all
-from infosift.phrases import listing
 from infosift.pipeline.count_series import refuse_value_counts
 from infosift.pipeline.dataset import Dataset, listed, open_dataset
 from infosift.pipeline.options import Options
 from infosift.pipeline.rows import UsedRows, rows_that_count
 from infosift.results.fitting import Fitting
-from infosift.table.batch import Kind
+from infosift.results.slices import Slices
 from infosift.table.cells import is_frequency_table
 from infosift.table.likeness import caseless
 from infosift.units import Unit, unit_of
-
-_NAMES_LISTED = 20
 
 
 @np.errstate(all="ignore")  # far from an optimum, overflow is expected
@@ -45,21 +43,25 @@ def fit(
     trials: int | None = None,
     resolution: float | None = None,
     order_by: str = "aic",
+    by: Any = None,
+    every: str | None = None,
     base: float | None = None,
     **options: Unpack[Options],
-) -> Fitting:
+) -> Fitting | Slices:
     """Fit distributions to one column by minimum KL(data || model), rank them, and test each.
 
     Args:
         data: A sequence of values, a dict from each value to its count, a table, or its path. Labels such
             as 0-5, 10+ and <0.01 are intervals.
-        column: The column to fit, if there are several.
+        column: The column to fit. By default each numeric one is, and `result[name]` is its own result.
         counts: A column's name, or a sequence: how many rows each row stands for.
         families: Names, scipy families, frozen distributions or tables of probabilities. By default, every
             built-in family that can describe the data.
         trials: The binomial's and the beta-binomial's n, if it is known.
         resolution: The step that values were rounded to. By default it is detected; 0 fits densities.
         order_by: "aic", "bic" or "kl".
+        by: A column's name, or a sequence. `result[label]` is then the fit to the rows with one value.
+        every: If `by` holds dates, a fit for each "day", "week", "month", "quarter" or "year".
         base: 2 gives bits. Log-likelihood, AIC and BIC always use natural logs.
 
     >>> kicks = fit([0, 1, 2, 3, 4], counts=[109, 65, 22, 3, 1])
@@ -78,7 +80,8 @@ def fit(
     elif counts is None:
         refuse_value_counts("data", data, "pass data.to_dict()")
 
-    with open_dataset(data, options, roles={"counts": counts}, only=column) as dataset:
+    roles = {"counts": counts, "by": by}
+    with open_dataset(data, options, roles=roles, only=column, every=every) as dataset:
         fit_one = partial(
             _fit_column,
             wanted=wanted,
@@ -88,7 +91,7 @@ def fit(
             unit=unit,
             options=options,
         )
-        return fit_one(dataset)
+        return fit_each(dataset, fit_one)
 
 
 def _fit_column(
@@ -158,26 +161,8 @@ def _check_resolution(resolution: Any) -> None:
 
 def _column_and_rows(dataset: Dataset) -> tuple[Column, UsedRows]:
     """Only weights need a pass of their own to check the rows."""
-    table, position = dataset.table, _only_column(dataset)
+    table, position = dataset.table, int(dataset.features[0])
     if "weights" not in dataset.roles:
         return Column.of(table, position, dataset.roles.get("counts")), rows_that_count(table)
     rows = rows_with_values(dataset, position)
     return Column(table, position, rows.parts, rows.stored), rows
-
-
-def _only_column(dataset: Dataset) -> int:
-    table, features = dataset.table, dataset.features
-    if len(features) == 0:
-        role = "counts" if "counts" in dataset.roles else "weights"
-        raise InputError(
-            f"The only column is the {role}. Name the values with column=, and their {role} with {role}=."
-        )
-    if len(features) > 1 and "groups" in dataset.roles:
-        features = features[features != dataset.roles["groups"]]
-    if len(features) > 1:
-        numbers_first = sorted(features, key=lambda position: table.kinds[position] is not Kind.NUMERIC)
-        names = listing([f'"{table.names[position]}"' for position in numbers_first], _NAMES_LISTED)
-        pair = len(features) == 2 and not dataset.roles
-        hint = " If one of them counts the rows, name it with counts=." if pair else ""
-        raise InputError(f"There are {len(features):,} columns. Choose one with column=: {names}.{hint}")
-    return int(features[0])

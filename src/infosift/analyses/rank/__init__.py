@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -9,16 +11,18 @@ import numpy as np
 from infosift.analyses.assessment import Assessment, assess
 from infosift.analyses.notes import notes_of
 from infosift.analyses.rank.given import conditioned, given_roles, with_notes_on_given
+from infosift.analyses.slices import by_slice
 from infosift.dispatch.scores import Scores, scores
 from infosift.errors import InputError
 from infosift.estimators.binned import best_first
 from infosift.estimators.interval import Interval, interval
-from infosift.estimators.methods import METHODS, method_named
+from infosift.estimators.methods import METHODS, Method, method_named
 from infosift.kernels.threads import thread_count
-from infosift.pipeline.dataset import open_dataset
+from infosift.pipeline.dataset import Dataset, open_dataset
 from infosift.pipeline.options import Options
 from infosift.results.deferred import Rows
 from infosift.results.ranking import RankedColumn, Ranking
+from infosift.results.slices import Slices
 from infosift.table.batch import Kind
 from infosift.units import Unit, unit_of
 
@@ -35,9 +39,11 @@ def rank(
     method: str = "auto",
     bins: int | None = None,
     counts: Any = None,
+    by: Any = None,
+    every: str | None = None,
     base: float | None = None,
     **options: Unpack[Options],
-) -> Ranking:
+) -> Ranking | Slices:
     """Rank the columns of a table by their mutual information with the target.
 
     `data` is a path, a frame, an array or a dict of columns. `target`, and `counts` for rows that stand
@@ -51,18 +57,30 @@ def rank(
     `bins` fixes the number of equal-frequency bins for numbers and dates. `given` names one column or
     several, and each other column is then scored by what it adds to them, I(column; target | given).
 
+    `by` is a column's name or a sequence, and `result[label]` is then the ranking on the rows with one value.
+    If it holds dates, `every` gives one for each "day", "week", "month", "quarter" or "year".
+
     >>> best = rank("examples/weather.csv", "play", method="plugin", base=2).columns[0]
     >>> best.name, round(best.gain, 3)
     ('outlook', 0.247)
     """
     unit, chosen = unit_of(base), method_named(method, METHODS, bins)
-    roles = given_roles(given, chosen)
-    with open_dataset(data, options, roles={"target": target, "counts": counts, **roles}) as dataset:
-        known = [dataset.roles[role] for role in roles]
-        assessment = conditioned(assess(dataset, chosen, keep_codes=bool(known)), known)
-        if not chosen.counted:
-            _check_memory(assessment, limit_given=options.get("memory_limit") is not None)
-        found = scores(assessment.relevance, chosen, dataset.engine.memory_limit)
+    conditions = given_roles(given, chosen)
+    limit_given = options.get("memory_limit") is not None
+    rank_one = partial(_rank, method=chosen, conditions=conditions, unit=unit, limit_given=limit_given)
+    roles = {"target": target, "counts": counts, "by": by, **conditions}
+    with open_dataset(data, options, roles=roles, every=every) as dataset:
+        return rank_one(dataset) if by is None else by_slice(dataset, rank_one)
+
+
+def _rank(
+    dataset: Dataset, *, method: Method, conditions: Iterable[str], unit: Unit, limit_given: bool
+) -> Ranking:
+    known = [dataset.roles[role] for role in conditions]
+    assessment = conditioned(assess(dataset, method, keep_codes=bool(known)), known)
+    if not method.counted:
+        _check_memory(assessment, limit_given=limit_given)
+    found = scores(assessment.relevance, method, dataset.engine.memory_limit)
     names = tuple(dataset.table.names[column] for column in known)
     return Ranking(given=names, columns=_columns(assessment, found, unit), **assessment.result_fields(unit))
 

@@ -33,7 +33,7 @@ def summarize(result: Fitting) -> Summary:
     fields = (
         Field("#", lambda fit: str(result.fits.index(fit) + 1), True),
         Field("family", lambda fit: fit.name),
-        Field("parameters", _parameters),
+        Field("parameters", parameters),
         Field("KL", lambda fit: information(fit.kl), True),
         Field("chance", lambda fit: information(fit.chance), True),
         Field("AIC", lambda fit: f"{fit.aic:.1f}", True),
@@ -79,7 +79,7 @@ def _subject(result: Fitting) -> str:
     return f"{subject}, entropy {result.entropy:.3f} {result.unit}"
 
 
-def _parameters(fit: FittedFamily) -> str:
+def parameters(fit: FittedFamily) -> str:
     if fit.family == "randint" and "high" in fit.params:  # scipy's `high` is one past the end.
         return f"{fit.params['low']:.0f} to {fit.params['high'] - 1:.0f}"
     return ", ".join(f"{each.name}={number(each.value)}" for each in fit.parameters if not each.implied)

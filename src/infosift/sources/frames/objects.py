@@ -89,7 +89,8 @@ def from_levels(indexes: np.ndarray, levels: list[Any]) -> Typed:
     if all_are(datetime.timedelta, np.timedelta64):
         return spread(Kind.DATE, levels, "m8[us]", "NaT")
     if all_are(datetime.date, np.datetime64):
-        return spread(Kind.DATE, list(map(_in_utc, levels)), "M8[us]", "NaT")
+        in_utc = spread(Kind.DATE, list(map(_in_utc, levels)), "M8[us]", "NaT")
+        return in_utc._replace(local=lambda: from_levels(indexes, list(map(_without_zone, levels))))
     if all_are(datetime.time):
         since_midnight = [datetime.datetime.combine(datetime.date.min, t, None) for t in levels]
         return spread(
@@ -118,4 +119,8 @@ def spelled(value: object) -> str:
 
 
 def _in_utc(moment: Any) -> Any:
-    return moment.astimezone(datetime.UTC).replace(tzinfo=None) if getattr(moment, "tzinfo", None) else moment
+    return _without_zone(moment.astimezone(datetime.UTC)) if getattr(moment, "tzinfo", None) else moment
+
+
+def _without_zone(moment: Any) -> Any:
+    return moment.replace(tzinfo=None) if getattr(moment, "tzinfo", None) else moment

@@ -119,7 +119,7 @@ def _column(array: Any) -> Typed:
     if isinstance(dtype, pd.PeriodDtype):
         return _column(array.to_timestamp())
     if isinstance(dtype, pd.DatetimeTZDtype):
-        return _column(array.tz_convert(None))
+        return _column(array.tz_convert(None))._replace(local=lambda: _column(array.tz_localize(None)))
     held_as_objects = isinstance(dtype, pd.IntervalDtype) or getattr(dtype, "storage", None) == "python"
     if hasattr(array, "__arrow_array__") and not held_as_objects:
         return from_arrow(array.__arrow_array__())

@@ -73,9 +73,12 @@ def take_column(
     Unless `strict`, a column of only words may be numeric, since other partitions may hold numbers.
     """
     try:
-        column = without_missing(frame.column(index), missing)
+        column = frame.column(index)
     except Unusable as unusable:
         raise unusable.named(name) from None
+    if column.local and position in request.local:
+        column = column.local()
+    column = without_missing(column._replace(local=None) if column.local else column, missing)
     if position in request.categorical:
         return as_categorical(column)
     insisted = position in request.numeric

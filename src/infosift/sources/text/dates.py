@@ -25,6 +25,7 @@ _DATE = (
     rf"(?P<b>\d{{1,2}}|{_MONTH})(?:st|nd|rd|th)?(?:[-/ ]|[.,] ?)(?P<c>\d{{1,2}}|\d{{4}})"
     rf"(?:(?:t|,? +){_CLOCK}{_ZONE})?"
 )
+_OFFSET = r"(?i)(:\d\d(?:\.\d+)?(?: ?[ap]\.?m\.?)?) ?(?:utc|gmt)?[-+]\d\d:?(?:\d\d)?( \d{4})?\s*$"
 _RESPELLED_DATES = {
     r"^([12]\d{3})[-/](\d\d)$": r"\1-\2-01",
     rf"^({_MONTH})(?: (\d{{4}})|-(\d\d|\d{{4}}))$": r"1 \1 \2\3",
@@ -38,6 +39,11 @@ _RESPELLED_TIMES = {
     r"^(\d\d):(\d\d\.\d+)$": r"0:\1:\2",
 }
 _CENTURY_TURNS = 69  # as in strptime: 68 is 2068, and 69 is 1969
+
+
+def without_offsets(texts: pa.Array) -> pa.Array:
+    """Times as written, so that none is converted to UTC."""
+    return pc.replace_substring_regex(texts, _OFFSET, r"\1\2")
 
 
 def read_iso(texts: pa.Array) -> Readings:

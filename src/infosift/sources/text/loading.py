@@ -20,6 +20,7 @@ from infosift.sources.overrides import Missing, as_numeric
 from infosift.sources.source import Request, Table
 from infosift.sources.text.blocks import blocks_of
 from infosift.sources.text.census import Census, census_of, some_numbers
+from infosift.sources.text.dates import without_offsets
 from infosift.sources.text.empty_rows import EmptyRows, notice_on_empty_rows, notice_on_headers
 from infosift.sources.text.forms import FORMS, Form
 from infosift.sources.text.notices import notices_of
@@ -55,12 +56,15 @@ class _Parser:
     names: Sequence[str]
     missing: Missing
     verbatim: frozenset[int]
+    local: frozenset[int]
     is_large: bool
     """The table repays compiling a kernel."""
 
     def __call__(self, partition: TextPartition) -> _Parsed:
         table, spans = partition.read(self.names), _spans(len(self.names))
         columns = table.columns
+        for column in self.local:
+            columns[column] = without_offsets(columns[column])
 
         def stack(span: range) -> ParsedColumns:
             chunks = [chunk for column in span for chunk in columns[column].chunks]
@@ -78,13 +82,12 @@ def load_text(
     partitions: Parts[TextPartition], all_names: Sequence[str], request: Request, conventions: Conventions
 ) -> Table:
     names = [all_names[position] for position in request.columns]
-    categorical, numeric = (
+    categorical, numeric, local = (
         {column for column, position in enumerate(request.columns) if position in chosen}
-        for chosen in (request.categorical, request.numeric)
+        for chosen in (request.categorical, request.numeric, request.local)
     )
-    parser = _Parser(
-        names, Missing.of(request.missing_values), frozenset(categorical), not partitions.is_at_hand
-    )
+    missing = Missing.of(request.missing_values)
+    parser = _Parser(names, missing, frozenset(categorical), frozenset(local), not partitions.is_at_hand)
     parsed = partitions.map(parser).keep(costly=True)
     census = parsed.fold(_census, add, "Reading")
     plans = decide(census, _count_distinct(parsed, census), conventions, categorical, numeric)
@@ -157,10 +160,14 @@ def _batch(parsed: _Parsed, plans: list[Plan], recast: set[int]) -> Batch:
     return Batch(parsed.stacks[0].shape[1], tuple(blocks))
 
 
+def parsed_labels(column: Labels, request: Request) -> ParsedColumns:
+    indexes, spellings = spell(column, Missing.of(request.missing_values))
+    return ParsedColumns((1, len(indexes)), None, np.zeros((1, FORMS), np.int64), indexes[None], spellings)
+
+
 def typed_labels(column: Labels, name: str, request: Request, *, insist: bool, strict: bool) -> Typed:
     """Labels from memory or a typed file, read as the cells of a text file with decimal points would be."""
-    indexes, spellings = spell(column, Missing.of(request.missing_values))
-    stack = ParsedColumns((1, len(indexes)), None, np.zeros((1, FORMS), np.int64), indexes[None], spellings)
+    stack = parsed_labels(column, request)
     census = census_of([stack])
     distinct = {0: len(some_numbers(stack, 0, MOST_CLASSES + 1))}
     conventions = Conventions(request.decimal, request.day_first, decimal_seen=".")

@@ -1,0 +1,128 @@
+"""From `by=` and `every=` to the slices' labels, and to the slice of each row."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from infosift.errors import InputError
+from infosift.phrases import MISSING
+from infosift.pipeline.dataset import Dataset
+from infosift.pipeline.slicing.order import in_natural_order
+from infosift.sources import labels
+from infosift.sources.buffers import filled, strings, to_arrow
+from infosift.table.batch import Batch, Kind, Labels, Worded
+from infosift.table.calendar import PERIODS
+from infosift.table.cells import stored_numbers
+from infosift.table.rows import column_of
+
+MOST_SLICES = 5_000
+"""Days for 13 years. Each slice's result is held in memory."""
+_CONTENTS = {
+    Kind.NUMERIC: "numbers",
+    Kind.BOOLEAN: "booleans",
+    Kind.CATEGORICAL: "labels",
+    Kind.DATE: "times",
+}
+
+
+class _Labeller(NamedTuple):
+    position: int
+    name: str
+    kind: Kind
+    every: str | None
+
+    def __call__(self, batch: Batch) -> Labels:
+        cells = column_of(batch, self.position)
+        if self.every and (isinstance(cells, Labels) or stored_numbers(cells).dtype.kind != "M"):
+            raise InputError(
+                f'"{self.name}" holds {_CONTENTS[self.kind]}, but every= needs dates, such as 2026-03-31. '
+                "Leave it out to get a slice for each value."
+            )
+        if isinstance(cells, Labels):
+            return cells
+        values = stored_numbers(cells)
+        found = _periods(values, self.every) if self.every else labels.from_numbers(values)
+        return labels.either(found, cells.words) if isinstance(cells, Worded) else found
+
+    def rows_by_label(self, batch: Batch) -> Counter[str]:
+        found = self(batch)
+        rows = np.bincount(found.indexes + 1, minlength=len(found.levels) + 1)
+        used = np.flatnonzero(rows[1:])
+        self.check_count(len(used))
+        counts = Counter(
+            dict(zip(found.levels.take(to_arrow(used)).to_pylist(), rows[used + 1].tolist(), strict=True))
+        )
+        return counts + Counter({MISSING: int(rows[0])})
+
+    def check_count(self, slices: int) -> None:
+        if slices > MOST_SLICES:
+            raise self.too_fine(f"more than {MOST_SLICES:,} slices, which is the limit")
+
+    def too_fine(self, found: str) -> InputError:
+        remedy = "Choose a column with fewer values."
+        if self.kind == Kind.DATE and self.every != "year":
+            remedy = (
+                "Choose a longer period with every=." if self.every else 'Add a period, as in every="month".'
+            )
+        return InputError(f'"{self.name}" would give {found}. {remedy}')
+
+
+@dataclass(frozen=True)
+class Slicing:
+    by: str
+    every: str | None
+    labels: tuple[str, ...]
+    """In their natural order, and then one for the rows that have no value. Each has some rows."""
+    sizes: np.ndarray
+    """The rows, as partitions x slices."""
+    numbers: SliceNumbers
+
+
+class SliceNumbers(NamedTuple):
+    """A step that gives each row of a batch the place of its slice, as int32."""
+
+    labeller: _Labeller
+    labels: tuple[str, ...]
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        import pyarrow.compute as pc
+
+        found = self.labeller(batch)
+        places = pc.index_in(found.levels, value_set=strings(self.labels))
+        return labels.looked_up(filled(places, np.int32, -1), found.indexes, len(self.labels) - 1)
+
+
+def find_slicing(dataset: Dataset) -> Slicing:
+    """One pass, over a dataset that has the role "by"."""
+    table, position, every = dataset.table, dataset.roles["by"], dataset.every
+    labeller = _Labeller(position, table.names[position], table.kinds[position], every)
+    counts = table.batches.collect(labeller.rows_by_label, "Slicing")
+    seen = set().union(*counts)
+    labeller.check_count(len(seen))
+    if seen == {MISSING}:
+        raise InputError(f'"{labeller.name}" is missing in every row. Choose another column for by=.')
+    if len(seen) > max(table.rows / 2, 1) and "counts" not in dataset.roles:
+        raise labeller.too_fine(f"{len(seen):,} slices from only {table.rows:,} rows")
+    if not every and labeller.kind == Kind.DATE and _are_months(seen - {MISSING}):
+        return find_slicing(replace(dataset, every="month"))
+    ordered = (*in_natural_order(seen - {MISSING}), *(seen & {MISSING}))
+    sizes = np.array([[own[label] for label in ordered] for own in counts])
+    return Slicing(labeller.name, every, ordered, sizes, SliceNumbers(labeller, ordered))
+
+
+def _are_months(days: set[str]) -> bool:
+    """A column of months, such as 2026-03, is read as their first days."""
+    return all(re.fullmatch(r"\d{4}-\d\d-01", day) for day in days)
+
+
+def _periods(dates: np.ndarray, every: str) -> Labels:
+    days = labels.from_numbers(dates.astype("M8[D]"))
+    distinct: Any = np.array(days.levels.to_pylist(), "M8[D]")
+    within = distinct.clip(np.datetime64(datetime.date.min), np.datetime64(datetime.date.max))
+    return labels.respelled(days.indexes, strings(map(PERIODS[every], within.tolist())))

@@ -1,0 +1,27 @@
+"""What many results of one kind say together. Each kind has a module of its own name here."""
+
+from infosift.phrases import counted
+from infosift.present import module_for
+from infosift.present.summaries import Field, Summary
+from infosift.results.slices import Slices
+
+
+def summarize(result: Slices) -> Summary:
+    return module_for(result.slices[0].result, __name__).summarize(result)
+
+
+def noun(result: Slices) -> str:
+    """What one slice is."""
+    return "column" if result.by is None else result.every or "slice"
+
+
+def described(result: Slices) -> str:
+    """As in "12 months of date"."""
+    slices = counted(len(result), noun(result))
+    if result.by is not None:
+        slices += f" {'of' if result.every else 'by'} {result.by}"
+    return f"{slices} ({len(result.skipped):,} more skipped)" if result.skipped else slices
+
+
+def label_field(result: Slices) -> Field:
+    return Field(result.every or result.by or "column", lambda each: each.label)

@@ -1,0 +1,58 @@
+"""The best fit to each slice, on one line."""
+
+from collections import Counter
+
+from infosift.phrases import counted, listing
+from infosift.present.summaries import Field, ResultTable, Summary, Tone
+from infosift.present.summaries.fitting import parameters
+from infosift.present.summaries.slices import described, label_field, noun
+from infosift.present.wording import information
+from infosift.results.slices import Slice, Slices
+
+_VERDICTS = {"consistent": "consistent with the data", "close": "close to it", "poor": "poor"}
+_TIES_NAMED = 2
+
+
+def summarize(result: Slices) -> Summary:
+    fields = (
+        label_field(result),
+        Field("rows", lambda each: f"{each.rows:,}", True),
+        Field("best", lambda each: each.best.name),
+        Field("parameters", lambda each: parameters(each.best)),
+        Field("KL", lambda each: information(each.best.kl), True),
+        Field("verdict", lambda each: each.verdict),
+        Field("tied with", _ties, spare=True),
+    )
+    verdicts = Counter(each.verdict for each in result.slices)
+    tally = [
+        f"{meaning} in {verdicts[verdict]:,}" for verdict, meaning in _VERDICTS.items() if verdicts[verdict]
+    ]
+    tone: Tone = "good" if verdicts["consistent"] == len(result) and not result.skipped else "wary"
+    first = result.slices[0]
+    observations = counted(sum(each.rows for each in result.slices), "observation")
+    return Summary(
+        f"{first.column}: {observations} in {described(result)}" if result.by else described(result),
+        f"{_shared_family(result)}The best fit is {listing(tally)}",
+        "bad" if verdicts["poor"] == len(result) else tone,
+        [ResultTable(fields, result.slices, faint=lambda each: each.verdict == "poor")],
+        key=f"KL: of the data from the model, in {result.unit}. tied: the data cannot tell it from the best.",
+    )
+
+
+def _ties(each: Slice) -> str:
+    return listing([fit.name for fit in each.fits[1:] if fit.tied], _TIES_NAMED)
+
+
+def _shared_family(result: Slices) -> str:
+    """The one that would serve for the most slices of a column. Of several, that with the least total AIC."""
+    serves: Counter[str] = Counter()
+    excess: Counter[str] = Counter()
+    for each in result.slices if result.by else ():
+        for fit in each.fits:
+            if fit.tied and fit.verdict != "poor":
+                serves[fit.name] += 1
+                excess[fit.name] += fit.aic - each.best.aic
+    name = min(serves, key=lambda name: (-serves[name], excess[name]), default=None)
+    if name is None or serves[name] < 2:
+        return ""
+    return f"Best or tied in {serves[name]:,} of {counted(len(result), noun(result))}: {name}. "
