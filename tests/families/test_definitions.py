@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from infosift.families.intervals import Intervals
 from infosift.families.model import Model
 from infosift.families.registry import BY_NAME, FAMILIES, spelled
-from infosift.families.sample import Intervals, Sample
+from infosift.families.sample import Sample
 from infosift.families.special import log_rise
 
 PARAMS = {

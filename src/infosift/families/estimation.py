@@ -14,10 +14,20 @@ from infosift.families.newton import Minimum, minimize, minimize_by_simplex, min
 from infosift.families.sample import Sample
 
 _NEGLIGIBLE = 2e-7
+# Under truncation, a family can imitate a simpler one by moving ever more of its mass out of sight.
+_LEAST_SEEN = 1e-7
 
 
 class Unfit(Exception):
     """A family that cannot be ranked. The message is the reason."""
+
+
+@dataclass(frozen=True)
+class Optimum:
+    minimum: Minimum
+    model_at: Callable[[np.ndarray], Model]
+    """From one point's coordinates, or from points x coordinates."""
+    corners: list[Model]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +43,11 @@ class Estimate:
     nearby: Model | None
     """Models a small step away along each coordinate: first all forwards, then all backwards."""
     notes: tuple[str, ...]
+    optimum: Optimum
 
     def penalised(self, charge: float) -> float:
         """AIC for a charge of 2 on each parameter, and BIC for log(rows)."""
         return float(charge * self.estimated - 2 * self.log_likelihood)
-
-
-@dataclass(frozen=True)
-class _Optimum:
-    minimum: Minimum
-    model_at: Callable[[np.ndarray], Model]
-    corners: list[Model]
 
 
 def estimate(
@@ -62,7 +66,7 @@ def estimate(
     optimum = search(*wholes)
     minimum = optimum.minimum
     found = optimum.model_at(minimum.point)
-    sound = bool(minimum.converged) and not family.collapsed(rest, *found.params)
+    sound = bool(minimum.converged) and not (family.collapsed(rest, *found.params) or _hides(found, sample))
     model, logs, total = _likeliest(optimum.corners + [found] * sound, sample)
     if not sound and not -total / sample.rows <= minimum.loss + 1e-6:
         raise Unfit(_failure(found, minimum, rest))
@@ -79,10 +83,11 @@ def estimate(
     cornered = model in optimum.corners and not family.kinked
     regular = not (any(notes) or cornered)
     errors = _standard_errors(nearby, minimum, sample, variation) if nearby and regular else {}
-    return Estimate(model, estimated + with_zeros, logs, total, errors, nearby, tuple(filter(None, notes)))
+    said = tuple(filter(None, notes))
+    return Estimate(model, estimated + with_zeros, logs, total, errors, nearby, said, optimum)
 
 
-def _best_wholes(ranges: list[range], search: Callable[..., _Optimum]) -> list[int]:
+def _best_wholes(ranges: list[range], search: Callable[..., Optimum]) -> list[int]:
     """One whole number at a time, the others held, until none moves."""
     wholes = [choices[0] for choices in ranges]
 
@@ -98,16 +103,17 @@ def _best_wholes(ranges: list[range], search: Callable[..., _Optimum]) -> list[i
     return wholes
 
 
-def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> _Optimum:
+def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> Optimum:
     rest = sample.without_zeros if with_zeros else sample
-    closed = not sample.has_intervals and (sample.step == 0 or (family.discrete and not with_zeros))
-    search = family.search(rest if family.solved else rest.summary, *wholes)
+    complete = not (sample.has_intervals or sample.truncated or sample.uneven)
+    closed = complete and (sample.step == 0 or (family.discrete and not with_zeros))
+    search = family.search(rest if family.solved and complete else rest.summary, *wholes)
     share = sample.zeros / sample.rows if with_zeros else None
 
     def model_at(points: np.ndarray) -> Model:
         coordinates: list[Any] = list(points.T[..., None] if points.ndim > 1 else points)
         p_zero = np.sin(coordinates.pop()) ** 2 if with_zeros else None
-        return Model(family, search.decode(*coordinates), p_zero)
+        return Model(family, search.decode(*coordinates), p_zero, sample.window)
 
     def loss(points: np.ndarray) -> np.ndarray:
         return np.atleast_1d(model_at(points).cross_entropy(sample.summary))
@@ -115,7 +121,8 @@ def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> _
     zeros = [np.arcsin(np.sqrt(share))] if share else []
 
     def collapsed(minimum: Minimum) -> bool:
-        return family.collapsed(rest, *model_at(minimum.point).params)
+        model = model_at(minimum.point)
+        return family.collapsed(rest, *model.params) or _hides(model, sample)
 
     def descend(start: Sequence[float] | np.ndarray) -> Minimum:
         tried = grid(*np.atleast_2d(start).T, *zeros) if np.ndim(start) > 1 else None
@@ -130,7 +137,7 @@ def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> _
     best, *others = map(descend, search.starts)
     if others:
         best = min(best, *others, key=lambda each: (not each.converged or collapsed(each), each.loss))
-    return _Optimum(best, model_at, [Model(family, corner, share) for corner in search.corners])
+    return Optimum(best, model_at, [Model(family, corner, share, sample.window) for corner in search.corners])
 
 
 def _likeliest(models: list[Model], sample: Sample) -> tuple[Any, Any, float]:
@@ -147,7 +154,15 @@ def _likeliest(models: list[Model], sample: Sample) -> tuple[Any, Any, float]:
     return best
 
 
+def _hides(model: Model, sample: Sample) -> bool:
+    """A single parameter, such as the exponential's scale, is well determined by any tail."""
+    several = len(model.family.parameters) - len(model.family.given) > 1
+    return several and sample.trials is None and model.share_seen(sample.summary) < _LEAST_SEEN
+
+
 def _failure(model: Model, minimum: Minimum, sample: Sample) -> str:
+    if _hides(model, sample):
+        return "runs to a limit, with all its mass where no value could be seen"
     if np.isfinite(minimum.loss) and model.family.collapsed(sample, *model.params):
         return "collapses to a spike on a few values"
     return "did not converge"
@@ -167,10 +182,10 @@ def _standard_errors(
     family, size = nearby.family, len(minimum.point)
     information = minimum.hessian
     if family.kinked or variation:
-        logs = nearby.log_likelihoods(sample.summary)
+        logs = nearby.terms(sample.summary)
         scores = (logs[:size] - logs[size:]) / 2
     if family.kinked:
-        information = (scores * sample.summary.weights) @ scores.T / sample.rows
+        information = (scores * sample.summary.signed_weights) @ scores.T / sample.rows
     if information is None:
         return {}
     # The coordinate of an end of the support either does nothing or sits on a kink.

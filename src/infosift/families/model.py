@@ -1,11 +1,16 @@
-"""A family with its parameters, and the one likelihood that values, rounded values and intervals share."""
+"""A family with its parameters, and the one likelihood that all samples share.
 
-from dataclasses import dataclass
+A row's likelihood is the density of its value or the probability of its interval, over the probability that
+it could be seen at all.
+"""
+
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from infosift.families.family import Family
+from infosift.families.intervals import EVERYWHERE
 from infosift.families.sample import Sample
 
 # Where the log density rises and bends less than this across a cell, Simpson's rule is right to 1e-10.
@@ -27,13 +32,19 @@ class Model:
     params: tuple[Any, ...]
     p_zero: Any = None
     """A mass at zero, on top of whatever the family puts there."""
+    window: tuple[float, float] = EVERYWHERE
+    """The probabilities of ranges are conditional on a value in here. A sample brings its own windows."""
 
     def below(self, x: np.ndarray) -> np.ndarray:
         """P(X < x)."""
+        if self.window != EVERYWHERE:
+            return np.exp(self.log_between(np.full(len(x), -np.inf), x))
         return self._with_zero(self._tail(x, above=False), x > 0)
 
     def above(self, x: np.ndarray) -> np.ndarray:
         """P(X >= x), which keeps its digits where it is small."""
+        if self.window != EVERYWHERE:
+            return np.exp(self.log_between(x, np.full(len(x), np.inf)))
         return self._with_zero(self._tail(x, above=True), x <= 0)
 
     def shares(self, edges: np.ndarray) -> np.ndarray:
@@ -41,10 +52,16 @@ class Model:
         return np.exp(self.log_between(np.append(-np.inf, edges), np.append(edges, np.inf)))
 
     def log_between(self, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
-        return self._log_with_zero(self._log_between(lower, upper), (lower <= 0) & (upper > 0))
+        if self.window == EVERYWHERE:
+            return self._log_mass(lower, upper)
+        low, high = self.window
+        logs = self._log_mass(np.append(lower, low).clip(low, high), np.append(upper, high).clip(low, high))
+        return logs[..., :-1] - logs[..., -1:]
 
     def log_likelihoods(self, sample: Sample) -> np.ndarray:
-        """The log probability, or density, of one row of each outcome."""
+        """The log probability, or density, of one row of each outcome, less that of its average window."""
+        if sample.trials is not None:
+            return self._log_successes(sample.values, sample.trials, sample.window)
         x = sample.values
         if sample.step == 0 or self.family.discrete:
             logs = self.family.log_density(x, *self.params)
@@ -53,13 +70,50 @@ class Model:
         if self.p_zero is not None:
             logs = self._log_with_zero(logs if sample.step else np.where(x == 0, -np.inf, logs), x == 0)
         if sample.has_intervals:
-            logs = np.concatenate([logs, self.log_between(*sample.intervals[:2])], axis=-1)
-        return logs
+            logs = np.concatenate([logs, self._log_mass(*sample.intervals[:2])], axis=-1)
+        return logs - self._log_seen(sample)[1] if sample.truncated else logs
+
+    def terms(self, sample: Sample) -> np.ndarray:
+        """The log-likelihoods, and then how each window differs from their mean: see `signed_weights`."""
+        logs = self.log_likelihoods(sample)
+        if not sample.windows_differ:
+            return logs
+        each, mean = self._log_seen(sample)
+        return np.concatenate([logs, each - mean], axis=-1)
+
+    def share_seen(self, sample: Sample) -> float:
+        """Of all values, those that truncation lets through: for windows that differ, the geometric mean."""
+        return float(np.exp(self._log_seen(sample)[1][0])) if sample.truncated else 1.0
+
+    def whole(self) -> "Model":
+        """Of all values, seen or not."""
+        return replace(self, window=EVERYWHERE)
 
     def cross_entropy(self, sample: Sample) -> np.ndarray:
         """In nats a row; infinite for parameters that make no sense."""
         mean = -np.einsum("...i,i", self.log_likelihoods(sample), sample.weights) / sample.rows
         return np.where(np.isfinite(mean), mean, np.inf)
+
+    def _log_seen(self, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+        """The log probability of each window, and its mean over the rows."""
+        lower, upper, rows = sample.windows
+        each = self._log_mass(lower, upper)
+        return each, (each @ rows / rows.sum())[..., None]
+
+    def _log_successes(self, k: np.ndarray, trials: np.ndarray, window: tuple[float, float]) -> np.ndarray:
+        """Each row's trials stand for the first parameter."""
+
+        def log_mass(successes: Any) -> np.ndarray:
+            return self.family.log_density(successes, trials, *self.params[1:])
+
+        def mass(start: float, stop: float) -> Any:
+            return sum(np.exp(log_mass(each)) for each in np.arange(np.ceil(max(start, 0)), stop))
+
+        low, high = window
+        return log_mass(k) - np.log(1 - mass(0, max(low, 0)) if high == np.inf else mass(low, high))
+
+    def _log_mass(self, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+        return self._log_with_zero(self._log_between(lower, upper), (lower <= 0) & (upper > 0))
 
     def _tail(self, x: np.ndarray, *, above: bool) -> np.ndarray:
         low, high = self.family.support
@@ -68,7 +122,9 @@ class Model:
         under = (x < low) | (x == -np.inf) if self.family.discrete else x <= low
         return np.where(under, float(above), np.where(x >= high, float(not above), tail))
 
-    def _log_between(self, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    def _between(self, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+        if (upper == np.inf).all():  # censored lifetimes, for which one tail is enough
+            return self._tail(lower, above=True)
         ends = self._tail(np.concatenate([lower, upper]), above=False)
         start = ends[..., : len(lower)]
         mass = ends[..., len(lower) :] - start
@@ -77,7 +133,10 @@ class Model:
             ends = self._tail(np.concatenate([lower[far], upper[far]]), above=True)
             from_above = ends[..., : far.sum()] - ends[..., far.sum() :]
             mass[..., far] = np.where(start[..., far] > 0.5, from_above, mass[..., far])
-        logs = np.log(mass.clip(0))
+        return mass
+
+    def _log_between(self, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+        logs = np.log(self._between(lower, upper).clip(0))
         low, high = self.family.support
         lost = _any_model(logs < _UNDERFLOWS) & (upper > low) & (lower < high)
         if lost.any():

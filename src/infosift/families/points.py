@@ -6,6 +6,11 @@ from typing import Any
 import numpy as np
 
 from infosift.lazy import lazy
+from infosift.table.value_counts import value_counts
+
+# With this many runs, the summary's optimum is within 1e-8 nats a row of the whole sample's.
+_SUMMARY_RUNS = 160
+_KEPT_AT_EACH_END = 12
 
 
 @dataclass(frozen=True)
@@ -13,6 +18,11 @@ class Points:
     x: np.ndarray
     """Ascending."""
     weights: np.ndarray
+
+    @staticmethod
+    def of(x: np.ndarray, weights: np.ndarray) -> "Points":
+        """From points in any order, which may repeat."""
+        return Points(*value_counts(x, weights))
 
     def average(self, terms: np.ndarray) -> float:
         return np.sum(self.weights * terms) / self.weights.sum()
@@ -50,6 +60,21 @@ class Points:
         """Where each of about this many runs of neighbours begins. Runs are shortest in the tails."""
         after = np.searchsorted(self.ranks, tapered(groups) * self.ranks[-1], side="right")
         return np.union1d(0, after[after < len(self.x)])
+
+    def summary(self) -> "Points":
+        """A few hundred points on which any smooth function has almost the same sum."""
+        x, size = self.x, len(self.x)
+        if size <= 3 * _SUMMARY_RUNS:
+            return self
+        ends = np.geomspace(1, size / 2, 2 * _KEPT_AT_EACH_END).astype(int)
+        ends = np.union1d(ends, np.arange(1, _KEPT_AT_EACH_END))
+        zero = [np.searchsorted(x, 0, side=side) for side in ("left", "right")]
+        # Densities bend sharply near 0 and far out, so no run spans a large ratio either.
+        sizes = np.abs(x[x != 0])
+        ladder = np.geomspace(sizes.min(), sizes.max(), _SUMMARY_RUNS // 2)
+        cuts = [self.group_starts(_SUMMARY_RUNS), ends, size - ends, zero, np.searchsorted(x, ladder)]
+        starts = np.unique(np.concatenate(cuts))
+        return self.condensed(starts[starts < size])
 
     def condensed(self, starts: np.ndarray) -> "Points":
         """Two points for each run, which keep its weight and its first three moments (Gauss's rule)."""

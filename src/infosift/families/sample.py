@@ -1,29 +1,12 @@
 """The data as every family sees it: values and intervals, each with a count."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 
+from infosift.families.intervals import EVERYWHERE, Intervals
 from infosift.families.points import Points
 from infosift.lazy import lazy
-
-# With this many runs, the summary's optimum is within 1e-8 nats a row of the whole sample's.
-_SUMMARY_RUNS = 160
-_KEPT_AT_EACH_END = 12
-
-
-class Intervals(NamedTuple):
-    """Rows known only to lie from `lower` up to, but not including, `upper`."""
-
-    lower: np.ndarray = np.empty(0)
-    upper: np.ndarray = np.empty(0)
-    counts: np.ndarray = np.empty(0)
-
-
-def inner_points(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
-    """The middle of each interval, which for an open one is its infinite end."""
-    return lower / 2 + upper / 2
 
 
 @dataclass(frozen=True)
@@ -42,10 +25,24 @@ class Sample:
     """For unordered labels, what the values 0, 1, 2... stand for."""
     averaged: bool = False
     """Whether there were too many distinct values to hold, so that each here is a mean of neighbours."""
+    censored: bool = False
+    """Whether the intervals were declared as censored values, which makes the data lifetimes."""
+    windows: Intervals = field(default_factory=Intervals)
+    """Under truncation, each range in which a value could be seen, and the rows that it held for."""
+    trials: np.ndarray | None = None
+    """The number of trials behind each value, if it differs by row. Values may then repeat."""
 
     @lazy
     def weights(self) -> np.ndarray:
         return np.concatenate([self.counts, self.intervals.counts])
+
+    @lazy
+    def signed_weights(self) -> np.ndarray:
+        """For `Model.terms`. With these, a sum of squares is the variance of a sum over the rows.
+
+        That is the law of total variance, as a window's term is the mean of its outcomes' terms.
+        """
+        return np.append(self.weights, -self.windows.counts) if self.windows_differ else self.weights
 
     @lazy
     def rows(self) -> float:
@@ -66,6 +63,26 @@ class Sample:
     @property
     def has_densities(self) -> bool:
         return self.step == 0 and len(self.values) > 0
+
+    @property
+    def truncated(self) -> bool:
+        return len(self.windows.counts) > 0
+
+    @property
+    def windows_differ(self) -> bool:
+        return len(self.windows.counts) > 1
+
+    @lazy
+    def window(self) -> tuple[float, float]:
+        """Outside this range no value could be seen."""
+        if not self.truncated:
+            return EVERYWHERE
+        return float(self.windows.lower.min()), float(self.windows.upper.max())
+
+    @lazy
+    def uneven(self) -> bool:
+        """Whether rows were observed in different ways, so that no one histogram describes them."""
+        return self.trials is not None or self.windows_differ or self.overlaps
 
     @lazy
     def zeros(self) -> float:
@@ -88,6 +105,10 @@ class Sample:
         """Whether some interval holds a value or a part of another interval."""
         if not self.has_intervals:
             return False
+        lower, upper, _ = self.intervals
+        held = self.values.searchsorted(upper) - self.values.searchsorted(lower, side="right")
+        if (held > 0).any():
+            return True
         order = np.lexsort((self.upper, self.lower))
         return bool((self.lower[order][1:] < self.upper[order][:-1] - self.step / 4).any())
 
@@ -116,17 +137,10 @@ class Sample:
 
     @lazy
     def summary(self) -> "Sample":
-        """A few hundred values on which any smooth function has almost the same sum."""
-        x, size = self.values, len(self.values)
-        if size <= 3 * _SUMMARY_RUNS:
+        """A few hundred outcomes and windows, on which any smooth function has almost the same sum."""
+        if self.trials is not None:
             return self
-        ends = np.geomspace(1, size / 2, 2 * _KEPT_AT_EACH_END).astype(int)
-        ends = np.union1d(ends, np.arange(1, _KEPT_AT_EACH_END))
-        zero = [np.searchsorted(x, 0, side=side) for side in ("left", "right")]
-        # Densities bend sharply near 0 and far out, so no run spans a large ratio either.
-        sizes = np.abs(x[x != 0])
-        ladder = np.geomspace(sizes.min(), sizes.max(), _SUMMARY_RUNS // 2)
-        cuts = [self._values.group_starts(_SUMMARY_RUNS), ends, size - ends, zero, np.searchsorted(x, ladder)]
-        starts = np.unique(np.concatenate(cuts))
-        nodes = self._values.condensed(starts[starts < size])
-        return replace(self, values=nodes.x, counts=nodes.weights)
+        nodes, intervals, windows = self._values.summary(), self.intervals.summary(), self.windows.summary()
+        if nodes is self._values and intervals is self.intervals and windows is self.windows:
+            return self
+        return replace(self, values=nodes.x, counts=nodes.weights, intervals=intervals, windows=windows)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from infosift.families.intervals import inner_points
 from infosift.families.points import Points
-from infosift.families.sample import Sample, inner_points
+from infosift.families.sample import Sample
 
 _MOST_VALUES = 256
 _MOST_LABELS = 2048

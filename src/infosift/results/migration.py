@@ -77,7 +77,8 @@ def _definition(family: Any, key: str) -> dict[str, Any]:
 
 
 def _sample(sample: Any) -> Any:
-    from infosift.families.sample import Intervals, Sample
+    from infosift.families.intervals import Intervals
+    from infosift.families.sample import Sample
 
     old = vars(sample)
     lower, upper, counts, *_ = old["intervals"]

@@ -9,8 +9,9 @@ from scipy.special import rel_entr
 
 from infosift.analyses.fit.describing import stretch_label
 from infosift.families.definitions import model_of
+from infosift.families.intervals import Intervals
 from infosift.families.model import Model
-from infosift.families.sample import Intervals, Sample
+from infosift.families.sample import Sample
 from infosift.families.strata import between_intervals
 from infosift.results.deferred import Deferred
 from infosift.results.fitting import FittedFamily, Overlay, Picture

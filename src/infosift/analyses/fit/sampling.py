@@ -16,7 +16,8 @@ from infosift.analyses.fit.frequencies import (
 )
 from infosift.analyses.fit.resolution import detect_step, heaps, is_whole, on_grid
 from infosift.errors import InputError
-from infosift.families.sample import Intervals, Sample, inner_points
+from infosift.families.intervals import Intervals, inner_points
+from infosift.families.sample import Sample
 from infosift.pipeline.notices import like_label_notices, missing_code_notices
 from infosift.sources.text.ranges import Range, bounds, parse_range, share_edges
 from infosift.table.batch import Kind
