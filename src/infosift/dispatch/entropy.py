@@ -1,4 +1,4 @@
-"""The entropies that combine two estimators: conditional entropy and cross-entropy."""
+"""The entropies that choose or combine estimators: differential, conditional and cross-entropy."""
 
 from collections.abc import Sequence
 
@@ -40,6 +40,12 @@ def conditional_entropy(y: list[Column], given: list[Column], method: str, engin
     return share * ENTROPY_METHODS[AUTO.name](frequencies, None) + 0.0
 
 
+def differential_entropy(points: np.ndarray, method: Method) -> float:
+    from infosift.estimators import differential, neighbours
+
+    return (neighbours if method == KNN else differential).differential_entropy(points)
+
+
 def cross_entropy(x: list[Column], y: list[Column], method: Method, engine: Engine) -> float:
     """H(X) + KL(X || Y), where H(X) is the differential entropy if the columns are measurements."""
     samples = Samples.of(table_of(x, engine), table_of(y, engine), method)
@@ -57,11 +63,9 @@ def cross_entropy(x: list[Column], y: list[Column], method: Method, engine: Engi
             "x and y mix continuous and discrete columns, whose entropies are on different scales. "
             "Use estimate.kl_divergence, which takes both."
         )
-    from infosift.estimators import neighbours
-
     points = samples.points()
     first, second = (table_of(_of_points(x, side), engine) for side in points)
-    return neighbours.differential_entropy(points[0]) + kl(Samples.of(first, second, method))
+    return differential_entropy(points[0], method) + kl(Samples.of(first, second, method))
 
 
 def _of_points(like: list[Column], points: np.ndarray) -> list[Column]:

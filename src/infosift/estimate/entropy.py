@@ -8,6 +8,7 @@ from infosift.engines import running
 from infosift.errors import InputError, check_choice, check_whole
 from infosift.estimate.interrupting import interruptible
 from infosift.estimators.entropy import ENTROPY_METHODS
+from infosift.estimators.methods import METHODS
 from infosift.pipeline.observations import as_points, observed
 from infosift.pipeline.outcomes import checked_counts, outcome_counts
 from infosift.units import unit_of
@@ -58,23 +59,24 @@ def entropy(
 
 @interruptible
 def differential_entropy(x: Any, *, method: str = "auto", base: float | None = None) -> float:
-    """Estimate the entropy of a density from nearest neighbours. Rows with a missing value are left out.
+    """Estimate the entropy of a density. Rows with a missing value are left out.
 
     It depends on the unit, and can be negative: doubling a column adds log 2.
 
     Args:
         x: Numbers, or dates, which count in seconds. Several columns give their joint entropy.
-        method: "auto" or "knn", which are the same.
+        method: "auto" adds up the columns' own entropies, and takes off what they share.
+            "knn" is the nearest-neighbour formula alone, which reads high on several skewed columns.
         base: 2 for bits. The default is nats.
 
     >>> round(differential_entropy(np.random.default_rng(0).uniform(0, 8, 10_000), base=2), 1)
     3.0
     """
-    from infosift.estimators import neighbours
+    from infosift.dispatch.entropy import differential_entropy as estimated
 
     nats = unit_of(base).nats
     check_choice("method", method, ("auto", "knn"))
     with running() as engine:
         (columns,) = observed(engine, x=x)
     points = as_points("x", columns, "Use estimate.entropy for discrete values.")
-    return neighbours.differential_entropy(points[~np.isnan(points).any(axis=1)]) / nats
+    return estimated(points[~np.isnan(points).any(axis=1)], METHODS[method]) / nats

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import digamma, entr
 
 from infosift.errors import InputError
-from infosift.estimators.density import Axis, along, log_density
+from infosift.estimators.density import Axis, Density, along, log_density
 from infosift.estimators.space import K, Space, neighbour_radii, rounding
 from infosift.estimators.ties import mean_digamma_of_rank, mean_log_volume, rim_of
 
@@ -18,6 +18,7 @@ MOST_COLUMNS = 20
 """Beyond this all points are about equally far apart, and finding the nearest takes quadratic time."""
 
 _BINNED = 'use method="auto"'
+_DISCRETE = "use estimate.entropy"
 
 
 def class_information(x: np.ndarray, classes: np.ndarray) -> float:
@@ -93,16 +94,19 @@ def numeric_information(
 
 def differential_entropy(x: np.ndarray) -> float:
     """h(X) = psi(n) - psi(k) + mean log(volume out to the k-th neighbour) (Kozachenko and Leonenko 1987)."""
-    points = _checked(x, remedy="use estimate.entropy")
+    return checked_density(_checked(x, remedy=_DISCRETE)).entropy()
+
+
+def checked_density(x: np.ndarray) -> Density:
+    """Of any number of columns. Rows that have no density are refused."""
+    points = _finite(x, remedy=_DISCRETE)
     axes = list(map(Axis.of, points.T))
     for axis in axes:
         _check_no_mass(axis)
-    space = Space(along(axes, Axis.placed, points))
+    placed = along(axes, Axis.placed, points)
     if len(axes) > 1:
-        _check_full_rank(space.points)
-    steps = along(axes, Axis.steps, space.points)
-    densities = log_density(space, space.points, steps, _past_heaps(space, steps))
-    return float(np.log([axis.scale for axis in axes]).sum() - densities.mean())
+        _check_full_rank(placed)
+    return Density.of(axes, placed)
 
 
 def divergence(x: np.ndarray, y: np.ndarray) -> float:
@@ -143,14 +147,6 @@ def _own_balls(members: np.ndarray) -> tuple[np.ndarray, ...]:
     return space.points, radii, slack, *space.counts(space.points, radii, slack)
 
 
-def _past_heaps(space: Space, steps: np.ndarray) -> int:
-    """Enough neighbours to see past copied rows and favourite values, which would pass for peaks."""
-    rows, dimensions = space.points.shape
-    repeated = space.points[steps.all(axis=1)]
-    copies = int(space.counts(repeated, *np.zeros((2, len(repeated))))[1].max()) if len(repeated) else 1
-    return max(K, min(K * copies, int(rows ** (1 / (1 + dimensions)))))
-
-
 def _check_no_mass(axis: Axis) -> None:
     """Rounding repeats many values. One or two that tower over the rest are masses, and have no density."""
     top = axis.counts.argmax()
@@ -163,21 +159,31 @@ def _check_no_mass(axis: Axis) -> None:
 
 
 def _check_full_rank(points: np.ndarray) -> None:
-    if np.linalg.matrix_rank(_standardised(points - points.mean(axis=0)), rtol=1e-10) < points.shape[1]:
+    """Each row is scaled too, or a few huge values would pass for all that there is."""
+    rows, columns = points.shape
+    if rows <= columns:
+        raise InputError(f"x has {rows} complete rows, too few for a density in {columns} columns.")
+    offsets = np.column_stack([points - np.median(points, axis=0), np.ones(rows)])
+    if np.linalg.matrix_rank(offsets / np.abs(offsets).max(axis=1, keepdims=True), rtol=1e-10) <= columns:
         raise InputError(
             "A column of x is a linear function of the others, so x has no density. Leave it out."
         )
 
 
 def _checked(values: np.ndarray, remedy: str) -> np.ndarray:
-    points = np.asarray(values, float)
-    points = points[:, None] if points.ndim == 1 else points
-    if len(points) <= K:
-        raise InputError(f"Nearest neighbours need at least {K + 1} rows, but found {len(points)}: {remedy}.")
+    points = _finite(values, remedy)
     if points.shape[1] > MOST_COLUMNS:
         raise InputError(
             f"Neighbours mean little in {points.shape[1]} dimensions: give at most {MOST_COLUMNS} columns."
         )
+    return points
+
+
+def _finite(values: np.ndarray, remedy: str) -> np.ndarray:
+    points = np.asarray(values, float)
+    points = points[:, None] if points.ndim == 1 else points
+    if len(points) <= K:
+        raise InputError(f"Nearest neighbours need at least {K + 1} rows, but found {len(points)}: {remedy}.")
     if not np.isfinite(points).all():
         raise InputError(
             f"Nearest neighbours need finite numbers, but found infinity: drop those rows, or {remedy}."

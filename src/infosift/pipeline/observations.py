@@ -141,8 +141,15 @@ def _subject(argument: str, columns: Sequence[Column], column: Column) -> str:
     return argument if len(columns) == 1 else f'Column "{column.name}" of {argument}'
 
 
+def _are_measured(values: np.ndarray) -> bool:
+    """Past the largest integers, a float is whole only because it has no digits left for a fraction."""
+    if (values > np.floor(values)).any():
+        return True
+    return float(np.abs(values[np.isfinite(values)]).max(initial=0)) > 2.0**64
+
+
 def _fractions(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
     """The distinct values and their counts, or none if the column holds no fraction."""
-    if isinstance(cells, np.ndarray) and cells.dtype.kind == "f" and (cells > np.floor(cells)).any():
+    if isinstance(cells, np.ndarray) and cells.dtype.kind == "f" and _are_measured(cells):
         return value_counts(cells[cells == cells])
     return np.empty(0), np.empty(0, np.int64)
