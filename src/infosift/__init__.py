@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from infosift.analyses.compare import compare
     from infosift.analyses.fit import fit
     from infosift.analyses.pairwise import pairwise
+    from infosift.analyses.profile import profile
     from infosift.analyses.rank import rank
     from infosift.analyses.select import select
     from infosift.measures import (
@@ -37,11 +38,12 @@ __all__ = [
     "kl_divergence",
     "mutual_information",
     "pairwise",
+    "profile",
     "rank",
     "select",
 ]
 
-_ANALYSES = ("compare", "fit", "pairwise", "rank", "select")
+_ANALYSES = ("compare", "fit", "pairwise", "profile", "rank", "select")
 
 
 def __getattr__(name: str) -> Any:

@@ -132,6 +132,14 @@ def pairwise(files: tuple[str, ...], **given: Any) -> None:
     _run_on_table("pairwise", files, given)
 
 
+@command.command(epilog=_examples("profile houses.csv", "profile 'events/*.parquet' --report events.html"))
+@flags.files
+@flags.shared
+def profile(files: tuple[str, ...], **given: Any) -> None:
+    """Describe each column, and find keys, copies and dependencies."""
+    _run_on_table("profile", files, given)
+
+
 @command.command(
     epilog=_examples(
         "compare train.csv live.csv --report drift.html", "compare 'march/*.csv' april/ --fail-on-change"

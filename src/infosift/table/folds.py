@@ -97,7 +97,12 @@ def label_digests(labels: list[str]) -> np.ndarray:
     return np.array([zlib.crc32(label.encode(errors="replace")) for label in labels], float)
 
 
-def _hashed(bits: np.ndarray, count: int) -> np.ndarray:
+def mixed(bits: np.ndarray) -> np.ndarray:
+    """A hash of each uint64, which no two share."""
     for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's
         bits = (bits ^ (bits >> 31)) * np.uint64(multiplier)
-    return ((bits >> 32) * np.uint64(count) >> 32).astype(np.uint8)
+    return bits
+
+
+def _hashed(bits: np.ndarray, count: int) -> np.ndarray:
+    return ((mixed(bits) >> 32) * np.uint64(count) >> 32).astype(np.uint8)

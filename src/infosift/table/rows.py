@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -29,14 +29,21 @@ def take_numbers(numbers: np.ndarray, rows: slice | np.ndarray) -> np.ndarray:
 
 def columns_of(batch: Batch, positions: Iterable[int]) -> list[np.ndarray | Labels | Worded]:
     """Each as a block of its own, dense."""
-    firsts, columns = [0, *accumulate(map(width, batch.blocks))], []
-    for position in positions:
+    return list(map(column_getter(batch), positions))
+
+
+def column_getter(batch: Batch) -> Callable[[int], np.ndarray | Labels | Worded]:
+    """For many columns, of which only one at a time need be dense."""
+    firsts = [0, *accumulate(map(width, batch.blocks))]
+
+    def column_at(position: int) -> np.ndarray | Labels | Worded:
         at = bisect_right(firsts, position) - 1
         block, own = batch.blocks[at], position - firsts[at]
         if not isinstance(block, Labels | Worded):
             block = block[:, own : own + 1]
-        columns.append(block if isinstance(block, np.ndarray | Labels | Worded) else block.toarray())
-    return columns
+        return block if isinstance(block, np.ndarray | Labels | Worded) else block.toarray()
+
+    return column_at
 
 
 def column_of(batch: Batch, position: int) -> np.ndarray | Labels | Worded:

@@ -21,7 +21,7 @@ from infosift.sources.source import Table
 from infosift.table.batch import Batch, Labels, Worded
 from infosift.table.blocks import starts_of
 from infosift.table.cells import Cells, floats, length, missing_rows, row_counts, stored_numbers
-from infosift.table.folds import digests
+from infosift.table.folds import digests, mixed
 from infosift.table.rows import column_of, take_rows
 from infosift.table.survey import Weighted, draws
 from infosift.table.value_counts import value_counts
@@ -213,9 +213,7 @@ def _check_labels(labels: int, name: str) -> None:
 def _bounded(whole: Frequencies) -> Frequencies:
     if len(whole.values) <= (_KEPT_WHEN_THINNED if whole.thinned else MOST_VALUES):
         return whole
-    hashes = whole.values.view(np.uint64)
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's
-        hashes = (hashes ^ (hashes >> 31)) * np.uint64(multiplier)
+    hashes = mixed(whole.values.view(np.uint64))
     kept = hashes < np.partition(hashes, _KEPT_WHEN_THINNED)[_KEPT_WHEN_THINNED]
     kept[[0, -1]] = True
     return replace(whole, values=whole.values[kept], counts=whole.counts[kept], thinned=True)

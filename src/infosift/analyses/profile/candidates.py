@@ -1,0 +1,113 @@
+"""Which columns may determine which, going by the sample.
+
+Rows that agree in one column should agree in another far more often than any two rows do. The share of
+disagreements that vanish estimates Piatetsky-Shapiro and Matheus's (1993) measure, which is 0 by chance
+however many values a column has.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from infosift.analyses.profile.keys import MISSING
+from infosift.kernels.threads import for_each
+from infosift.table.schema import MOST_CLASSES
+
+_PROMISING = 0.85
+"""A wrong row spoils two pairs, so this lets through what 95% of the rows follow."""
+_SURE = 5
+"""Nats of evidence, beyond the logarithm of the number of pairs tried: one table in 150 has a false find."""
+_NEARLY_AS_FINE = 0.9
+
+
+class Candidate(NamedTuple):
+    """By their places in the sample."""
+
+    column: int
+    determined: int
+
+
+class _Agreement(NamedTuple):
+    """Each has a value for each column that might be determined."""
+
+    share: np.ndarray
+    pairs: np.ndarray
+    """Of rows that agree in the determining column, and have a value in this one."""
+    surprise: np.ndarray
+    """Of one such pair's agreeing by chance, in nats."""
+
+
+def candidates(sample: np.ndarray, distinct: np.ndarray, repeating: np.ndarray) -> list[Candidate]:
+    """The most promising first. Only `repeating` columns can determine. `distinct` is of all rows."""
+    shuffled = np.random.default_rng(0).permutation(sample.shape[1])  # Neighbours are alike by other causes.
+    codes = np.array([_codes(keys[shuffled]) for keys in sample]).T.copy()
+    codes = _without_stray_duplicates(codes, repeating)
+    share, pairs, surprise = np.zeros((3, len(sample), len(sample)), np.float32)
+
+    def fill(column: int) -> None:
+        share[column], pairs[column], surprise[column] = _agreement(codes, column)
+
+    for_each(fill, np.flatnonzero(repeating).tolist(), codes.size)
+    np.fill_diagonal(share, 0)
+    tries = np.log(max(repeating.sum() * len(sample), 1))
+    found = (share >= _PROMISING) & (pairs * surprise * share >= tries + _SURE)
+    found &= ~_implied(share * found, surprise, distinct, tries)
+    columns, determined = np.nonzero(found)
+    order = np.argsort(-share[found], kind="stable")
+    return list(map(Candidate, columns[order].tolist(), determined[order].tolist()))
+
+
+def _codes(keys: np.ndarray) -> np.ndarray:
+    """0 is missing. The sample has few enough rows for 16 bits."""
+    values, codes = np.unique(keys, return_inverse=True)
+    return (codes + (values[0] != MISSING)).astype(np.uint16)
+
+
+def _without_stray_duplicates(codes: np.ndarray, repeating: np.ndarray) -> np.ndarray:
+    """A row that was entered twice agrees with itself in everything. Rows that mostly recur stay."""
+    if not repeating.any():
+        return codes
+    _, firsts = np.unique(codes[:, repeating], axis=0, return_index=True)
+    return codes[np.sort(firsts)] if len(firsts) > len(codes) / 3 else codes
+
+
+def _agreement(codes: np.ndarray, column: int) -> _Agreement:
+    """`codes` is rows x columns."""
+    own = codes[:, column]
+    rows = np.flatnonzero((own > 0) & (np.bincount(own)[own] > 1))
+    in_groups = codes[rows[own[rows].argsort(kind="stable")]]
+    same = in_groups[1:, column] == in_groups[:-1, column]
+    pairs, differing = _differences(in_groups[:-1][same], in_groups[1:][same])
+    any_pairs, any_differing = _differences(codes[rows[:-1]], codes[rows[1:]])
+    by_chance = any_differing / (any_pairs + 1)
+    expected = pairs * by_chance
+    share = 1 - np.divide(differing, expected, out=np.ones(len(pairs)), where=expected > 0)
+    return _Agreement(share, pairs, -np.log1p(-by_chance))
+
+
+def _differences(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each column, the pairs of rows that both have a value, and those of them that differ."""
+    present = np.minimum(first, second) > 0
+    return present.sum(axis=0, dtype=np.uint16), (present & (first != second)).sum(axis=0, dtype=np.uint16)
+
+
+def _implied(share: np.ndarray, surprise: np.ndarray, distinct: np.ndarray, tries: float) -> np.ndarray:
+    """What only restates another find.
+
+    A patient's ID determines her weight and her sex. Her weight then determines her sex too, unless many
+    patients share a weight. And of columns that are one to one, the first stands for the others.
+    """
+    exact, places = share == 1, np.arange(len(share))
+    finer = (distinct[:, None] > distinct) | ((distinct[:, None] == distinct) & (places[:, None] < places))
+    implied = np.zeros_like(exact)
+    for column in np.flatnonzero((exact & finer).any(axis=0)):
+        keys = np.flatnonzero(exact[:, column] & finer[:, column])
+        units = np.where(share[keys] >= share[column], distinct[keys, None], np.inf).min(axis=0)
+        evidence = (units - distinct[column]) * np.maximum(surprise[column], 1e-9)
+        by_luck = (units > MOST_CLASSES) & (evidence < tries)
+        implied[column] = by_luck | (distinct[column] >= _NEARLY_AS_FINE * units)
+    twins = exact & exact.T & finer
+    for column in np.flatnonzero(twins.any(axis=0)):
+        first = twins[:, column].argmax()
+        implied[:, column] |= (share[:, first] >= share[:, column]) & (places != first)
+    return implied

@@ -1,0 +1,84 @@
+"""What each column of a table holds, and how the columns depend on one another."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from infosift.analyses.profile.commonest import commonest_places, spell
+from infosift.analyses.profile.dependencies import find_dependencies
+from infosift.analyses.profile.frequencies import Frequencies, count_values
+from infosift.analyses.profile.notes import Facts, copy_notes, order_of, own_notes
+from infosift.analyses.profile.sample import sample_keys
+from infosift.pipeline.coding import Coding
+from infosift.results.profile import CommonValue, Dependency, ProfiledColumn
+from infosift.units import Unit
+
+
+class Description(NamedTuple):
+    columns: tuple[ProfiledColumn, ...]
+    dependencies: tuple[Dependency, ...]
+    notices: list[str]
+
+
+def describe(coding: Coding, columns: list[int], unit: Unit) -> Description:
+    """At most four passes, over the rows and not their codes, since bins would hide which values repeat."""
+    rows, schema = coding.rows, coding.own_schema
+    sample = sample_keys(rows, columns)
+    counted = count_values(rows, columns, sample)
+    facts = [_facts(at, found, schema.rows) for at, found in zip(columns, counted, strict=True)]
+    distinct, present = np.array([(each.distinct, each.present) for each in facts]).T
+    dependencies, notices = find_dependencies(rows, columns, sample, distinct, present)
+    copies = copy_notes(
+        [schema.names[at] for at in columns],
+        (found.fingerprint if many > 1 else None for found, many in zip(counted, distinct, strict=True)),
+        (order_of(keys) if schema.ordered[at] else None for at, keys in zip(columns, sample, strict=True)),
+        dependencies,
+    )
+    total, group_key = _total_weight(coding), _group_key(coding)
+    described = []
+    for own, found, commonest in zip(facts, counted, _commonest(coding, facts, counted), strict=True):
+        name = schema.names[own.position]
+        notes = list(own_notes(own, schema, is_group_key=own.position == group_key))
+        described.append(
+            ProfiledColumn(
+                name=name,
+                kind=str(schema.kinds[own.position]),
+                missing=found.missing(found.weights) / total,
+                distinct=own.distinct,
+                entropy=found.entropy(total) / unit.nats,
+                commonest=commonest,
+                notes=(*notes, copies[name]) if name in copies else tuple(notes),
+            )
+        )
+    return Description(tuple(described), dependencies, notices)
+
+
+def _facts(position: int, found: Frequencies, rows: int) -> Facts:
+    missing = found.missing(found.rows)
+    commonest = int(found.rows[missing > 0 :].max(initial=0))
+    return Facts(position, rows - missing, found.distinct(rows), commonest, found.thinned)
+
+
+def _total_weight(coding: Coding) -> int:
+    return sum((coding.rows.weighting or coding.rows).sizes)
+
+
+def _group_key(coding: Coding) -> int | None:
+    return coding.codes.dependence.key if coding.codes.dependence else None
+
+
+def _commonest(
+    coding: Coding, facts: list[Facts], counted: list[Frequencies]
+) -> list[tuple[CommonValue, ...]]:
+    schema, total, shown = coding.own_schema, _total_weight(coding), {}
+    for own, found in zip(facts, counted, strict=True):
+        at, places = own.position, commonest_places(found, own.present, own.distinct)
+        places = places[:0] if schema.identifier[at] or at == _group_key(coding) else places
+        shown[at] = found.keys[places], found.weights[places] / total
+    texts = spell(coding.rows, {at: keys for at, (keys, _) in shown.items()})
+    described = []
+    for at, (keys, shares) in shown.items():
+        values = map(CommonValue, (texts[at, key] for key in keys.tolist()), shares.tolist())
+        by_text = not schema.ordered[at]
+        described.append(tuple(sorted(values, key=lambda each: (-each.share, each.value * by_text))))
+    return described

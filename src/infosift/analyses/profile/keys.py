@@ -1,0 +1,45 @@
+"""Any cell as one int64, its key. Keys are equal where the values are, in any partition."""
+
+import numpy as np
+
+from infosift.kernels.text_hashes import hash_texts
+from infosift.kernels.views import read_only
+from infosift.sources.buffers import text_buffers, to_arrow
+from infosift.sources.labels import looked_up
+from infosift.table.batch import MISSING_INTEGER, Labels, Worded
+from infosift.table.cells import Cells, floats, stored_numbers
+from infosift.table.long_labels import abbreviated
+
+MISSING = MISSING_INTEGER
+_EXACT_IN_FLOATS = 2**53
+
+
+def keys_of(cells: Cells) -> np.ndarray:
+    """Those of numbers and dates are in their order, and 1 has the key of 1.0."""
+    if isinstance(cells, Labels):
+        hashes = np.empty(len(cells.levels), np.uint64)
+        hash_texts(*map(read_only, text_buffers(cells.levels)), hashes)
+        return looked_up(hashes.view(np.int64), cells.indexes, MISSING)
+    if isinstance(cells, Worded):
+        return np.where(cells.words.indexes < 0, keys_of(cells.numbers), keys_of(cells.words))
+    stored = stored_numbers(cells)
+    if stored.dtype.kind in "Mm":
+        return stored.view(np.int64)
+    values = floats(cells)
+    bits = values.view(np.int64)
+    keys = np.where(np.isnan(values), MISSING, np.where(bits < 0, MISSING - bits, bits))
+    return np.where(abs(values) >= _EXACT_IN_FLOATS, stored, keys) if stored.dtype == np.int64 else keys
+
+
+def spelled(cells: Cells, row: int) -> str:
+    """One cell that is not missing."""
+    if isinstance(cells, Labels):
+        return abbreviated(cells.levels.take(to_arrow(cells.indexes[[row]])))[0].as_py()
+    if isinstance(cells, Worded):
+        return spelled(cells.numbers if cells.words.indexes[row] < 0 else cells.words, row)
+    value = cells[row, 0]
+    if value.dtype.kind == "M":
+        return str(np.datetime_as_string(value, "auto"))
+    if value.dtype.kind == "m":
+        return str(value.astype("m8[us]").item())
+    return str(value + 0).removesuffix(".0")
