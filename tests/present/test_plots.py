@@ -47,6 +47,12 @@ def test_many_long_names_make_a_figure_of_ordinary_size(result_of):
     assert max(figure.get_size_inches()) < 20
 
 
+def test_long_names_that_differ_only_in_the_middle_stay_apart(result_of):
+    sides = ("north", "south", "inner", "outer")
+    texts = drawn_texts(result_of([f"{'survey_wave_' * 5}{side}{'_score' * 9}" for side in sides]).plot())
+    assert all(any(side in text and len(text) < 35 for text in texts) for side in sides)
+
+
 def test_the_main_panel_goes_on_the_given_axes(result_of):
     figure = Figure()
     left, right = figure.subplots(1, 2)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import infosift
-from infosift.present.wording import clipped, information, printable, width
+from infosift.present.wording import clipped, clipped_apart, information, printable, width
 
 
 def test_names_are_printed_as_typed(result_of, awkward):
@@ -24,6 +24,18 @@ def test_a_name_cannot_drive_the_terminal(result_of):
 def test_long_names_fit_the_width(result_of):
     names = [f"how satisfied were you with the service on visit number {visit}" for visit in range(6)]
     assert max(map(width, str(result_of(names)).splitlines())) <= 100
+
+
+def test_long_names_that_differ_only_in_the_middle_stay_apart(result_of):
+    names = [f"{'survey_wave_' * 5}{side}{'_satisfaction' * 5}" for side in ("XYZ", "XYW", "QYZ", "XQZ")]
+    letters = "".join(filter(str.isupper, str(result_of(names))))
+    assert "Q" in letters and "W" in letters and "…" not in str(result_of(names))
+
+
+@given(st.lists(st.text("ab…年", max_size=60), max_size=8), st.integers(3, 40))
+def test_clipped_names_are_alike_only_if_they_were(middles, most):
+    names = [f"{'x' * 30}{middle}{'y' * 30}" for middle in middles]
+    assert len(set(clipped_apart(names, most))) == len(set(names))
 
 
 def test_the_answer_comes_before_the_table(ranking_of):

@@ -1,5 +1,6 @@
 """Users' text in a plot: as typed, in a font that has its characters."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -7,15 +8,20 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 
-from infosift.present.wording import clipped, escaped, printable
+from infosift.present.wording import clipped_apart, escaped, printable
 
 _BUNDLED = "DejaVu Sans"
 
 
 def label(text: str, most: int = 30) -> str:
-    """A character that no installed font has is spelled as its code, so that names still differ."""
-    drawable = "".join(each if _family_with(each) else escaped(each) for each in printable(text))
-    return clipped(drawable, most)
+    """For a text that stands alone. Names that stand side by side need `labels`."""
+    return labels([text], most)[0]
+
+
+def labels(texts: Sequence[str], most: int = 30) -> list[str]:
+    """Names that differ still do: a character that no installed font has is spelled as its code."""
+    drawable = ["".join(c if _family_with(c) else escaped(c) for c in printable(text)) for text in texts]
+    return clipped_apart(drawable, most)
 
 
 def letter(ax: Axes) -> None:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from infosift.present.summaries import FEW_ROWS, Field, ResultTable, Summary, cells, summarize
-from infosift.present.wording import clipped, printable, width
+from infosift.present.wording import printable, width
 from infosift.results.result import Result
 
 WIDTH = 100
@@ -105,6 +105,13 @@ def _row_lines(fields: Sequence[Field], row: Sequence[str], widths: Sequence[int
 
 
 def _cell_lines(text: str, most: int) -> list[str]:
-    return (
-        [text] if width(text) <= most else [clipped(line, most) for line in _wrapped(text, most, indent=" ")]
-    )
+    """A word that is too long goes on in the next line. Cut short, two names could look alike."""
+    if width(text) <= most:
+        return [text]
+    from rich.cells import chop_cells
+
+    lines = []
+    for line in _wrapped(text, most, indent=" "):
+        first = chop_cells(line, most)[0]
+        lines += [first, *(f" {rest}" for rest in chop_cells(line[len(first) :], most - 1) if rest)]
+    return lines

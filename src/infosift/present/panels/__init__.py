@@ -8,7 +8,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from infosift.present import module_for
-from infosift.present.lettering import label
+from infosift.present.lettering import labels
 from infosift.present.wording import number
 from infosift.results.result import Result
 
@@ -36,9 +36,9 @@ def inches_for(bars: int) -> float:
     return 1.2 + 0.25 * max(bars, 3)
 
 
-def name_rows(ax: Axes, names: Sequence[str], measure: str) -> None:
+def name_rows(ax: Axes, names: Sequence[str], measure: str, most: int = 30) -> None:
     """Axes for one horizontal bar a name, the first on top."""
-    ax.set_yticks(range(len(names)), [label(name) for name in names])
+    ax.set_yticks(range(len(names)), labels(names, most))
     ax.set_ylim(max(len(names), 1) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
     ax.set_xlabel(measure)

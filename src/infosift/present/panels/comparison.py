@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from infosift.present.lettering import label
+from infosift.present.lettering import labels
 from infosift.present.panels import (
     GREY,
     INK,
@@ -34,8 +34,8 @@ def panels(result: Comparison) -> list[Panel]:
     return [
         Panel(title, partial(_divergences, result, shown), inches_for(len(shown))),
         *(
-            Panel(label(each.name), partial(_distributions, each), inches_for(len(each.levels) + 1))
-            for each in changed
+            Panel(name, partial(_distributions, each), inches_for(len(each.levels) + 1))
+            for name, each in zip(labels([each.name for each in changed]), changed, strict=True)
         ),
     ]
 
@@ -58,7 +58,7 @@ def _distributions(column: ComparedColumn, ax: Axes) -> None:
     rows = np.arange(len(column.levels))
     ax.barh(rows - 0.2, [level.reference for level in column.levels], 0.4, color=GREY, label="reference")
     ax.barh(rows + 0.2, [level.current for level in column.levels], 0.4, color=VERMILION, label="current")
-    name_rows(ax, [label(level.label, 20) for level in column.levels], "share of rows")
+    name_rows(ax, [level.label for level in column.levels], "share of rows", 20)
     as_percent(ax.xaxis)
     ax.set_ylim(top=-1.7)  # A row for the legend, since the bars may leave no corner free.
     legend(ax, "upper right", across=2)

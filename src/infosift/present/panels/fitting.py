@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from infosift.present.lettering import label
+from infosift.present.lettering import label, labels
 from infosift.present.panels import (
     BLUE,
     GREEN,
@@ -147,13 +147,13 @@ def _value_axis(result: Fitting, ax: Axes) -> None:
     ax.set_xlabel(label(result.column, 40))
     ax.grid(axis="y", color=GRID)
     if not picture.edges:
-        labels = [label(text, 16) for text in picture.labels]
-        longest = max(map(len, labels))
+        texts = labels(picture.labels, 16)
+        longest = max(map(len, texts))
         room = 11 * ax.bbox.width / ax.figure.dpi  # In characters.
-        slanted = longest > 5 and len(labels) * (longest + 1.5) > room
-        step = -int(-len(labels) * (2.2 if slanted else longest + 1.5) // room)
+        slanted = longest > 5 and len(texts) * (longest + 1.5) > room
+        step = -int(-len(texts) * (2.2 if slanted else longest + 1.5) // room)
         slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-        ax.set_xticks(range(0, len(labels), step), labels[::step], **slant)
+        ax.set_xticks(range(0, len(texts), step), texts[::step], **slant)
     elif picture.logarithmic:
         ax.set_xscale("log")
         plain_powers(ax.xaxis)

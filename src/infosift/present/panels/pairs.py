@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
 from infosift.phrases import counted
-from infosift.present.lettering import label
+from infosift.present.lettering import labels
 from infosift.present.panels import GRID, INK, Panel, as_percent
 from infosift.results.pairs import Pairs
 
@@ -63,9 +63,9 @@ def _heat_map(shared: np.ndarray, names: list[str], ax: Axes) -> None:
 
     inches = ax.figure.bbox.width / ax.figure.dpi
     size = min(9, 38 * inches / count)
-    labels = [label(name, 24 if inches > 6 else 14) for name in names]
-    ax.set_yticks(range(count), labels, size=size)
-    ax.set_xticks(range(count), labels, size=size, rotation=55, ha="right", rotation_mode="anchor")
+    texts = labels(names, 24 if inches > 6 else 14)
+    ax.set_yticks(range(count), texts, size=size)
+    ax.set_xticks(range(count), texts, size=size, rotation=55, ha="right", rotation_mode="anchor")
     if count <= min(_MOST_NUMBERED, 2.2 * inches):
         for row, column in np.argwhere(shared >= 0.005):
             share = shared[row, column]

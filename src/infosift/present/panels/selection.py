@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from infosift.phrases import counted
-from infosift.present.lettering import label
+from infosift.present.lettering import label, labels
 from infosift.present.panels import (
     BLUE,
     GREY,
@@ -51,8 +51,8 @@ def _named(result: Selection, ax: Axes) -> None:
     write_beside(
         ax, f"stopped, leaving out {counted(len(result.dropped), 'column')}", 0, stop + 0.15, VERMILION
     )
-    for row, column in enumerate(dropped, stop + 1):
-        write_beside(ax, label(column.reason, 60), 0, row, GREY)
+    for row, reason in enumerate(labels([column.reason for column in dropped], 60), stop + 1):
+        write_beside(ax, reason, 0, row, GREY)
         ax.get_yticklabels()[row].set_color(GREY)
 
 

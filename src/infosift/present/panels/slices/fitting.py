@@ -6,7 +6,7 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from infosift.present.lettering import label
+from infosift.present.lettering import label, labels
 from infosift.present.panels import BLUE, GREY, INK, ORANGE, PALE, VERMILION, Panel, first_of, plain_powers
 from infosift.present.summaries.slices import noun
 from infosift.present.wording import number
@@ -32,11 +32,12 @@ def _grid(slices: Sequence[Slice], across: int, ax: Axes) -> None:
     ax.set_axis_off()
     down = math.ceil(len(slices) / across)
     characters = int(12 * ax.figure.bbox.width / ax.figure.dpi / across)
+    names = labels([each.label for each in slices], characters)
     for place, each in enumerate(slices):
         row, column = divmod(place, across)
         small = ax.inset_axes(((column + 0.05) / across, 1 - (row + 0.84) / down, 0.9 / across, 0.58 / down))
         _data_and_model(each, small)
-        lines = (label(each.label, characters), label(f"{each.best.name}, {each.verdict}", characters))
+        lines = (names[place], label(f"{each.best.name}, {each.verdict}", characters))
         small.set_title("\n".join(lines), loc="left", fontsize=8.5, color=INK, pad=3)
 
 

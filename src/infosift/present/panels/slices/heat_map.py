@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 
-from infosift.present.lettering import label
+from infosift.present.lettering import labels
 from infosift.present.panels import GRID, INK, inches_for
 
 MOST_COLUMNS = 40
@@ -49,10 +49,8 @@ class HeatMap(NamedTuple):
         )
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0)
-        ax.set_yticks(
-            range(len(self.columns)), [label(name, 24 if inches > 6 else 14) for name in self.columns]
-        )
+        ax.set_yticks(range(len(self.columns)), labels(self.columns, 24 if inches > 6 else 14))
         named = range(0, len(self.slices), int(np.ceil(len(self.slices) / (3 * inches))))
-        texts = [label(self.slices[place], 16) for place in named]
+        texts = labels([self.slices[place] for place in named], 16)
         ax.set_xticks(named, texts, rotation=45, ha="right", rotation_mode="anchor")
         ax.set_xlabel(self.caption, size=9)
