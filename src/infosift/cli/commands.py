@@ -69,6 +69,7 @@ command.command_class = ListingCommand
 @command.command(
     epilog=_examples(
         "fit claims.csv --column amount --plot fit.png",
+        "fit pumps.csv --column hours --event failed --quantiles 0.1 0.5",
         "fit worms.csv --column teeth --counts worms --family uniform binomial",
     )
 )
@@ -76,7 +77,13 @@ command.command_class = ListingCommand
 @click.option("--column", metavar="NAME", help="The column to fit; by default, each numeric one.")
 @flags.counts
 @click.option("--family", "families", multiple=True, metavar="NAME...", help="Try only these families.")
-@click.option("--trials", type=int, metavar="N", help="The binomial's number of trials, if it is known.")
+@click.option(
+    "--event", metavar="NAME[=VALUE]", help="A column: 1 if the value was seen, 0 if it is a lower bound."
+)
+@flags.number_or_name("--truncated-below", "Only values from here on could be seen.")
+@flags.number_or_name("--truncated-above", "Only values up to here could be seen.")
+@flags.number_or_name("--trials", "The binomial's number of trials, if it is known.")
+@click.option("--quantiles", multiple=True, metavar="P...", help="Give these, such as 0.99, with intervals.")
 @click.option("--resolution", type=float, metavar="STEP", help="The step of the values; 0 fits densities.")
 @click.option("--order-by", type=str.lower, metavar="SCORE", help="aic (the default), bic or kl.")
 @flags.slicing

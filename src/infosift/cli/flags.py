@@ -25,6 +25,18 @@ def _names(flag: str, purpose: str) -> Decorator:
     return click.option(flag, multiple=True, metavar="NAME...", help=purpose)
 
 
+def number_or_name(flag: str, purpose: str) -> Decorator:
+    return click.option(flag, type=number_if_any, metavar="NUMBER|NAME", help=purpose)
+
+
+def number_if_any(typed: str) -> float | str:
+    try:
+        number = float(typed)
+    except ValueError:
+        return typed
+    return int(number) if number.is_integer() else number
+
+
 def scoring(methods: Iterable[str]) -> Decorator:
     return together(
         click.option(

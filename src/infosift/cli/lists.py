@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from infosift.cli.flags import number_if_any
 from infosift.errors import InputError
 from infosift.pipeline.options import FILE_OPTIONS
 
@@ -57,12 +58,15 @@ def split_lists(options: dict[str, Any], files: Iterable[str]) -> dict[str, Any]
             )
     commas = any("," in typed for name in _NAME_LISTS for typed in options.get(name, ()))
     names = _column_names(files, options) if commas else set()
-    return {
+    split = {
         keyword: [item for typed in value for item in _items(typed, names)]
         if isinstance(value, tuple)
         else value
         for keyword, value in options.items()
     }
+    if "quantiles" in split:
+        split["quantiles"] = list(map(number_if_any, split["quantiles"]))
+    return split
 
 
 def _items(typed: str, names: Collection[str]) -> list[str]:

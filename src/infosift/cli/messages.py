@@ -10,11 +10,15 @@ _KEYWORDS = "|".join(
         *Options.__annotations__,
         *_OWN_KEYWORDS.split(),
         "by",
+        "event",
         "every",
         "given",
+        "quantiles",
         "resolution",
         "target",
         "trials",
+        "truncated_above",
+        "truncated_below",
     ]
 )
 _RENAMED = {"families": "--family", "engine": "--scheduler", "k": "-k"}

@@ -5,13 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import entr, gammaln
 
+from infosift.families.estimation import Estimate
+from infosift.families.intervals import Intervals
+from infosift.families.nonparametric import likeliest_masses
 from infosift.families.points import Points
 from infosift.families.sample import Sample
 from infosift.families.strata import Strata
+from infosift.families.tilting import UnevenStrata, tilted
 
 # Rounded data with this many rows to a distinct value is treated as discrete.
 _DENSE = 5
 _MOST_BARS = 1000
+_FEW_OUTCOMES = 64
 
 
 @dataclass(frozen=True)
@@ -25,11 +30,21 @@ def entropy_of(sample: Sample, mass_at_zero: bool) -> Entropy:
     """The plug-in entropy; for continuous data, of a histogram with about sqrt(n) bars of tapering counts."""
     dense = sample.uncountable is None or (sample.step > 0 and sample.rows >= _DENSE * len(sample.values))
     if len(sample.values) < 2 or (dense and not sample.averaged):
-        return Entropy(_of_outcomes(sample.lower, sample.upper, sample.weights, sample), None)
+        return Entropy(_of_outcomes(sample.weights), None)
     if not (mass_at_zero or sample.zeros_stand_out):
         return _of_histogram(sample)
     rest, zeros = entropy_of(sample.without_zeros, False), sample.zeros / sample.rows
     return Entropy(entr([zeros, 1 - zeros]).sum() + (1 - zeros) * rest.nats, (rest.groups or 1) + 1)
+
+
+def uneven_entropy(best: Estimate, sample: Sample, strata: UnevenStrata) -> Entropy:
+    """For a few counts, the least cross-entropy of any distribution. Else that of the best model, tilted."""
+    if sample.uncountable is None and sample.trials is None and len(sample.weights) <= _FEW_OUTCOMES:
+        outcomes = Intervals(sample.lower + 0.25, sample.upper - 0.25, sample.weights)
+        masses = likeliest_masses(outcomes, sample.windows)
+        return Entropy(masses.cross_entropy, len(masses.ranges.counts))
+    tilt = tilted(strata.overlaps(best.model))
+    return Entropy(-(best.log_likelihood + tilt.gain) / sample.rows, tilt.freedom + 1)
 
 
 def chance_kl(shares: np.ndarray, estimated: int, entropy: Entropy, sample: Sample, strata: Strata) -> float:
@@ -62,34 +77,14 @@ def _of_histogram(sample: Sample) -> Entropy:
     edges[[0, -1]] += (x[0] - x[1]) / 2, (x[-1] - x[-2]) / 2
     counts = np.add.reduceat(sample.counts, starts)
     widths = np.maximum(np.diff(edges), np.abs(np.spacing(edges[1:])))
-    lower, upper, censored = sample.intervals
-    outcomes = _of_outcomes(
-        np.append(x[starts], lower), np.append(x[starts], upper), np.append(counts, censored), sample
-    )
+    censored = sample.intervals.counts
+    outcomes = _of_outcomes(np.append(counts, censored))
     return Entropy(
         outcomes + counts @ np.log(widths / (step or 1)) / sample.rows,
-        len(counts) + (0 if sample.overlaps else len(censored)),
+        len(counts) + len(censored),
     )
 
 
-def _of_outcomes(lower: np.ndarray, upper: np.ndarray, counts: np.ndarray, sample: Sample) -> float:
-    """The least cross-entropy of any distribution. Overlapping intervals take Turnbull's (1976) EM."""
+def _of_outcomes(counts: np.ndarray) -> float:
     weights = counts / counts.sum()
-    if not sample.has_intervals:
-        return -weights @ np.log(weights)
-    lower, upper = lower + sample.step / 4, upper - sample.step / 4
-    upper = np.where(upper > lower, np.nextafter(upper, -np.inf), lower)
-    atoms = np.unique(lower)
-    first, last = np.searchsorted(atoms, lower), np.searchsorted(atoms, upper, side="right")
-    masses = np.bincount(first, weights)
-    for _ in range(1000):
-        below = np.append(0, masses.cumsum())
-        held = below[last] - below[first]
-        claims = np.bincount(first, weights / held, len(below)) - np.bincount(
-            last, weights / held, len(below)
-        )
-        growth = claims.cumsum()[:-1]
-        if growth.max() < 1 + 1e-7:
-            break
-        masses *= growth
-    return -weights @ np.log(held)
+    return -weights @ np.log(weights)

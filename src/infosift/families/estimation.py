@@ -201,6 +201,8 @@ def _standard_errors(
             slopes = ((values[:size] - values[size:]).ravel() / 2)[free]
             if largest := np.abs(slopes).max():
                 pull = (slopes / largest) @ covariance
-                effect = variation.design_effect(pull @ scores[free], sample.summary) if variation else 1
-                errors[name] = float(largest * np.sqrt(pull @ (slopes / largest) * effect))
+                variance = pull @ (slopes / largest)
+                if variation:
+                    variance *= variation.design_effect(pull @ scores[free], sample.summary, variance)
+                errors[name] = float(largest * np.sqrt(variance))
     return errors

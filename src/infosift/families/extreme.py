@@ -79,7 +79,8 @@ class GeneralisedPareto(Family):
         return c < -1
 
     def threshold(self, sample: Sample) -> float:
-        return 0
+        """Above a truncation it is a generalised Pareto again, so no lower start can be told."""
+        return max(sample.window[0], 0)
 
     def search(self, sample: Sample) -> Search:
         loc, points = self.threshold(sample), self.points(sample)

@@ -37,24 +37,41 @@ class Variation:
         """The deviations of runs of strata. A test pools at least two directions, and so has more freedom."""
         return np.add.reduceat(self.deviations, starts, axis=1) * _widening(2 * self.freedom)
 
-    def design_effect(self, terms: np.ndarray, sample: Sample) -> float:
-        """How many times more a sum varies than with independent rows, given a term for each outcome."""
-        observed, held = self.strata.observed, self.strata.holding(sample)
-        rows, sums = (
-            np.bincount(held, each, len(observed)) for each in (sample.weights, terms * sample.weights)
-        )
-        # A summary of the sample has no point in some strata.
-        seen = np.flatnonzero(rows)
-        means = np.interp(np.arange(len(observed)), seen, sums[seen] / rows[seen])
-        means -= means @ observed / sample.rows
-        between = self.deviations @ means * _widening(self.freedom)
-        ratio = between @ between / (observed @ means**2)
+    def design_effect(self, terms: np.ndarray, sample: Sample, by_theory: float | None = None) -> float:
+        """How many times more a sum varies than with independent rows, given `Model.terms` or the like.
+
+        Where windows differ, the terms tell the variance for independent rows only roughly, and `by_theory`
+        stands in for it.
+        """
+        means, signs = self._means(terms, sample)
+        observed = self.strata.observed * (signs > 0)
+        means = np.where(signs > 0, means - means @ observed / sample.rows, means)
+        between = self.deviations @ (means * signs) * _widening(self.freedom)
+        independent = self.strata.observed @ (signs * means**2)
+        ratio = between @ between / (by_theory if by_theory and sample.windows_differ else independent)
         return float(ratio) if ratio > 1 else 1.0
+
+    def departures(self, terms: np.ndarray, sample: Sample) -> np.ndarray:
+        """Those of several sums, whose terms are the columns."""
+        means = [np.multiply(*self._means(column, sample)) for column in terms.T]
+        return self.deviations @ np.transpose(means) * _widening(2 * self.freedom)
+
+    def _means(self, terms: np.ndarray, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+        """The mean term of each stratum, and -1 for a stratum of windows, else 1."""
+        held, weights, size = self.strata.holding(sample), sample.signed_weights, len(self.strata.observed)
+        rows, sums = (np.bincount(held, each, size) for each in (weights, terms * weights))
+        # A summary of the sample has no point in some strata.
+        seen, strata = np.flatnonzero(rows), np.arange(size)
+        signs = np.where(np.interp(strata, seen, np.sign(rows[seen])) < 0, -1.0, 1.0)
+        return np.interp(strata, seen, sums[seen] / rows[seen]), signs
 
     def independent_rows(self, sample: Sample) -> float:
         """As many as would tell the level of the values equally well."""
         ranks = self.strata.observed.cumsum() - self.strata.observed / 2
-        return sample.rows / self.design_effect(ranks[self.strata.holding(sample.summary)], sample.summary)
+        short = sample.summary
+        return sample.rows / self.design_effect(
+            ranks[self.strata.holding(short)] * (short.signed_weights > 0), short
+        )
 
 
 def _widening(freedom: float) -> float:

@@ -81,6 +81,14 @@ class Model:
         each, mean = self._log_seen(sample)
         return np.concatenate([logs, each - mean], axis=-1)
 
+    def share_of(self, lower: float, upper: float, sample: Sample) -> float:
+        """The share of the sample's rows that should lie in a range, each given its own window."""
+        if not sample.truncated:
+            return float(np.exp(self._log_mass(np.array([lower]), np.array([upper])))[0])
+        low, high, rows = sample.windows
+        inside = self._log_mass(np.clip(lower, low, high), np.clip(upper, low, high))
+        return float(np.exp(inside - self._log_seen(sample)[0]) @ rows / sample.rows)
+
     def share_seen(self, sample: Sample) -> float:
         """Of all values, those that truncation lets through: for windows that differ, the geometric mean."""
         return float(np.exp(self._log_seen(sample)[1][0])) if sample.truncated else 1.0

@@ -11,6 +11,18 @@ from infosift.families.sample import Sample
 from infosift.families.special import log_choose, log_rise
 
 
+def pooled(sample: Sample, n: int) -> tuple[float, float]:
+    """By moments: the share of successes, and the correlation between two trials of one row."""
+    if sample.trials is None:
+        points = sample.points(-0.5, n + 0.5)
+        k, rows, trials = points.x, points.weights, np.full(len(points.x), float(n))
+    else:
+        k, rows, trials = sample.values, sample.counts, sample.trials
+    p = rows @ k / (rows @ trials)
+    excess = (k - trials * p) ** 2 / (trials * p * (1 - p)) - 1
+    return p, min(rows @ excess / max(rows @ (trials - 1), sample.rows), 0.95)
+
+
 class Successes(Counting):
     reach: int
     """A likelihood that still rises at this many times the largest value has no finite maximum."""
@@ -34,9 +46,6 @@ class Successes(Counting):
             return [choices[0]], "n is the largest value seen, as no finite n is likeliest; trials= sets it"
         return wholes, "n is estimated from the data; trials= sets it"
 
-    def share(self, sample: Sample, n: int) -> float:
-        return sample.points(-0.5, n + 0.5).mean / n
-
 
 class Binomial(Successes):
     key, name, parameters = "binom", "binomial", ("n", "p")
@@ -52,7 +61,7 @@ class Binomial(Successes):
         return np.where(k < n, betainc(k + 1, n - k, p), 0)
 
     def search(self, sample: Sample, n: int) -> Search:
-        return Search(lambda odds: (n, expit(odds)), [(logit(self.share(sample, n)),)])
+        return Search(lambda odds: (n, expit(odds)), [(logit(pooled(sample, n)[0]),)])
 
 
 class BetaBinomial(Successes):
@@ -73,9 +82,7 @@ class BetaBinomial(Successes):
         return np.where(k < n, sums[..., np.clip(k, 0, top).astype(int)].clip(0, 1), 1)
 
     def search(self, sample: Sample, n: int) -> Search:
-        p = self.share(sample, n)
-        excess = self.points(sample).sd ** 2 / (n * p * (1 - p)) - 1
-        correlation = min(excess / max(n - 1, 1), 0.95)
+        p, correlation = pooled(sample, n)
 
         def decode(odds: Array, spread: Array) -> tuple[int, Array, Array]:
             total = n / from_zero(spread)

@@ -4,6 +4,7 @@ Samples are drawn from the model over a few dozen cells. Refitting each would be
 stands in: the residuals lose what a change of the parameters could explain (Dzhaparidze and Nikulin 1974).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from infosift.families.model import Model
 from infosift.families.points import tapered
 from infosift.families.sample import Sample
 from infosift.families.strata import Strata
+from infosift.families.tilting import UnevenStrata, tilt_test
 
 ALPHA = 0.01
 CLOSE = 0.02
@@ -78,6 +80,8 @@ def judge_all(
 
 def _judge(estimate: Estimate, sample: Sample, strata: Strata, variation: Variation | None) -> Verdict:
     """The test of one fit alone: consistent or rejected."""
+    if isinstance(strata, UnevenStrata):
+        return _judge_by_tilting(estimate, sample, strata, variation)
     model, rows = estimate.model, sample.rows
     fine = model.shares(strata.edges)
     cuts = _cuts(fine, strata, sample)
@@ -98,8 +102,35 @@ def _judge(estimate: Estimate, sample: Sample, strata: Strata, variation: Variat
         p_cells = max(
             p_cells, _simulated_p(observed, shares, absorbed(), ordered, variation.of_cells(starts))
         )
+    misfits = partial(_misfits, edges, observed, rows * shares, ordered)
+    return _concluded(
+        estimate, p_cells, effect, _extremes(estimate, sample) if ordered else [], misfits, fine
+    )
+
+
+def _judge_by_tilting(
+    estimate: Estimate, sample: Sample, strata: UnevenStrata, variation: Variation | None
+) -> Verdict:
+    """The effect is for each row that tells where its value is, so that censoring does not dilute it."""
+    p_cells, tilt = tilt_test(estimate, strata, sample, variation)
+    freedom = max(tilt.freedom - estimate.estimated, 0)
+    effect = max(0.0, float(tilt.gain - freedom / 2) / max(strata.evidence.sum(), 1))
+    extremes = _extremes(estimate, sample) if sample.trials is None else []
+    misfits = partial(_misfits, strata.cuts, tilt.observed, tilt.expected.clip(1e-300), True)
+    return _concluded(
+        estimate, max(p_cells, _LEAST_P), effect, extremes, misfits, tilt.expected / sample.rows
+    )
+
+
+def _concluded(
+    estimate: Estimate,
+    p_cells: float,
+    effect: float,
+    extremes: list[Stretch],
+    misfits: Callable[[], list[Stretch]],
+    fine: np.ndarray,
+) -> Verdict:
     p_cells /= 1 - 2 * _FOR_AN_EXTREME
-    extremes = _extremes(estimate, sample) if ordered else []
     p_value = min(1, p_cells, *(end.chance / _FOR_AN_EXTREME for end in extremes))
     if estimate.log_likelihood == -np.inf:
         p_value, effect = 0, np.inf
@@ -107,7 +138,7 @@ def _judge(estimate: Estimate, sample: Sample, strata: Strata, variation: Variat
         return Verdict("consistent", p_value, effect, [], fine)
 
     outliers = [end for end in extremes if end.chance <= ALPHA * _FOR_AN_EXTREME]
-    runs = _misfits(edges, observed, rows * shares, ordered) if p_cells <= ALPHA or not outliers else []
+    runs = misfits() if p_cells <= ALPHA or not outliers else []
     runs = [run for run in runs if not any(_only_holds(run, end) for end in outliers)]
     return Verdict("rejected", p_value, effect, runs[:_MOST_MISFITS] + outliers, fine)
 
@@ -206,8 +237,8 @@ def _extremes(estimate: Estimate, sample: Sample) -> list[Stretch]:
     lowest, highest = sample.upper.argmin(), sample.lower.argmax()
     low, high = sample.upper[lowest], sample.lower[highest]
     tails = [
-        estimate.model.below(np.array([low if sample.step else np.nextafter(low, np.inf)]))[0],
-        estimate.model.above(np.array([high]))[0],
+        estimate.model.share_of(-np.inf, low if sample.step else np.nextafter(low, np.inf), sample.summary),
+        estimate.model.share_of(high, np.inf, sample.summary),
     ]
     if sample.has_densities:
         # A fitted support may end at the extreme value. Its tail is then empty, but the gap beside it is not.

@@ -36,6 +36,16 @@ class Misfit(NamedTuple):
 
 
 @record
+class Quantile(NamedTuple):
+    """The value that a share `p` of all values does not exceed, and its 95% interval."""
+
+    p: float
+    value: float
+    low: float
+    high: float
+
+
+@record
 class Skipped(NamedTuple):
     family: str
     name: str
@@ -77,6 +87,8 @@ class FittedFamily:
     """A Python expression that rebuilds the model, given `import scipy.stats, infosift.families`."""
     definition: dict[str, Any] = field(repr=False, compare=False)
     """The family as plain data: see `families.definitions`."""
+    quantiles: tuple[Quantile, ...] = ()
+    """Those that were asked for, if the fit is the best or tied with it."""
 
     @property
     def params(self) -> dict[str, float]:
@@ -144,6 +156,10 @@ class Fitting(Result):
     rows: int
     missing: int
     """The rows left out for having no value."""
+    censored: int = 0
+    """Of the rows, those that `event=` or `CensoredData` gives only bounds for."""
+    outside: int = 0
+    """The rows left out for lying where, by `truncated_below=` or `truncated_above=`, none could be seen."""
     kind: str
     """"counts", "rounded", "continuous", "intervals" or "labels"."""
     resolution: float | None
@@ -170,7 +186,7 @@ class Fitting(Result):
     def content(self) -> dict[str, Any]:
         keys = ("column", "rows", "missing", "kind", "resolution", "minimum", "maximum", "entropy")
         return {
-            **{key: getattr(self, key) for key in (*keys, "order_by", "verdict")},
+            **{key: getattr(self, key) for key in (*keys, "censored", "outside", "order_by", "verdict")},
             "fits": [
                 {
                     "family": fit.family,
@@ -180,6 +196,7 @@ class Fitting(Result):
                     "estimated": fit.estimated,
                     **fit.scores(),
                     "misfits": [misfit._asdict() for misfit in fit.misfits],
+                    "quantiles": [quantile._asdict() for quantile in fit.quantiles],
                     "notes": fit.notes,
                     "code": fit.code,
                 }
@@ -195,10 +212,19 @@ class Fitting(Result):
                 "name": fit.name,
                 "params": ", ".join(f"{name}={value!r}" for name, value in fit.params.items()),
                 **fit.scores(),
+                **self._quantile_fields(fit),
                 "notes": "; ".join(fit.notes),
             }
             for fit in self.fits
         ]
+
+    def _quantile_fields(self, fit: FittedFamily) -> dict[str, float | None]:
+        """Such as q0.99, q0.99_low and q0.99_high; None for a fit that is not tied."""
+        return {
+            f"q{asked.p:.12g}{suffix}": getattr(fit.quantiles[place], part) if fit.quantiles else None
+            for place, asked in enumerate(self.best.quantiles)
+            for part, suffix in (("value", ""), ("low", "_low"), ("high", "_high"))
+        }
 
     def slice_records(self) -> list[dict[str, Any]]:
         """The best fit alone, with the names of those that tie with it."""

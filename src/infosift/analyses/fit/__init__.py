@@ -10,26 +10,24 @@ import numpy as np
 
 from infosift.analyses.assumptions import assumed
 from infosift.analyses.fit.candidates import Request, request
-from infosift.analyses.fit.cautions import cautions, check_sample, check_weighted, nothing_applies
-from infosift.analyses.fit.dependence import dependence_in, rows_with_values, variation_of
-from infosift.analyses.fit.describing import Describer
+from infosift.analyses.fit.cautions import cautions, nothing_applies
+from infosift.analyses.fit.describing import Describer, levels_of
 from infosift.analyses.fit.drawing import Drawing
-from infosift.analyses.fit.frequencies import Column
+from infosift.analyses.fit.lifetimes import reach_of_the_data, without_negative_lifetimes
 from infosift.analyses.fit.ranking import ORDERS, fit_all, in_order, shares_zeros
-from infosift.analyses.fit.sampling import Reading, record
+from infosift.analyses.fit.reading import read_column
+from infosift.analyses.fit.scheme import UNTIL, Scheme, ends_of, is_censored_data, scheme_of
 from infosift.analyses.fit.slices import fit_each
 from infosift.errors import InputError, check_choice, check_whole
-from infosift.families.entropy import entropy_of
-from infosift.families.strata import stratify
+from infosift.families.entropy import entropy_of, uneven_entropy
+from infosift.families.tilting import UnevenStrata
 from infosift.families.verdict import judge_all
 from infosift.pipeline.count_series import refuse_value_counts
-from infosift.pipeline.dataset import Dataset, listed, open_dataset
+from infosift.pipeline.dataset import Dataset, open_dataset
 from infosift.pipeline.options import Options
-from infosift.pipeline.rows import UsedRows, rows_that_count
 from infosift.results.fitting import Fitting
 from infosift.results.slices import Slices
 from infosift.table.cells import is_frequency_table
-from infosift.table.likeness import caseless
 from infosift.units import Unit, unit_of
 
 
@@ -40,7 +38,11 @@ def fit(
     column: str | int | None = None,
     counts: Any = None,
     families: Any = None,
-    trials: int | None = None,
+    event: Any = None,
+    truncated_below: Any = None,
+    truncated_above: Any = None,
+    trials: Any = None,
+    quantiles: Any = None,
     resolution: float | None = None,
     order_by: str = "aic",
     by: Any = None,
@@ -52,12 +54,17 @@ def fit(
 
     Args:
         data: A sequence of values, a dict from each value to its count, a table, or its path. Labels such
-            as 0-5, 10+ and <0.01 are intervals.
+            as 0-5, 10+ and <0.01 are intervals. `scipy.stats.CensoredData` is taken too.
         column: The column to fit. By default each numeric one is, and `result[name]` is its own result.
         counts: A column's name, or a sequence: how many rows each row stands for.
         families: Names, scipy families, frozen distributions or tables of probabilities. By default, every
             built-in family that can describe the data.
-        trials: The binomial's and the beta-binomial's n, if it is known.
+        event: A column's name, or a sequence: true or 1 where the value was seen, and false or 0 where it is
+            only a lower bound. "status=2" says which value of a column means seen.
+        truncated_below: A number, a column's name or a sequence: only values from there on could be seen.
+        truncated_above: The same, for values up to there. Rows outside are left out, and counted.
+        trials: The binomial's and the beta-binomial's n: a number, a column's name or a sequence.
+        quantiles: Shares, such as [0.5, 0.99]. The best and the tied fits give them with 95% intervals.
         resolution: The step that values were rounded to. By default it is detected; 0 fits densities.
         order_by: "aic", "bic" or "kl".
         by: A column's name, or a sequence. `result[label]` is then the fit to the rows with one value.
@@ -70,23 +77,30 @@ def fit(
     """
     unit = unit_of(base)
     check_choice("order_by", order_by, ORDERS)
+    scheme, observed = scheme_of(event, truncated_below, truncated_above, trials)
+    trials = trials if observed["trials"] is None else None
     check_whole("trials", trials, 1, 10**9)
+    levels = levels_of(quantiles)
     _check_resolution(resolution)
     wanted = request(families, None if trials is None else int(trials))
     if column is not None and not isinstance(column, str | int | np.integer):
         raise InputError(f"column is a {type(column).__name__}, but must be the name of one column.")
-    if counts is None and is_frequency_table(data):
+    if is_censored_data(data):
+        evidence = {"weights": options.get("weights"), "groups": options.get("groups")}
+        data, observed[UNTIL] = ends_of(data, {"counts": counts, "by": by, **observed, **evidence})
+    elif counts is None and is_frequency_table(data):
         data, counts = {"x0": list(data)}, list(data.values())
     elif counts is None:
         refuse_value_counts("data", data, "pass data.to_dict()")
 
-    roles = {"counts": counts, "by": by}
+    roles = {"counts": counts, "by": by, **observed}
     with open_dataset(data, options, roles=roles, only=column, every=every) as dataset:
         fit_one = partial(
             _fit_column,
             wanted=wanted,
-            trials=trials,
-            resolution=resolution,
+            scheme=scheme,
+            levels=levels,
+            resolution=None if resolution is None else float(resolution),
             order_by=order_by,
             unit=unit,
             options=options,
@@ -98,49 +112,53 @@ def _fit_column(
     dataset: Dataset,
     *,
     wanted: Request,
-    trials: int | None,
+    scheme: Scheme,
+    levels: tuple[float, ...],
     resolution: float | None,
     order_by: str,
     unit: Unit,
     options: Options,
 ) -> Fitting:
-    chosen, rows = _column_and_rows(dataset)
-    as_labels = caseless(chosen.name) in {caseless(str(name)) for name in listed(options.get("categorical"))}
-    step = None if resolution is None else float(resolution)
-    reading = Reading(step, wanted.wants_counts, as_labels, options.get("decimal"))
-    recording, name = record(chosen, reading), chosen.name
-    recording.missing += rows.without_target
-    candidates, observations = wanted.families(recording.sample), round(recording.sample.rows)
-    check_sample(recording, name, candidates, trials)
-    if rows.weighting:  # The notices stay those of the rows themselves.
-        chosen = chosen.weighted(rows.weighting)
-        recording.sample = record(chosen, reading).sample
-        check_weighted(recording, name)
-    sample, strata = recording.sample, stratify(recording.sample)
-    dependence = dependence_in(dataset, chosen, recording.drawn)
-    variation = variation_of(dataset, chosen, dependence, recording, strata)
+    read = read_column(dataset, wanted, scheme, resolution, options)
+    recording, name, strata, variation = read.recording, read.name, read.strata, read.variation
+    sample, candidates = recording.sample, read.candidates
+    if levels and sample.labels:
+        raise InputError(f'"{name}" holds labels, which have no quantiles. Leave out quantiles=.')
 
     estimates, skipped = fit_all(candidates, sample, variation)
+    if wanted.entries is None:
+        estimates, skipped = without_negative_lifetimes(estimates, skipped, sample)
     if not estimates:
         raise nothing_applies(name, skipped)
     ranked, ties = in_order(estimates, sample, order_by, variation)
-    entropy = entropy_of(sample, shares_zeros(candidates, sample))
+    if isinstance(strata, UnevenStrata):
+        entropy = uneven_entropy(ranked[0], sample, strata)
+    else:
+        entropy = entropy_of(sample, shares_zeros(candidates, sample))
     # No cross-entropy is below the entropy, so an estimate that is above one is too high.
     least = min(-each.log_likelihood / sample.rows for each in ranked)
     entropy = replace(entropy, nats=float(min(entropy.nats, least)))
     by_aic = ranked if order_by == "aic" else in_order(estimates, sample, "aic", variation)[0]
     verdicts = judge_all(by_aic, sample, strata, variation)
-    describe = Describer(sample, strata, entropy, unit)
+    describe = Describer(sample, strata, entropy, unit, levels, variation)
     fits = [describe(each, verdicts[each], tied) for each, tied in zip(ranked, ties, strict=True)]
-    assumption: dict[str, Any] = assumed(dataset, rows, dependence) | {"effective_rows": sample.rows}
+    assumption: dict[str, Any] = assumed(dataset, read.rows, read.dependence)
+    assumption["effective_rows"] = sample.rows
+    notices = [
+        *recording.notices,
+        *cautions(recording, name, fits, order_by, variation),
+        *reach_of_the_data(ranked[0], recording),
+    ]
 
     return Fitting(
-        **dataset.provenance(*recording.notices, *cautions(recording, name, fits, order_by, variation)),
+        **dataset.provenance(*notices),
         **assumption,
         unit=unit.name,
         column=name,
-        rows=observations,
+        rows=read.observations,
         missing=recording.missing,
+        censored=recording.censored,
+        outside=read.outside,
         kind=recording.kind,
         resolution=None if sample.labels else sample.step,
         minimum=recording.extent[0],
@@ -157,12 +175,3 @@ def _check_resolution(resolution: Any) -> None:
     number = isinstance(resolution, Real) and not isinstance(resolution, bool)
     if resolution is not None and not (number and 0 <= resolution < math.inf):
         raise InputError(f"resolution is {resolution!r}, but must be a step above 0, or 0 for densities.")
-
-
-def _column_and_rows(dataset: Dataset) -> tuple[Column, UsedRows]:
-    """Only weights need a pass of their own to check the rows."""
-    table, position = dataset.table, int(dataset.features[0])
-    if "weights" not in dataset.roles:
-        return Column.of(table, position, dataset.roles.get("counts")), rows_that_count(table)
-    rows = rows_with_values(dataset, position)
-    return Column(table, position, rows.parts, rows.stored), rows

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from infosift.analyses.fit.lifetimes import suits
 from infosift.errors import InputError, suggestion
 from infosift.families.counts import DiscreteUniform
 from infosift.families.family import Family
@@ -34,7 +35,7 @@ class Request:
             entries = (
                 (Uniform,)
                 if sample.labels
-                else tuple(f for f in FAMILIES.values() if f is not DiscreteUniform)
+                else tuple(f for f in FAMILIES.values() if f is not DiscreteUniform and suits(f, sample))
             )
         families: dict[object, Family] = {}
         tables = 0

@@ -1,17 +1,23 @@
 """An estimate and its verdict, as the result holds them."""
 
 from dataclasses import dataclass
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
+from infosift.errors import InputError
 from infosift.families.definitions import define
 from infosift.families.entropy import Entropy, chance_kl
 from infosift.families.estimation import Estimate
 from infosift.families.expressions import code_of, named_parameters
+from infosift.families.folds import Variation
+from infosift.families.quantiles import quantiles_of
 from infosift.families.sample import Sample
 from infosift.families.strata import Strata
 from infosift.families.verdict import Verdict
-from infosift.results.fitting import FittedFamily, Misfit, Parameter
+from infosift.pipeline.dataset import listed
+from infosift.results.fitting import FittedFamily, Misfit, Parameter, Quantile
 from infosift.units import Unit
 
 
@@ -21,6 +27,9 @@ class Describer:
     strata: Strata
     entropy: Entropy
     unit: Unit
+    levels: tuple[float, ...]
+    """Of the quantiles."""
+    variation: Variation | None
 
     def __call__(self, estimate: Estimate, verdict: Verdict, tied: bool) -> FittedFamily:
         sample, family, nats = self.sample, estimate.model.family, self.unit.nats
@@ -54,7 +63,23 @@ class Describer:
             notes=estimate.notes,
             code=code_of(estimate.model, sample.summary),
             definition=define(family),
+            quantiles=self._quantiles(estimate) if tied and self.levels else (),
         )
+
+    def _quantiles(self, estimate: Estimate) -> tuple[Quantile, ...]:
+        found = quantiles_of(estimate, self.levels, self.sample, self.variation)
+        return tuple(Quantile(level, *each) for level, each in zip(self.levels, found, strict=True))
+
+
+def levels_of(quantiles: Any) -> tuple[float, ...]:
+    """What `quantiles=` asks for: one share or several."""
+    levels = listed(quantiles)
+    for level in levels:
+        if isinstance(level, bool) or not isinstance(level, Real) or not 0 < float(level) < 1:
+            percent = isinstance(level, Real) and 1 < float(level) < 100
+            hint = f" For the percentile {level:g}, give {float(level) / 100:g}." if percent else ""
+            raise InputError(f"quantiles holds {level!r}, but each must be a share between 0 and 1.{hint}")
+    return tuple(dict.fromkeys(map(float, levels)))
 
 
 def stretch_label(lower: float, upper: float, sample: Sample) -> str:
@@ -63,6 +88,8 @@ def stretch_label(lower: float, upper: float, sample: Sample) -> str:
     if sample.labels:
         inside = sample.labels[int(np.ceil(max(lower, 0))) : int(np.ceil(min(upper, len(sample.labels))))]
         return f"{inside[0]} and {len(inside) - 1} more" if len(inside) > 1 else (*inside, "other labels")[0]
+    if sample.trials is not None:
+        return _deviations_label(lower, upper)
     low, high = lower + step / 2, upper - step / 2
     spread = min(upper - lower, sample.span[1] - sample.span[0])
 
@@ -78,6 +105,13 @@ def stretch_label(lower: float, upper: float, sample: Sample) -> str:
     if np.isinf(high):
         return f"{shown(low)} or more"
     return shown(low) if high - low < step / 2 else f"{shown(low)} to {shown(high)}"
+
+
+def _deviations_label(lower: float, upper: float) -> str:
+    """Where trials differ, the test's cells are in standard deviations from what a row's trials lead to."""
+    if np.isinf(lower):
+        return f"{upper:+.1f} SD or less"
+    return f"{lower:+.1f} SD or more" if np.isinf(upper) else f"{lower:+.1f} to {upper:+.1f} SD"
 
 
 def _digits(value: float, telling: float) -> int:

@@ -71,6 +71,13 @@ class Column:
         in_pieces = partial(_in_pieces, position=self.position, step=step, merge=merge)
         return self.parts.fold(in_pieces, merge, doing)
 
+    def fold_rows(self, step: Callable[[Batch, np.ndarray], T], merge: Callable[[T, T], T], doing: str) -> T:
+        """The step sees every column, and how much each row counts."""
+        return self.parts.fold(partial(_rows_in_pieces, step=step, merge=merge), merge, doing)
+
+    def changed(self, change: Callable[[Batch], Batch]) -> Self:
+        return replace(self, parts=self.parts.map(partial(_changed, change)))
+
 
 class Drawn(NamedTuple):
     """Some rows that have a value, in their order. Words are numbers that are equal where they are."""
@@ -127,12 +134,21 @@ def to_multiples(values: np.ndarray, step: float) -> np.ndarray:
     return np.floor(values / step + 0.5) * step + 0.0
 
 
+def refuse_dates(cells: Cells, name: str) -> None:
+    if not isinstance(cells, Labels) and stored_numbers(cells).dtype.kind == "M":
+        raise InputError(f'"{name}" holds dates, which have no natural zero. Fit the time since some start.')
+
+
 def _with_counts(counts: tuple[int, str] | None, batch: Batch) -> Weighted:
     return Weighted(batch, None if counts is None else row_counts(column_of(batch, counts[0]), counts[1]))
 
 
 def _with_weights(scale: Scale, part: Weighted) -> Weighted:
     return Weighted(part.batch, scale.of(part))
+
+
+def _changed(change: Callable[[Batch], Batch], part: Weighted) -> Weighted:
+    return replace(part, batch=change(part.batch))
 
 
 def _count_and_draw(
@@ -162,9 +178,17 @@ def _in_pieces(
     return reduce(merge, in_order(piece, range(0, max(part.batch.rows, 1), _PIECE)))
 
 
+def _rows_in_pieces(part: Weighted, step: Callable[[Batch, np.ndarray], T], merge: Callable[[T, T], T]) -> T:
+    def piece(start: int) -> T:
+        rows, size = slice(start, start + _PIECE), min(_PIECE, part.batch.rows - start)
+        batch = Batch(size, tuple(take_rows(block, rows) for block in part.batch.blocks))
+        return step(batch, np.ones(size) if part.weights is None else part.weights[rows].astype(float))
+
+    return reduce(merge, in_order(piece, range(0, max(part.batch.rows, 1), _PIECE)))
+
+
 def _frequencies(block: Cells, weights: Weights, name: str, rounded_to: float) -> Frequencies:
-    if not isinstance(block, Labels) and stored_numbers(block).dtype.kind == "M":
-        raise InputError(f'"{name}" holds dates, which have no natural zero. Fit the time since some start.')
+    refuse_dates(block, name)
     values, found = _numbers(block, weights, rounded_to)
     for value in values[np.isinf(values)][:1]:
         raise InputError(

@@ -9,6 +9,7 @@ from infosift.families.family import Family
 from infosift.families.fixed import ProbabilityTable
 from infosift.families.folds import Variation
 from infosift.families.sample import Sample
+from infosift.families.trials import Successes
 from infosift.results.fitting import Skipped
 
 ORDERS = ("aic", "bic", "kl")
@@ -31,6 +32,8 @@ def shares_zeros(families: list[Family], sample: Sample) -> bool:
 def refusal(family: Family, sample: Sample) -> str | None:
     if sample.labels and not isinstance(family, ProbabilityTable):
         return "the values are text, not numbers"
+    if sample.trials is not None and not isinstance(family, Successes):
+        return "takes no column of trials"
     return family.refusal(sample)
 
 
@@ -57,7 +60,8 @@ def in_order(
 
     @cache
     def summarised(each: Estimate) -> np.ndarray:
-        return each.logs if sample.summary is sample else each.model.log_likelihoods(sample.summary)
+        plain = sample.summary is sample and not sample.windows_differ
+        return each.logs if plain else each.model.terms(sample.summary)
 
     def tied(each: Estimate, best: Estimate) -> bool:
         """By Vuong's (1989) test, where the gap alone does not settle it."""
@@ -67,8 +71,11 @@ def in_order(
             effect = variation.design_effect(summarised(each) - summarised(best), sample.summary)
         if not _SURELY_TIED < gap / effect <= _NEVER_TIED:
             return gap / effect <= _SURELY_TIED
-        differences = each.logs - best.logs - (each.log_likelihood - best.log_likelihood) / sample.rows
-        return bool(gap / 2 < _ONE_SIDED_5_PERCENT * np.sqrt(effect * sample.weights @ differences**2))
+        differences = summarised(each) - summarised(best)
+        outcomes = slice(len(sample.summary.weights))
+        differences[outcomes] -= (each.log_likelihood - best.log_likelihood) / sample.rows
+        variance = effect * sample.summary.signed_weights @ differences**2
+        return bool(gap / 2 < _ONE_SIDED_5_PERCENT * np.sqrt(variance))
 
     ranked = sorted(estimates, key=score)
     apt = [each for each in ranked if not _gives_way(each.model.family, sample)]

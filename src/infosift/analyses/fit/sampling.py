@@ -16,7 +16,7 @@ from infosift.analyses.fit.frequencies import (
 )
 from infosift.analyses.fit.resolution import detect_step, heaps, is_whole, on_grid
 from infosift.errors import InputError
-from infosift.families.intervals import Intervals, inner_points
+from infosift.families.intervals import Intervals
 from infosift.families.sample import Sample
 from infosift.pipeline.notices import like_label_notices, missing_code_notices
 from infosift.sources.text.ranges import Range, bounds, parse_range, share_edges
@@ -47,9 +47,15 @@ class Recording:
     missing: int
     extent: tuple[float, float] | tuple[None, None] = (None, None)
     notices: list[str] = field(default_factory=list)
-    places: dict[str, float] = field(default_factory=dict)
-    """For each word, a number in the stratum that holds its rows."""
+    places: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """For each word, the two ends of its interval, or twice its value."""
     drawn: tuple[Drawn, ...] = ()
+    rounded: bool = False
+    """Whether the values were rounded here, to the user's step."""
+    censored: int = 0
+    """Rows."""
+    trials: int | None = None
+    """If they are a column, those of the median row."""
 
     @property
     def kind(self) -> str:
@@ -90,8 +96,7 @@ def record(column: Column, reading: Reading) -> Recording:
         recording.notices.append(f'The durations in "{column.name}" are fitted in seconds.')
     if recording.sample.overlaps:
         recording.notices.append(
-            f'Some ranges in "{column.name}" overlap other rows. The fits use them all, but the verdicts '
-            "cannot see inside a range, and so are lenient."
+            f'Some ranges in "{column.name}" overlap other rows, and are fitted as censored values.'
         )
     if len(commonest := heaps(recording.sample)):
         recording.notices.append(
@@ -129,7 +134,7 @@ def _labels(found: Frequencies) -> Recording:
     counts = np.array([found.words[label] for label in labels], dtype=float)
     seen = np.flatnonzero(counts)
     sample = Sample(seen.astype(float), counts[seen], 1.0, labels=tuple(labels))
-    places = {label: float(place) for place, label in enumerate(labels)}
+    places = {label: (float(place), float(place)) for place, label in enumerate(labels)}
     return Recording(sample, found.missing, places=places, drawn=found.drawn)
 
 
@@ -163,10 +168,10 @@ def _numbers(column: Column, found: Frequencies, ranges: dict[str, Range], readi
     intervals = _merged(lower, upper, np.array(list(spans.values()), dtype=float))
     sample = Sample(values, counts, step, intervals, uncountable, averaged=found.thinned)
     every = [*values[:1], *values[-1:], *(end for stated in spans if spans[stated] for end in stated[:2])]
-    inside = dict(zip(spans, inner_points(lower, upper).tolist(), strict=True))
-    places = {word: inside.get(stated, stated.low) for word, stated in ranges.items()}
+    inside = dict(zip(spans, zip(lower.tolist(), upper.tolist(), strict=True), strict=True))
+    places = {word: inside.get(stated, stated[:2]) for word, stated in ranges.items()}
     extent = float(min(every)), float(max(every))
-    return Recording(sample, found.missing, extent, notices, places, found.drawn)
+    return Recording(sample, found.missing, extent, notices, places, found.drawn, rounded=bool(rounded_to))
 
 
 def _with(found: Frequencies, spelled: Counter[float], rounded_to: float) -> tuple[np.ndarray, np.ndarray]:

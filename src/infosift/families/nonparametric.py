@@ -1,0 +1,101 @@
+"""The likeliest distribution of all: Kaplan and Meier's (1958) curve, or else Turnbull's (1976)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from infosift.families.intervals import Intervals
+from infosift.families.sample import Sample
+
+_ROUNDS = 2000
+
+
+class Curve(NamedTuple):
+    x: np.ndarray
+    """Where it drops, ascending."""
+    survival: np.ndarray
+    """The share above each."""
+    variance: np.ndarray | None
+    """Of its log, by Greenwood's formula. None for Turnbull's curve."""
+    start: float
+    """The shares are of the values from here on."""
+
+
+class Masses(NamedTuple):
+    ranges: Intervals
+    """Between the ends of the data's ranges, with the share of all values in each."""
+    cross_entropy: float
+
+
+def survival_curve(sample: Sample, fewest_at_risk: float) -> Curve:
+    """With delayed entry it starts once so many rows are at risk: among few it may drop to 0 for good."""
+    lower, upper, counts = sample.intervals
+    if (upper < sample.window[1]).any() or (sample.windows.upper < sample.window[1]).any():
+        return _turnbull_curve(sample.summary)
+    x, events = sample.values, sample.counts
+    entered = _rows_up_to(sample.windows.lower, sample.windows.counts, x) if sample.truncated else sample.rows
+    at_risk = entered - (events.cumsum() - events) - _rows_up_to(lower, counts, np.nextafter(x, -np.inf))
+    first = int(np.argmax(at_risk >= min(fewest_at_risk, at_risk.max()))) if sample.windows_differ else 0
+    x, events, at_risk = x[first:], events[first:], np.maximum(at_risk, events)[first:]
+    start = x[0] - sample.step / 2 if sample.windows_differ else sample.window[0]
+    return Curve(x, np.cumprod(1 - events / at_risk), np.cumsum(events / at_risk / (at_risk - events)), start)
+
+
+def likeliest_masses(outcomes: Intervals, windows: Intervals) -> Masses:
+    """By Turnbull's EM, for ranges that include their lower end. A value is a range of no width."""
+    upper = np.maximum(outcomes.upper, np.nextafter(outcomes.lower, np.inf))
+    ends = np.unique(np.concatenate([outcomes.lower, upper, *windows[:2]]))
+    weights = outcomes.counts / outcomes.counts.sum()
+    seen = _Spans(ends.searchsorted(outcomes.lower), ends.searchsorted(upper), weights)
+    possible = _Spans(
+        ends.searchsorted(windows.lower),
+        ends.searchsorted(windows.upper),
+        windows.counts / outcomes.counts.sum(),
+    )
+    # Mass lies only from where a range begins or a window ends, and only if the reverse comes next.
+    places = np.arange(len(ends) - 1)
+    innermost = np.isin(places, np.append(seen.first, possible.stop)) & np.isin(
+        places + 1, np.append(seen.stop, possible.first)
+    )
+    masses = innermost / innermost.sum()
+    for _ in range(_ROUNDS):
+        claimed = seen.claims(masses)
+        growth = np.nan_to_num(claimed / possible.claims(masses)) if len(windows.counts) else claimed
+        if growth[masses > 0].max() < 1 + 1e-7:
+            break
+        masses = masses * growth / (masses @ growth)
+    cross_entropy = possible.weights @ np.log(possible.held(masses)) - weights @ np.log(seen.held(masses))
+    return Masses(Intervals(ends[:-1], ends[1:], masses).where(masses > 0), float(cross_entropy))
+
+
+class _Spans(NamedTuple):
+    """Ranges as runs of the places that may hold mass."""
+
+    first: np.ndarray
+    stop: np.ndarray
+    weights: np.ndarray
+
+    def held(self, masses: np.ndarray) -> np.ndarray:
+        below = np.append(0, masses.cumsum())
+        return np.maximum(below[self.stop] - below[self.first], 1e-15)
+
+    def claims(self, masses: np.ndarray) -> np.ndarray:
+        """For each place, the slope by its mass of the ranges' log-likelihood."""
+        each, size = self.weights / self.held(masses), len(masses) + 1
+        return (
+            (np.bincount(self.first, each, size) - np.bincount(self.stop, each, size)).cumsum()[:-1].clip(0)
+        )
+
+
+def _turnbull_curve(sample: Sample) -> Curve:
+    """Within a range that holds mass the curve is unknown, and is drawn as dropping in the middle."""
+    lower, upper = (np.append(sample.values, ends) for ends in sample.intervals[:2])
+    lower, upper, masses = likeliest_masses(Intervals(lower, upper, sample.weights), sample.windows).ranges
+    x = np.where(lower == -np.inf, upper, lower + (upper - lower) / 2)
+    shown = np.isfinite(x) & (masses > 1e-3 / sample.rows)
+    return Curve(x[shown], (1 - masses.cumsum()).clip(0)[shown], None, sample.window[0])
+
+
+def _rows_up_to(ends: np.ndarray, counts: np.ndarray, x: np.ndarray) -> np.ndarray:
+    order = np.argsort(ends)
+    return np.append(0, counts[order].cumsum())[ends[order].searchsorted(x, side="right")]

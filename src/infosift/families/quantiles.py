@@ -1,0 +1,197 @@
+"""A model's quantiles, and their intervals by profile likelihood.
+
+An interval runs from the least to the greatest quantile of all the models that the likelihood ratio does not
+reject. Unlike a standard error, that follows the skew of an estimate far out in a tail. Rays from the optimum
+find the rim of those models, whatever its shape, and a constrained search goes on from the best point on it.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtri
+
+from infosift.families.estimation import Estimate
+from infosift.families.folds import Variation
+from infosift.families.model import Model
+from infosift.families.sample import Sample
+from infosift.lazy import lazy
+
+_MISSES = 0.05
+_RAYS_FOR_EACH_COORDINATE = 16
+# In coordinates, which have no units. The rim is found to a few parts in a thousand between these.
+_NEAREST, _FARTHEST, _HALVINGS = 1e-7, 50, 13
+_ROUNDS = 8
+_NUDGE = 1e-5
+
+
+class Bounded(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def quantiles_of(
+    estimate: Estimate, levels: Sequence[float], sample: Sample, variation: Variation | None
+) -> list[Bounded]:
+    """Of all values, seen or not, with 95% intervals."""
+    model, short = estimate.model.whole(), sample.summary
+    values = [quantile(model, level, short) for level in levels]
+    if not estimate.estimated:
+        return [Bounded(value, value, value) for value in values]
+    region = _Region.around(estimate, short)
+
+    def end(level: float, side: int) -> float:
+        x, reaching = region.farthest(level, side)
+        if variation is None:
+            return x
+        differences = reaching.terms(short) - model.terms(short)
+        effect = variation.design_effect(differences, short, by_theory=2 * region.slack)
+        return replace(region, slack=region.slack * effect).farthest(level, side)[0] if effect > 1 else x
+
+    return [
+        Bounded(value, min(end(level, -1), value), max(end(level, 1), value))
+        for level, value in zip(levels, values, strict=True)
+    ]
+
+
+def quantile(model: Model, level: float, sample: Sample, side: int = 1) -> float:
+    """The least value with this share at or below it. Of several models, the highest or else the lowest."""
+    from scipy.optimize import brentq
+
+    def excess(x: float) -> float:
+        at = np.array([np.nextafter(x, np.inf)])
+        each = model.below(at) - level if level < 0.5 else 1 - level - model.above(at)
+        # At a level that is met exactly, the search must go on to the left.
+        return side * np.nanmin(side * each, initial=1) or 1e-300
+
+    points = sample.points()
+    outwards = 1 if excess(points.median) < 0 else -1
+    near, reach = points.median, points.deviation or abs(points.median) or 1
+    while outwards * excess(far := points.median + outwards * reach) < 0:
+        near, reach = far, reach * max(4, np.sqrt(reach / (points.deviation or 1)))
+        if not reach < 1e300:
+            return outwards * np.inf
+    if min(near, far) <= 0 <= max(near, far) and excess(-1e-300) < 0 < excess(0):
+        return 0.0
+    discrete = model.family.discrete and sample.step == 1
+    x = brentq(excess, near, far, xtol=0.1 if discrete else 1e-300, rtol=1e-12, maxiter=2000)
+    return float(np.round(x) if discrete else x)
+
+
+@dataclass(frozen=True)
+class _Region:
+    """The models whose log-likelihood is within `slack` of that at the origin of the coordinates."""
+
+    model_at: Callable[[np.ndarray], Model]
+    size: int
+    sample: Sample
+    slack: float
+
+    @staticmethod
+    def around(estimate: Estimate, sample: Sample) -> "_Region":
+        """An end of the support that the search pins to the data gets a coordinate of its own."""
+        optimum, family = estimate.optimum, estimate.model.family
+        centre = optimum.minimum.point
+        pinned = family.irregular * family.solved if len(centre) else family.parameters
+        spread = sample.points().deviation
+
+        def model_at(moves: np.ndarray) -> Model:
+            model = optimum.model_at(centre + moves[..., : len(centre)]).whole()
+            shifts = spread * moves[..., len(centre) :]
+            shifts = (shifts.round() if family.discrete else shifts).T
+            by_name = dict(zip(pinned, shifts[..., None] if moves.ndim > 1 else shifts, strict=True))
+            params = (
+                value + by_name.get(name, 0)
+                for name, value in zip(family.parameters, model.params, strict=True)
+            )
+            return replace(model, params=tuple(params))
+
+        # Twice the gain from fitting an end is chi-square with two degrees of freedom, not one.
+        return _Region(model_at, len(centre) + len(pinned), sample, chdtri(1 + bool(pinned), _MISSES) / 2)
+
+    def farthest(self, level: float, side: int) -> tuple[float, Model]:
+        """The highest quantile, or with a side of -1 the lowest, and the model that has it."""
+        x = quantile(self.model_at(self._rim), level, self.sample, side)
+        point = self._rim[np.nan_to_num(self._shortfalls(self._rim, x, side), nan=np.inf).argmin()]
+        for _ in range(_ROUNDS * bool(np.isfinite(x))):
+            moved = self._polished(point, x, side)
+            further = quantile(self.model_at(moved), level, self.sample)
+            if not (side * (further - x) > 0 and self._room(moved[None])[0] > -1e-3):
+                break
+            settled = abs(further - x) < 1e-2 * abs(
+                x - quantile(self.model_at(0 * point), level, self.sample)
+            )
+            point, x = moved, further
+            if settled or np.isinf(x):
+                break
+        return x, self.model_at(point)
+
+    def _room(self, points: np.ndarray) -> np.ndarray:
+        """The share of the slack that is left: below 0 outside the region."""
+        lost = (self.model_at(points).cross_entropy(self.sample) - self._least) * self.sample.rows
+        return 1 - np.minimum(lost / self.slack, 1e6)
+
+    @lazy
+    def _least(self) -> float:
+        return float(self.model_at(np.zeros(self.size)).cross_entropy(self.sample))
+
+    @lazy
+    def _rim(self) -> np.ndarray:
+        """Points x coordinates. Each set of rays is spread like the last one's ends, and so finds ridges."""
+        axes = np.eye(self.size)
+        rim = self._ends_of_rays(np.vstack([axes, -axes]))
+        generator = np.random.default_rng(0)
+        for _ in range(2):
+            rays = generator.standard_normal((_RAYS_FOR_EACH_COORDINATE * self.size, len(rim))) @ rim
+            rim = np.vstack([rim, self._ends_of_rays(rays)])
+        return rim
+
+    def _ends_of_rays(self, rays: np.ndarray) -> np.ndarray:
+        rays = rays / np.abs(rays).max(axis=1, keepdims=True)
+        inside, outside = np.full((len(rays), 1), _NEAREST), np.full((len(rays), 1), float(_FARTHEST))
+        for _ in range(_HALVINGS):
+            middle = np.sqrt(inside * outside)
+            within = self._room(rays * middle)[:, None] >= 0
+            inside, outside = np.where(within, middle, inside), np.where(within, outside, middle)
+        return rays * inside
+
+    def _shortfalls(self, points: np.ndarray, x: float, side: int) -> np.ndarray:
+        """The log odds of a value on the near side of x, which fall as a model's quantiles move beyond it."""
+        model = self.model_at(points)
+        at = np.array([x + side / 2 if model.family.discrete else np.nextafter(x, side * np.inf)])
+        return side * np.log(model.below(at).clip(1e-300) / model.above(at).clip(1e-300))[:, 0]
+
+    def _polished(self, start: np.ndarray, x: float, side: int) -> np.ndarray:
+        from scipy.optimize import minimize
+
+        _, spreads, axes = np.linalg.svd(self._rim / np.sqrt(len(self._rim)), full_matrices=False)
+        unit = axes * spreads[:, None]
+        nudges = _NUDGE * np.vstack([np.zeros(self.size), unit, -unit])
+
+        def with_slope(
+            measure: Callable[[np.ndarray], np.ndarray], move: np.ndarray
+        ) -> tuple[float, np.ndarray]:
+            values = np.nan_to_num(measure(start + move @ unit + nudges), nan=1e3)
+            return values[0], np.subtract(*np.split(values[1:], 2)) / (2 * _NUDGE)
+
+        def shortfalls(points: np.ndarray) -> np.ndarray:
+            return self._shortfalls(points, x, side)
+
+        origin = np.zeros(self.size)
+        steepness = np.linalg.norm(with_slope(shortfalls, origin)[1]) or 1
+        within = {
+            "type": "ineq",
+            "fun": lambda move: self._room((start + move @ unit)[None])[0],
+            "jac": lambda move: with_slope(self._room, move)[1],
+        }
+        found = minimize(
+            lambda move: with_slope(lambda points: shortfalls(points) / steepness, move),
+            origin,
+            jac=True,
+            method="SLSQP",
+            constraints=within,
+            options={"ftol": 1e-5, "maxiter": 60},
+        )
+        return start + found.x @ unit
