@@ -11,6 +11,7 @@ import numpy as np
 
 from infosift.analyses.profile.keys import MISSING
 from infosift.kernels.threads import for_each
+from infosift.table.folds import mixed
 from infosift.table.schema import MOST_CLASSES
 
 _PROMISING = 0.85
@@ -18,6 +19,9 @@ _PROMISING = 0.85
 _SURE = 5
 """Nats of evidence, beyond the logarithm of the number of pairs tried: one table in 150 has a false find."""
 _NEARLY_AS_FINE = 0.9
+"""A column with this share of a key's values is all but that key."""
+_TELLING_COLUMNS = 4
+"""Rows that agree in so many columns, and differ only in their IDs, are taken for one row."""
 
 
 class Candidate(NamedTuple):
@@ -25,6 +29,20 @@ class Candidate(NamedTuple):
 
     column: int
     determined: int
+
+
+class Traits(NamedTuple):
+    """Each has a value for each column, from all its rows."""
+
+    distinct: np.ndarray
+    present: np.ndarray
+    """The rows that have a value."""
+    identifier: np.ndarray
+    measured: np.ndarray
+    """Numbers with fractions."""
+
+    def picked(self, columns: np.ndarray) -> "Traits":
+        return Traits(*(each[columns] for each in self))
 
 
 class _Agreement(NamedTuple):
@@ -37,11 +55,12 @@ class _Agreement(NamedTuple):
     """Of one such pair's agreeing by chance, in nats."""
 
 
-def candidates(sample: np.ndarray, distinct: np.ndarray, repeating: np.ndarray) -> list[Candidate]:
-    """The most promising first. Only `repeating` columns can determine. `distinct` is of all rows."""
+def candidates(sample: np.ndarray, traits: Traits) -> list[Candidate]:
+    """The most promising first."""
+    repeating = traits.distinct < _NEARLY_AS_FINE * traits.present
     shuffled = np.random.default_rng(0).permutation(sample.shape[1])  # Neighbours are alike by other causes.
     codes = np.array([_codes(keys[shuffled]) for keys in sample]).T.copy()
-    codes = _without_stray_duplicates(codes, repeating)
+    codes = _without_stray_duplicates(codes, traits.identifier)
     share, pairs, surprise = np.zeros((3, len(sample), len(sample)), np.float32)
 
     def fill(column: int) -> None:
@@ -51,7 +70,7 @@ def candidates(sample: np.ndarray, distinct: np.ndarray, repeating: np.ndarray) 
     np.fill_diagonal(share, 0)
     tries = np.log(max(repeating.sum() * len(sample), 1))
     found = (share >= _PROMISING) & (pairs * surprise * share >= tries + _SURE)
-    found &= ~_implied(share * found, surprise, distinct, tries)
+    found &= ~_implied(share * found, surprise, traits, tries)
     columns, determined = np.nonzero(found)
     order = np.argsort(-share[found], kind="stable")
     return list(map(Candidate, columns[order].tolist(), determined[order].tolist()))
@@ -63,11 +82,11 @@ def _codes(keys: np.ndarray) -> np.ndarray:
     return (codes + (values[0] != MISSING)).astype(np.uint16)
 
 
-def _without_stray_duplicates(codes: np.ndarray, repeating: np.ndarray) -> np.ndarray:
+def _without_stray_duplicates(codes: np.ndarray, identifier: np.ndarray) -> np.ndarray:
     """A row that was entered twice agrees with itself in everything. Rows that mostly recur stay."""
-    if not repeating.any():
-        return codes
-    _, firsts = np.unique(codes[:, repeating], axis=0, return_index=True)
+    telling = codes[:, ~identifier] if np.count_nonzero(~identifier) >= _TELLING_COLUMNS else codes
+    hashes = telling @ mixed(np.arange(1, telling.shape[1] + 1, dtype=np.uint64))
+    _, firsts = np.unique(hashes, return_index=True)
     return codes[np.sort(firsts)] if len(firsts) > len(codes) / 3 else codes
 
 
@@ -91,23 +110,25 @@ def _differences(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.
     return present.sum(axis=0, dtype=np.uint16), (present & (first != second)).sum(axis=0, dtype=np.uint16)
 
 
-def _implied(share: np.ndarray, surprise: np.ndarray, distinct: np.ndarray, tries: float) -> np.ndarray:
+def _implied(share: np.ndarray, surprise: np.ndarray, traits: Traits, tries: float) -> np.ndarray:
     """What only restates another find.
 
     A patient's ID determines her weight and her sex. Her weight then determines her sex too, unless many
-    patients share a weight. And of columns that are one to one, the first stands for the others.
+    patients share a weight. If no two do, the ID stands for the weight on both sides.
     """
-    exact, places = share == 1, np.arange(len(share))
-    finer = (distinct[:, None] > distinct) | ((distinct[:, None] == distinct) & (places[:, None] < places))
+    exact, distinct = share == 1, traits.distinct
+    precedence = np.arange(len(share)) + len(share) * traits.measured
+    stands_for = exact & exact.T & traits.measured & (precedence[:, None] < precedence)
+    finer = stands_for | (exact & (distinct[:, None] > distinct))
     implied = np.zeros_like(exact)
-    for column in np.flatnonzero((exact & finer).any(axis=0)):
-        keys = np.flatnonzero(exact[:, column] & finer[:, column])
+    for column in np.flatnonzero(finer.any(axis=0)):
+        keys = np.flatnonzero(finer[:, column])
         units = np.where(share[keys] >= share[column], distinct[keys, None], np.inf).min(axis=0)
         evidence = (units - distinct[column]) * np.maximum(surprise[column], 1e-9)
         by_luck = (units > MOST_CLASSES) & (evidence < tries)
         implied[column] = by_luck | (distinct[column] >= _NEARLY_AS_FINE * units)
-    twins = exact & exact.T & finer
-    for column in np.flatnonzero(twins.any(axis=0)):
-        first = twins[:, column].argmax()
-        implied[:, column] |= (share[:, first] >= share[:, column]) & (places != first)
+    for column in np.flatnonzero(stands_for.any(axis=0)):
+        first = np.where(stands_for[:, column], precedence, np.inf).argmin()
+        implied[:, column] |= share[:, first] >= share[:, column]
+        implied[first, column] = implied[column, first] = False
     return implied

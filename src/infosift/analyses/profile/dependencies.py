@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.profile.candidates import Candidate, candidates
+from infosift.analyses.profile.candidates import Candidate, Traits, candidates
 from infosift.analyses.profile.keys import MISSING, keys_of
 from infosift.kernels.threads import for_each
 from infosift.pipeline.rows import UsedRows
@@ -20,7 +20,6 @@ from infosift.table.survey import Weighted
 
 MOST_COLUMNS = 1_000
 MOST_RULES = 500
-_NEARLY_DISTINCT = 0.9
 _STEPS_PER_ROW = 50
 
 
@@ -40,11 +39,9 @@ class Found(NamedTuple):
     notices: list[str]
 
 
-def find_dependencies(
-    rows: UsedRows, columns: list[int], sample: np.ndarray, distinct: np.ndarray, present: np.ndarray
-) -> Found:
-    """Each array has an entry for each of the columns. `present` counts the rows that have a value."""
-    notices, varying = [], np.flatnonzero(distinct > 1)
+def find_dependencies(rows: UsedRows, columns: list[int], sample: np.ndarray, traits: Traits) -> Found:
+    """The sample and the traits have an entry for each of the columns."""
+    notices, varying = [], np.flatnonzero(traits.distinct > 1)
     if len(varying) > MOST_COLUMNS:
         notices.append(
             f"Dependencies were sought in the first {MOST_COLUMNS:,} of {len(varying):,} varying columns. "
@@ -54,7 +51,7 @@ def find_dependencies(
     if len(tried) < 2:
         return Found((), notices)
     sample, positions = sample[tried], np.array(columns)[tried].tolist()
-    promising = candidates(sample, distinct[tried], (distinct < _NEARLY_DISTINCT * present)[tried])
+    promising = candidates(sample, traits.picked(tried))
     if len(promising) > MOST_RULES:
         notices.append(
             f"Of {len(promising):,} likely dependencies, only the first {MOST_RULES:,} were checked. "

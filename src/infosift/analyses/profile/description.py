@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from infosift.analyses.profile.candidates import Traits
 from infosift.analyses.profile.commonest import commonest_places, spell
 from infosift.analyses.profile.dependencies import find_dependencies
 from infosift.analyses.profile.frequencies import Frequencies, count_values
@@ -27,12 +28,15 @@ def describe(coding: Coding, columns: list[int], unit: Unit) -> Description:
     counted = count_values(rows, columns, sample)
     facts = [_facts(at, found, schema.rows) for at, found in zip(columns, counted, strict=True)]
     distinct, present = np.array([(each.distinct, each.present) for each in facts]).T
-    dependencies, notices = find_dependencies(rows, columns, sample, distinct, present)
+    measured: np.ndarray = np.any(np.array(schema.ends) > np.floor(schema.ends), axis=0)
+    traits = Traits(distinct, present, schema.identifier[columns], measured[columns])
+    dependencies, notices = find_dependencies(rows, columns, sample, traits)
     copies = copy_notes(
         [schema.names[at] for at in columns],
         (found.fingerprint if many > 1 else None for found, many in zip(counted, distinct, strict=True)),
         (order_of(keys) if schema.ordered[at] else None for at, keys in zip(columns, sample, strict=True)),
         dependencies,
+        present,
     )
     total, group_key = _total_weight(coding), _group_key(coding)
     described = []

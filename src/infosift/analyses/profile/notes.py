@@ -53,6 +53,7 @@ def copy_notes(
     fingerprints: Iterable[Hashable | None],
     orders: Iterable[Hashable | None],
     dependencies: Iterable[Dependency],
+    present: np.ndarray,
 ) -> dict[str, str]:
     """For each column that repeats an earlier one, the closest way in which it does."""
     exact = {(each.column, each.determines) for each in dependencies if not each.exceptions}
@@ -60,11 +61,13 @@ def copy_notes(
     twins = sorted(
         (places[first], later, first)
         for first, later in exact
-        if (later, first) in exact and places[first] < places[later]
+        if (later, first) in exact
+        and places[first] < places[later]
+        and present[places[first]] == present[places[later]]
     )
     return {
-        **{later: f'{COPY} "{first}" on another scale' for later, first in _repeats(names, orders)},
-        **{later: f'{COPY} "{first}" under other labels' for _, later, first in reversed(twins)},
+        **{later: f'{COPY} "{first}", recoded' for _, later, first in reversed(twins)},
+        **{later: f'{COPY} "{first}", on another scale' for later, first in _repeats(names, orders)},
         **{later: f'{COPY} "{first}"' for later, first in _repeats(names, fingerprints)},
     }
 
