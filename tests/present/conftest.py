@@ -9,8 +9,10 @@ from infosift.results.comparison import ComparedColumn, Comparison, FormatDiffer
 from infosift.results.fitting import FittedFamily, Fitting, Misfit, Overlay, Parameter, Picture, Skipped
 from infosift.results.measurement import Measurement
 from infosift.results.pairs import Pairs
+from infosift.results.profile import CommonValue, Dependency, Profile, ProfiledColumn
 from infosift.results.ranking import RankedColumn, Ranking
 from infosift.results.selection import Dropped, Pick, Selection
+from infosift.results.slices import Slice, Slices
 
 AWKWARD = ("<script>x=1</script>", "weight [kg]", "rate [/s]", "cost_$_per_$", "=1+1", "年龄", "{{ 7 * 7 }}")
 
@@ -97,7 +99,19 @@ def measurement(names, **more):
     return Measurement(unit="nats", outcomes=tuple(names), totals=totals, terms=terms, pointwise=True, **more)
 
 
-@pytest.fixture(params=[ranking, selection, pairs, comparison, fitting, measurement])
+def profile(names, **more):
+    commonest = tuple(CommonValue(name, 0.1) for name in names[:3])
+    columns = tuple(ProfiledColumn(name, "categorical", 0.1, 9, 1.5, commonest, ()) for name in names)
+    dependencies = tuple(Dependency(names[0], name, 1.0, 0) for name in names[1:])
+    return Profile(unit="nats", rows=1000, columns=columns, dependencies=dependencies, **more)
+
+
+def sliced_ranking(names, **more):
+    slices = tuple(Slice(name, ranking(names, effective_rows=1000.0)) for name in names[:30])
+    return Slices(unit="nats", by=names[0], slices=slices, **more)
+
+
+@pytest.fixture(params=[profile, sliced_ranking, ranking, selection, pairs, comparison, fitting, measurement])
 def result_of(request):
     """Builds each kind of result in turn, from the names of its columns."""
     return request.param

@@ -75,6 +75,12 @@ class Slices(Result):
     def __len__(self) -> int:
         return len(self.slices)
 
+    def keys(self) -> list[str]:
+        return list(self)
+
+    def values(self) -> list[Any]:
+        return list(self._by_label.values())
+
     def items(self) -> list[tuple[str, Any]]:
         return list(self._by_label.items())
 

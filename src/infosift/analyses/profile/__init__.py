@@ -27,7 +27,7 @@ def profile(data: Any, *, base: float | None = None, **options: Unpack[Options])
         if not len(dataset.features):
             raise InputError("No column is left to describe. Check the table, columns= and ignore=.")
         coding = code_dataset(dataset, AUTO)
-        description = describe(coding, dataset.features.tolist(), unit)
+        description = describe(dataset, coding, unit)
         provenance = dataset.provenance(*coding.notices(), *description.notices)
     return Profile(
         **provenance,

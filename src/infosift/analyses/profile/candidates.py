@@ -20,6 +20,8 @@ _SURE = 5
 """Nats of evidence, beyond the logarithm of the number of pairs tried: one table in 150 has a false find."""
 _NEARLY_AS_FINE = 0.9
 """A column with this share of a key's values is all but that key."""
+_MOSTLY_DISTINCT = 0.5
+"""A measurement that has more values for each row repeats only by accident."""
 _TELLING_COLUMNS = 4
 """Rows that agree in so many columns, and differ only in their IDs, are taken for one row."""
 
@@ -57,7 +59,9 @@ class _Agreement(NamedTuple):
 
 def candidates(sample: np.ndarray, traits: Traits) -> list[Candidate]:
     """The most promising first."""
-    repeating = traits.distinct < _NEARLY_AS_FINE * traits.present
+    repeating = (
+        traits.distinct < np.where(traits.measured, _MOSTLY_DISTINCT, _NEARLY_AS_FINE) * traits.present
+    )
     shuffled = np.random.default_rng(0).permutation(sample.shape[1])  # Neighbours are alike by other causes.
     codes = np.array([_codes(keys[shuffled]) for keys in sample]).T.copy()
     codes = _without_stray_duplicates(codes, traits.identifier)

@@ -11,6 +11,9 @@ from infosift.analyses.profile.frequencies import Frequencies, count_values
 from infosift.analyses.profile.notes import Facts, copy_notes, order_of, own_notes
 from infosift.analyses.profile.sample import sample_keys
 from infosift.pipeline.coding import Coding
+from infosift.pipeline.dataset import Dataset
+from infosift.pipeline.folding import rows_of
+from infosift.pipeline.rows import UsedRows
 from infosift.results.profile import CommonValue, Dependency, ProfiledColumn
 from infosift.units import Unit
 
@@ -21,9 +24,10 @@ class Description(NamedTuple):
     notices: list[str]
 
 
-def describe(coding: Coding, columns: list[int], unit: Unit) -> Description:
+def describe(dataset: Dataset, coding: Coding, unit: Unit) -> Description:
     """At most four passes, over the rows and not their codes, since bins would hide which values repeat."""
-    rows, schema = coding.rows, coding.own_schema
+    rows = rows_of(dataset)  # The coding's may have turned durations and short floats into long floats.
+    schema, columns = coding.own_schema, dataset.features.tolist()
     sample = sample_keys(rows, columns)
     counted = count_values(rows, columns, sample)
     facts = [_facts(at, found, schema.rows) for at, found in zip(columns, counted, strict=True)]
@@ -40,7 +44,7 @@ def describe(coding: Coding, columns: list[int], unit: Unit) -> Description:
     )
     total, group_key = _total_weight(coding), _group_key(coding)
     described = []
-    for own, found, commonest in zip(facts, counted, _commonest(coding, facts, counted), strict=True):
+    for own, found, commonest in zip(facts, counted, _commonest(rows, coding, facts, counted), strict=True):
         name = schema.names[own.position]
         notes = list(own_notes(own, schema, is_group_key=own.position == group_key))
         described.append(
@@ -72,14 +76,14 @@ def _group_key(coding: Coding) -> int | None:
 
 
 def _commonest(
-    coding: Coding, facts: list[Facts], counted: list[Frequencies]
+    rows: UsedRows, coding: Coding, facts: list[Facts], counted: list[Frequencies]
 ) -> list[tuple[CommonValue, ...]]:
     schema, total, shown = coding.own_schema, _total_weight(coding), {}
     for own, found in zip(facts, counted, strict=True):
         at, places = own.position, commonest_places(found, own.present, own.distinct)
         places = places[:0] if schema.identifier[at] or at == _group_key(coding) else places
         shown[at] = found.keys[places], found.weights[places] / total
-    texts = spell(coding.rows, {at: keys for at, (keys, _) in shown.items()})
+    texts = spell(rows, {at: keys for at, (keys, _) in shown.items()})
     described = []
     for at, (keys, shares) in shown.items():
         values = map(CommonValue, (texts[at, key] for key in keys.tolist()), shares.tolist())

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from infosift.phrases import counted
-from infosift.present.lettering import label
+from infosift.present.lettering import labels
 from infosift.present.panels import (
     BLUE,
     GREEN,
@@ -29,7 +29,7 @@ from infosift.present.panels import (
 from infosift.results.profile import Dependency, Profile, ProfiledColumn
 from infosift.units import unit_named
 
-_MOST_COLUMNS = 50
+_MOST_COLUMNS = 36
 _COLOURS = {"numeric": BLUE, "categorical": ORANGE, "date": GREEN, "boolean": SKY}
 
 
@@ -65,7 +65,7 @@ def _entropies(result: Profile, columns: Sequence[ProfiledColumn], ax: Axes) -> 
 
 def _missing(columns: Sequence[ProfiledColumn], ax: Axes) -> None:
     ax.barh(range(len(columns)), [column.missing for column in columns], 0.68, color=VERMILION)
-    name_rows(ax, [label(column.name, 20) for column in columns], "share of rows")
+    name_rows(ax, [column.name for column in columns], "share of rows", 20)
     as_percent(ax.xaxis)
 
 
@@ -76,8 +76,8 @@ def _dependencies(dependencies: Sequence[Dependency], ax: Axes) -> None:
     down = np.array([sources.index(each.column) for each in dependencies])
     fills = ["white" if each.exceptions else BLUE for each in dependencies]
     ax.scatter(across, down, 55, fills, edgecolors=BLUE, zorder=3)
-    name_rows(ax, [label(name, 20) for name in sources], "determines (hollow: with exceptions)")
-    names = [label(name, 16) for name in targets]
+    name_rows(ax, sources, "determines (hollow: with exceptions)", 20)
+    names = labels(targets, 16)
     ax.set_xticks(range(len(targets)), names, rotation=55, ha="right", rotation_mode="anchor")
     ax.set_xlim(-0.6, len(targets) - 0.4)
     ax.grid(axis="y", color=GRID)

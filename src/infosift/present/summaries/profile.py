@@ -4,17 +4,15 @@ from collections import defaultdict
 
 from infosift.phrases import counted, listing
 from infosift.present.summaries import Field, ResultTable, Summary
-from infosift.present.wording import clipped, percent
+from infosift.present.wording import percent
 from infosift.results.profile import COPY, KEY, Dependency, Profile, ProfiledColumn
 
 _NAMED = 3
 _VALUES_SHOWN = 3
-_WIDEST_VALUE = 20
 
 
 def _commonest(column: ProfiledColumn) -> str:
-    shown = column.commonest[:_VALUES_SHOWN]
-    return ", ".join(f"{clipped(each.value, _WIDEST_VALUE)} ({_share(each.share)})" for each in shown)
+    return ", ".join(f"{each.value} ({_share(each.share)})" for each in column.commonest[:_VALUES_SHOWN])
 
 
 def _share(share: float) -> str:

@@ -31,13 +31,13 @@ def panels(result: Slices) -> list[Panel]:
 def _grid(slices: Sequence[Slice], across: int, ax: Axes) -> None:
     ax.set_axis_off()
     down = math.ceil(len(slices) / across)
-    characters = int(12 * ax.figure.bbox.width / ax.figure.dpi / across)
+    characters = int(14 * ax.figure.bbox.width / ax.figure.dpi / across)
     names = labels([each.label for each in slices], characters)
     for place, each in enumerate(slices):
         row, column = divmod(place, across)
         small = ax.inset_axes(((column + 0.05) / across, 1 - (row + 0.84) / down, 0.9 / across, 0.58 / down))
         _data_and_model(each, small)
-        lines = (names[place], label(f"{each.best.name}, {each.verdict}", characters))
+        lines = (names[place], label(f"{each.best.name} ({each.verdict})", characters))
         small.set_title("\n".join(lines), loc="left", fontsize=8.5, color=INK, pad=3)
 
 
@@ -52,7 +52,7 @@ def _data_and_model(each: Slice, ax: Axes) -> None:
         ax.bar(places, picture.observed, color=PALE)
         ax.plot(picture.overlays[0].expected, color=colour, linewidth=1.2, marker="o", markersize=2)
         named = sorted({places[0], places[len(places) // 2], places[-1]})
-        ax.set_xticks(named, [label(picture.labels[place], 8) for place in named])
+        ax.set_xticks(named, labels([picture.labels[place] for place in named], 8))
     ax.set_ylim(0, min(ax.get_ylim()[1], 1.6 * max(picture.observed)))
     ax.set_yticks([])
     ax.spines[["top", "right", "left"]].set_visible(False)

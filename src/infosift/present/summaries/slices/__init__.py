@@ -3,6 +3,7 @@
 from infosift.phrases import counted
 from infosift.present import module_for
 from infosift.present.summaries import Field, Summary
+from infosift.present.wording import printable
 from infosift.results.slices import Slices
 
 
@@ -24,4 +25,4 @@ def described(result: Slices) -> str:
 
 
 def label_field(result: Slices) -> Field:
-    return Field(result.every or result.by or "column", lambda each: each.label)
+    return Field(printable(result.every or result.by or "column"), lambda each: each.label)

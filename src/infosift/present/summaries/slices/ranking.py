@@ -8,7 +8,7 @@ from infosift.phrases import counted, listing
 from infosift.present.summaries import Field, ResultTable, Summary
 from infosift.present.summaries.ranking import stands_out
 from infosift.present.summaries.slices import described, label_field, noun
-from infosift.present.wording import information, width
+from infosift.present.wording import information, printable, width
 from infosift.results.slices import Slice, Slices
 
 _ROOM_FOR_SLICES = 64
@@ -71,7 +71,7 @@ def summarize(result: Slices) -> Summary:
 
 
 def _slice_fields(result: Slices) -> list[Field]:
-    labels = list(result)
+    labels = list(map(printable, result))
 
     def score(column: ColumnScores, place: int) -> str:
         text = information(column.scores[place])
