@@ -8,6 +8,7 @@ from infosift.families.intervals import Intervals
 from infosift.families.sample import Sample
 
 _ROUNDS = 2000
+_ENOUGH_AT_RISK = 30
 
 
 class Curve(NamedTuple):
@@ -27,17 +28,23 @@ class Masses(NamedTuple):
     cross_entropy: float
 
 
-def survival_curve(sample: Sample, fewest_at_risk: float) -> Curve:
-    """With delayed entry it starts once so many rows are at risk: among few it may drop to 0 for good."""
+def survival_curve(sample: Sample) -> Curve:
+    """With delayed entry it starts once enough rows are at risk: among few it may drop to 0 for good."""
     lower, upper, counts = sample.intervals
-    if (upper < sample.window[1]).any() or (sample.windows.upper < sample.window[1]).any():
+    top = sample.window[1]
+    if (upper < top).any() or (sample.windows.upper < top).any() or not len(sample.values):
         return _turnbull_curve(sample.summary)
     x, events = sample.values, sample.counts
-    entered = _rows_up_to(sample.windows.lower, sample.windows.counts, x) if sample.truncated else sample.rows
-    at_risk = entered - (events.cumsum() - events) - _rows_up_to(lower, counts, np.nextafter(x, -np.inf))
-    first = int(np.argmax(at_risk >= min(fewest_at_risk, at_risk.max()))) if sample.windows_differ else 0
-    x, events, at_risk = x[first:], events[first:], np.maximum(at_risk, events)[first:]
-    start = x[0] - sample.step / 2 if sample.windows_differ else sample.window[0]
+    entered = (
+        _rows_below(x, sample.windows.lower, sample.windows.counts) if sample.windows_differ else sample.rows
+    )
+    at_risk = entered - (events.cumsum() - events) - _rows_below(x, lower, counts)
+    at_risk, start = np.maximum(at_risk, events), sample.window[0]
+    enough = at_risk >= min(_ENOUGH_AT_RISK, at_risk.max() / 3)
+    if sample.windows_differ and not enough[0] and enough[:-1].any():
+        first = enough.argmax() + 1
+        start = x[first - 1] + sample.step / 2
+        x, events, at_risk = x[first:], events[first:], at_risk[first:]
     return Curve(x, np.cumprod(1 - events / at_risk), np.cumsum(events / at_risk / (at_risk - events)), start)
 
 
@@ -96,6 +103,6 @@ def _turnbull_curve(sample: Sample) -> Curve:
     return Curve(x[shown], (1 - masses.cumsum()).clip(0)[shown], None, sample.window[0])
 
 
-def _rows_up_to(ends: np.ndarray, counts: np.ndarray, x: np.ndarray) -> np.ndarray:
+def _rows_below(x: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> np.ndarray:
     order = np.argsort(ends)
-    return np.append(0, counts[order].cumsum())[ends[order].searchsorted(x, side="right")]
+    return np.append(0, counts[order].cumsum())[ends[order].searchsorted(x)]

@@ -33,14 +33,18 @@ class Bounded(NamedTuple):
 
 
 def quantiles_of(
-    estimate: Estimate, levels: Sequence[float], sample: Sample, variation: Variation | None
+    estimate: Estimate,
+    levels: Sequence[float],
+    window: tuple[float, float],
+    sample: Sample,
+    variation: Variation | None,
 ) -> list[Bounded]:
-    """Of all values, seen or not, with 95% intervals."""
-    model, short = estimate.model.whole(), sample.summary
+    """Of the values in this window, with 95% intervals."""
+    model, short = replace(estimate.model, window=window), sample.summary
     values = [quantile(model, level, short) for level in levels]
-    if not estimate.estimated:
+    if not (estimate.estimated and levels):
         return [Bounded(value, value, value) for value in values]
-    region = _Region.around(estimate, short)
+    region = _Region.around(estimate, window, short)
 
     def end(level: float, side: int) -> float:
         x, reaching = region.farthest(level, side)
@@ -90,7 +94,7 @@ class _Region:
     slack: float
 
     @staticmethod
-    def around(estimate: Estimate, sample: Sample) -> "_Region":
+    def around(estimate: Estimate, window: tuple[float, float], sample: Sample) -> "_Region":
         """An end of the support that the search pins to the data gets a coordinate of its own."""
         optimum, family = estimate.optimum, estimate.model.family
         centre = optimum.minimum.point
@@ -98,7 +102,7 @@ class _Region:
         spread = sample.points().deviation
 
         def model_at(moves: np.ndarray) -> Model:
-            model = optimum.model_at(centre + moves[..., : len(centre)]).whole()
+            model = optimum.model_at(centre + moves[..., : len(centre)])
             shifts = spread * moves[..., len(centre) :]
             shifts = (shifts.round() if family.discrete else shifts).T
             by_name = dict(zip(pinned, shifts[..., None] if moves.ndim > 1 else shifts, strict=True))
@@ -106,7 +110,7 @@ class _Region:
                 value + by_name.get(name, 0)
                 for name, value in zip(family.parameters, model.params, strict=True)
             )
-            return replace(model, params=tuple(params))
+            return replace(model, params=tuple(params), window=window)
 
         # Twice the gain from fitting an end is chi-square with two degrees of freedom, not one.
         return _Region(model_at, len(centre) + len(pinned), sample, chdtri(1 + bool(pinned), _MISSES) / 2)

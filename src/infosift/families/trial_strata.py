@@ -77,9 +77,16 @@ class TrialStrata(UnevenStrata):
         tested, size = which < len(self.tested), len(self.evidence)
         return (np.eye(size)[cells] - shares[size:][which * tested]) * tested[:, None]
 
-    def log_below_shares(self, model: Model, shares: np.ndarray) -> np.ndarray:
-        """Tested trials x ranges: the log probability of a share of successes in each range between these."""
-        return self._log_between(model, np.ceil(np.outer(self.tested, shares) - 1e-9))
+    def shares_of_successes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of the tested rows, and how many rows have each."""
+        assert self.sample.trials is not None
+        kept = np.isin(self.sample.trials, self.tested)
+        return (self.sample.values / self.sample.trials)[kept], self.sample.counts[kept]
+
+    def rows_by_share(self, model: Model, edges: np.ndarray) -> np.ndarray:
+        """How many of those the model expects below the first edge, between each two, and from the last."""
+        firsts = np.ceil(np.outer(self.tested, edges - 1e-12))
+        return self._rows.sum(axis=0) @ np.exp(self._log_between(model, firsts))
 
     @property
     def _rows(self) -> np.ndarray:

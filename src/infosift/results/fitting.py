@@ -89,6 +89,8 @@ class FittedFamily:
     """The family as plain data: see `families.definitions`."""
     quantiles: tuple[Quantile, ...] = ()
     """Those that were asked for, if the fit is the best or tied with it."""
+    quantiles_in_window: tuple[Quantile, ...] = ()
+    """Under one truncation for all rows, the same of only the values that could be seen."""
 
     @property
     def params(self) -> dict[str, float]:
@@ -124,6 +126,35 @@ class Overlay:
     """The density at each point of `Picture.grid`."""
     quantiles: tuple[float, ...]
     """The model's side of the Q-Q plot."""
+    survival: tuple[float, ...] = ()
+    """The share above each point of `Survival.grid`."""
+
+
+@record
+@dataclass(frozen=True)
+class Survival:
+    """The share of the values above each, as the data alone has it."""
+
+    name: str
+    """Of the estimate, such as "Kaplan-Meier"."""
+    x: tuple[float, ...]
+    """Where the curve drops."""
+    reaching: tuple[float, ...]
+    shares: tuple[float, ...]
+    """Just before each drop, and just after."""
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+    """A 95% interval for each share, if rows are independent. Empty for Turnbull's estimate."""
+    censored: tuple[float, ...]
+    """Where rows were censored, if they are few."""
+    grid: tuple[float, ...]
+    """Where the models are drawn."""
+    start: float
+    """The shares are of the values from here on."""
+    leads: bool
+    """Whether it is the main view, as no histogram can show censored rows. The bars then follow from it."""
+    heavy: bool
+    """Whether the tail calls for logarithmic axes."""
 
 
 @record
@@ -147,6 +178,8 @@ class Picture:
     """One for each of the result's fits, in their order."""
     caption: str | None
     """What the bars leave out, such as a mass at zero."""
+    survival: Survival | None = None
+    """For censored data, and for a heavy tail."""
 
 
 @record
@@ -197,6 +230,7 @@ class Fitting(Result):
                     **fit.scores(),
                     "misfits": [misfit._asdict() for misfit in fit.misfits],
                     "quantiles": [quantile._asdict() for quantile in fit.quantiles],
+                    "quantiles_in_window": [quantile._asdict() for quantile in fit.quantiles_in_window],
                     "notes": fit.notes,
                     "code": fit.code,
                 }

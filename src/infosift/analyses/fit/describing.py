@@ -12,6 +12,7 @@ from infosift.families.entropy import Entropy, chance_kl
 from infosift.families.estimation import Estimate
 from infosift.families.expressions import code_of, named_parameters
 from infosift.families.folds import Variation
+from infosift.families.intervals import EVERYWHERE
 from infosift.families.quantiles import quantiles_of
 from infosift.families.sample import Sample
 from infosift.families.strata import Strata
@@ -36,6 +37,7 @@ class Describer:
         params = named_parameters(estimate.model)
         cross_entropy = -estimate.log_likelihood / sample.rows
         chance = chance_kl(verdict.shares, estimate.estimated, self.entropy, sample, self.strata)
+        one_window = sample.truncated and not sample.windows_differ
         return FittedFamily(
             family=family.key,
             name=family.name,
@@ -63,11 +65,12 @@ class Describer:
             notes=estimate.notes,
             code=code_of(estimate.model, sample.summary),
             definition=define(family),
-            quantiles=self._quantiles(estimate) if tied and self.levels else (),
+            quantiles=self._quantiles(estimate, EVERYWHERE) if tied else (),
+            quantiles_in_window=self._quantiles(estimate, sample.window) if tied and one_window else (),
         )
 
-    def _quantiles(self, estimate: Estimate) -> tuple[Quantile, ...]:
-        found = quantiles_of(estimate, self.levels, self.sample, self.variation)
+    def _quantiles(self, estimate: Estimate, window: tuple[float, float]) -> tuple[Quantile, ...]:
+        found = quantiles_of(estimate, self.levels, window, self.sample, self.variation)
         return tuple(Quantile(level, *each) for level, each in zip(self.levels, found, strict=True))
 
 

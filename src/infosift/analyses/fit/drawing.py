@@ -7,17 +7,21 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import rel_entr
 
+from infosift.analyses.fit.curves import as_if_complete, has_heavy_tail, survival_of
 from infosift.analyses.fit.describing import stretch_label
 from infosift.families.definitions import model_of
 from infosift.families.intervals import Intervals
 from infosift.families.model import Model
+from infosift.families.nonparametric import survival_curve
 from infosift.families.sample import Sample
 from infosift.families.strata import between_intervals
+from infosift.families.trial_strata import TrialStrata
 from infosift.results.deferred import Deferred
 from infosift.results.fitting import FittedFamily, Overlay, Picture
 
 _MOST_BARS = 80
 _MOST_LABELS = 40
+_MOST_SHARES = 30
 _CURVE_POINTS = 300
 _QUANTILES = 200
 
@@ -30,20 +34,62 @@ class Drawing(Deferred[Picture]):
     """In one of the result's unit."""
 
     def make(self) -> Picture:
-        return _draw([model_of(fit.definition, fit.params) for fit in self.fits], self.sample, self.nats)
+        sample = self.sample
+        models = [replace(model_of(fit.definition, fit.params), window=sample.window) for fit in self.fits]
+        with np.errstate(all="ignore"):
+            if sample.labels:
+                return _labelled_bars(models, sample, self.nats)
+            if sample.trials is not None:
+                return _bars_of_shares(models, sample, self.nats)
+            if sample.censored or sample.uneven or has_heavy_tail(sample):
+                return _with_curves(models, sample, self.nats)
+            return _of_numbers(models, sample, self.nats)
 
 
-def _draw(models: list[Model], sample: Sample, nats: float) -> Picture:
-    with np.errstate(all="ignore"):
-        if sample.labels:
-            return _labelled_bars(models, sample, nats)
-        first, last = sample.span
-        if sample.step and last - first <= _MOST_BARS * sample.step:
-            places = np.arange(round((last - first) / sample.step) + 1)
-            return _bars(models, sample, nats, first + places * sample.step)
-        if len(sample.without_zeros.values) < 2:
-            return _bars(models, sample, nats, np.append(sample.lower, sample.upper))
-        return _histogram(models, sample, nats)
+def _of_numbers(models: list[Model], sample: Sample, nats: float) -> Picture:
+    first, last = sample.span
+    if sample.step and last - first <= _MOST_BARS * sample.step:
+        places = np.arange(round((last - first) / sample.step) + 1)
+        return _bars(models, sample, nats, first + places * sample.step)
+    if len(sample.without_zeros.values) < 2:
+        return _bars(models, sample, nats, np.append(sample.lower, sample.upper))
+    return _histogram(models, sample, nats)
+
+
+def _with_curves(models: list[Model], sample: Sample, nats: float) -> Picture:
+    curve = survival_curve(sample)
+    survival = survival_of(curve, sample)
+    models = [replace(model, window=(curve.start, sample.window[1])) for model in models]
+    picture = _of_numbers(models, as_if_complete(curve, sample) if sample.uneven else sample, nats)
+    grid, steps = np.array(survival.grid), survival.leads and bool(picture.quantiles)
+    halfway = 1 - np.add(survival.reaching, survival.shares) / 2
+
+    def with_curve(overlay: Overlay, model: Model) -> Overlay:
+        # A count's share drops at the count itself, as the data's does.
+        line = model.above(np.floor(grid) + 0.5 if model.family.discrete else grid)
+        quantiles = _floats(_quantiles(model, halfway, sample.summary, 0)) if steps else overlay.quantiles
+        return replace(overlay, survival=_floats(line), quantiles=quantiles)
+
+    overlays = tuple(map(with_curve, picture.overlays, models))
+    quantiles = survival.x if steps else picture.quantiles
+    return replace(picture, quantiles=quantiles, overlays=overlays, survival=survival)
+
+
+def _bars_of_shares(models: list[Model], sample: Sample, nats: float) -> Picture:
+    """Successes as a share of each row's trials."""
+    strata = TrialStrata.of(sample)
+    shares, rows = strata.shares_of_successes()
+    rough = (np.ptp(shares) or 1) / np.clip(3 * sample.rows ** (1 / 3), 8, _MOST_SHARES)
+    widths = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough))
+    width = widths[widths >= rough][0]
+    first = min(np.floor(shares.min() / width), np.ceil(1 / width) - 1)
+    edges = width * np.arange(first, max(np.ceil(shares.max() / width), first + 1) + 1)
+    observed = np.bincount(edges[1:-1].searchsorted(shares + 1e-12), rows, len(edges) - 1) / rows.sum()
+    expected = [strata.rows_by_share(model, edges[1:-1]) / rows.sum() for model in models]
+    labels = [f"{low:.6g} to {high:.6g}" for low, high in pairwise(edges)]
+    return replace(
+        _side_by_side(labels, observed, expected, nats), caption="As a share of each row's trials."
+    )
 
 
 def _side_by_side(
@@ -146,8 +192,11 @@ def _bar_edges(sample: Sample) -> tuple[np.ndarray, bool]:
 def _density(model: Model, x: np.ndarray) -> np.ndarray:
     """For a family of counts, a smooth line through its masses."""
     family = model.family
-    density = np.exp(family.log_density(x, *model.params)) * (1 - (model.p_zero or 0))
-    return np.where(np.isfinite(density) & (x >= family.support[0] - 0.5 * family.discrete), density, 0)
+    low, high = model.window
+    seen = model.whole().log_between(np.array([low]), np.array([high]))
+    density = np.exp(family.log_density(x, *model.params) - seen) * (1 - (model.p_zero or 0))
+    possible = (x >= max(family.support[0] - 0.5 * family.discrete, low)) & (x <= high)
+    return np.where(np.isfinite(density) & possible, density, 0)
 
 
 def _labels(edges: np.ndarray, sample: Sample) -> tuple[str, ...]:

@@ -1,61 +1,47 @@
 """The data under the leading models, where the misfit lies, and a Q-Q plot."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from infosift.present.lettering import label, labels
 from infosift.present.panels import (
-    BLUE,
-    GREEN,
     GREY,
     GRID,
-    ORANGE,
     PALE,
-    VERMILION,
     Panel,
     as_percent,
     legend,
     plain_powers,
+    survival,
 )
-from infosift.present.summaries.fitting import leading
+from infosift.present.panels.drawn_fits import DrawnFit, drawn_fits
 from infosift.present.wording import information
-from infosift.results.fitting import FittedFamily, Fitting, Overlay, Picture
-
-_LOOKS = ((BLUE, "-", "o"), (VERMILION, "--", "s"), (GREEN, "-.", "^"), (ORANGE, ":", "D"))
-_LEADERS = 3
-
-
-class DrawnFit(NamedTuple):
-    fit: FittedFamily
-    overlay: Overlay
-    colour: str
-    dashes: str
-    marker: str
-    depth: float
-    """The better model is drawn over the worse."""
+from infosift.results.fitting import Fitting, Picture
 
 
 def panels(result: Fitting) -> list[Panel]:
-    models = _models(result)
+    models, picture, column = drawn_fits(result), result.picture, label(result.column)
     shown = [
-        Panel(
-            f"{label(result.column)}: the data and the leading models", partial(_data, result, models), 3.8
-        ),
+        Panel(f"{column}: the data and the leading models", partial(_data, result, models), 3.8),
         Panel("Each bar's contribution to KL", partial(_contributions, result, models), 2.8),
     ]
-    if result.picture.quantiles:
+    if picture.quantiles:
         shown.append(Panel("Q-Q plot", partial(_quantiles, result, models), 2.8))
+    if (curve := picture.survival) is None:
+        return shown
+    if curve.leads:
+        main = partial(survival.curve, result, curve, models)
+        hazard = Panel("Cumulative hazard", partial(survival.hazard, result, curve, models), 2.8)
+        has_logs = sum(x > 0 for x in curve.x) > 1
+        shown[:2] = [shown[0]._replace(draw=main), *[hazard] * has_logs]
+    if curve.heavy:
+        shown.append(
+            Panel("The tail, on logarithmic axes", partial(survival.tail, result, curve, models), 3.2)
+        )
     return shown
-
-
-def _models(result: Fitting) -> list[DrawnFit]:
-    return [
-        DrawnFit(result.fits[at], result.picture.overlays[at], *looks, 3 - order / 10)
-        for order, (at, looks) in enumerate(zip(leading(result, _LEADERS), _LOOKS, strict=False))
-    ]
 
 
 def _data(result: Fitting, models: list[DrawnFit], ax: Axes) -> None:
@@ -64,12 +50,7 @@ def _data(result: Fitting, models: list[DrawnFit], ax: Axes) -> None:
     ax.bar(lefts, picture.observed, widths, align="edge", color=PALE, ec="white", lw=0.5, label="observed")
     for model in models:
         name = f"{label(model.fit.name)}, KL {information(model.fit.kl)}"
-        line: dict[str, Any] = {
-            "color": model.colour,
-            "linestyle": model.dashes,
-            "zorder": model.depth,
-            "label": name,
-        }
+        line = model.line(name)
         if picture.edges:
             ax.plot(picture.grid, model.overlay.curve, linewidth=2, **line)
         else:

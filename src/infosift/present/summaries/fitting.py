@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from infosift.phrases import counted, listing
 from infosift.present.summaries import Field, ResultTable, Summary, Tone
+from infosift.present.summaries.quantiles import on_the_quantiles, quantile_table
 from infosift.present.wording import information, number
 from infosift.results.fitting import FittedFamily, Fitting
 
@@ -50,8 +51,8 @@ def summarize(result: Fitting) -> Summary:
         _subject(result),
         answer.format(result.best.name),
         tone,
-        [table],
-        remarks=[*_on_the_best(result.best), *_notes(listed), *_skipped(result)],
+        [table, quantile_table(result, listed)],
+        remarks=[*_on_the_best(result), *on_the_quantiles(result), *_notes(listed), *_skipped(result)],
         details=_notes([fit for fit in result.fits if fit not in listed]),
         code=result.best.code,
         key=f"KL: of the data from the model, in {result.unit}. chance: the KL that sampling would give. "
@@ -74,8 +75,9 @@ def _subject(result: Fitting) -> str:
         subject += f" from {number(result.minimum, 7)} to {number(result.maximum, 7)}"
     if result.kind == "rounded" and result.resolution:
         subject += f" in steps of {number(result.resolution)}"
-    if result.missing:
-        subject += f" ({result.missing:,} missing)"
+    aside = {"censored": result.censored, "missing": result.missing, "outside the bounds": result.outside}
+    if any(aside.values()):
+        subject += f" ({', '.join(f'{rows:,} {what}' for what, rows in aside.items() if rows)})"
     return f"{subject}, entropy {result.entropy:.3f} {result.unit}"
 
 
@@ -85,7 +87,8 @@ def parameters(fit: FittedFamily) -> str:
     return ", ".join(f"{each.name}={number(each.value)}" for each in fit.parameters if not each.implied)
 
 
-def _on_the_best(best: FittedFamily) -> Iterator[str]:
+def _on_the_best(result: Fitting) -> Iterator[str]:
+    best, seen = result.best, "estimated" if result.censored else "seen"
     errors = [
         f"{each.name} {number(each.standard_error, 2)}" for each in best.parameters if each.standard_error
     ]
@@ -93,7 +96,7 @@ def _on_the_best(best: FittedFamily) -> Iterator[str]:
         yield f"Standard errors of the best: {', '.join(errors)}."
     if best.misfits:
         places = (
-            f'"{misfit.label}" ({misfit.observed:,.0f} seen, {number(misfit.expected, 3)} expected)'
+            f'"{misfit.label}" ({misfit.observed:,.0f} {seen}, {number(misfit.expected, 3)} expected)'
             for misfit in best.misfits
         )
         yield f"It misses most at {listing(list(places), len(best.misfits))}."
