@@ -7,7 +7,7 @@ from scipy import stats
 
 from infosift.families.intervals import Intervals
 from infosift.families.model import Model
-from infosift.families.registry import BY_NAME, FAMILIES, spelled
+from infosift.families.registry import BUILT_IN, BY_NAME, FAMILIES, spelled
 from infosift.families.sample import Sample
 from infosift.families.special import log_rise
 
@@ -37,6 +37,14 @@ PARAMS = {
     "pareto": (2.5, 2.0),
     "beta": (0.7, 22.0),
     "genextreme": (0.2, 3.0, 2.0),
+    "burr12": (2.5, 1.5, 2.0),
+    "johnsonsu": (-0.8, 1.3, 3.0, 2.0),
+    "gamma3": (2.5, -4.0, 2.0),
+    "weibull3": (1.5, 500.0, 2.0),
+    "lognorm3": (0.5, 3.0, 2.0),
+    "beta4": (0.8, 1.6, -3.0, 9.0),
+    "halfnorm": (3.0, 2.0),
+    "halfnorm_l": (3.0, 2.0),
     "genpareto": (0.3, 0.0, 2.0),
 }
 
@@ -48,12 +56,12 @@ def _quiet():
 
 
 def both(key):
-    family = FAMILIES[key]()
+    family = BUILT_IN[key]()
     return Model(family, PARAMS[key]), family.freeze(dict(zip(family.parameters, PARAMS[key], strict=True)))
 
 
 def test_every_family_that_scipy_has_is_compared_with_it():
-    assert set(PARAMS) == {key for key in FAMILIES if hasattr(stats, key)}
+    assert set(PARAMS) >= {key for key, family in BUILT_IN.items() if family.in_scipy and not family.inflated}
 
 
 @pytest.mark.parametrize("key", PARAMS)
@@ -75,7 +83,7 @@ def test_shares_sum_to_one_across_edges_far_outside_the_support(key, p_zero):
     assert Model(model.family, model.params, p_zero).shares(edges).sum() == pytest.approx(1, abs=1e-12)
 
 
-@pytest.mark.parametrize("key", [key for key in PARAMS if not FAMILIES[key].discrete])
+@pytest.mark.parametrize("key", [key for key in PARAMS if not BUILT_IN[key].discrete])
 @pytest.mark.parametrize("cells", [10, 1000, 100_000])
 def test_cells_of_any_width_have_the_probability_that_the_cdf_gives(key, cells):
     model, theirs = both(key)

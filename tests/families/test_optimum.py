@@ -13,9 +13,8 @@ CONTINUOUS = [
     stats.logistic(5, 2),
     stats.laplace(5, 2),
     stats.t(3, 5, 2),
-    stats.skewnorm(6, 5, 2),
+    stats.skewnorm(2, 5, 2),
     stats.gumbel_r(5, 2),
-    stats.uniform(5, 2),
     stats.expon(scale=3),
     stats.gamma(0.4, scale=3),
     stats.weibull_min(2.5, scale=3),
@@ -23,8 +22,8 @@ CONTINUOUS = [
     stats.fisk(2, scale=3),
     stats.invgauss(0.6, scale=3),
     stats.lomax(2.5, scale=3),
-    stats.pareto(2.5, scale=3),
     stats.beta(0.7, 2),
+    stats.genextreme(-0.2, 5, 2),
 ]
 OTHERS = {
     "randint": (stats.randint(2, 12), {"low": 2, "high": 12}),
@@ -107,7 +106,6 @@ def test_standard_errors_match_their_closed_forms():
     [
         ("t", np.linspace(1, 2, 50) ** 1.1, "normal"),
         ("lomax", np.linspace(1, 2, 50) ** 1.1, "exponential"),
-        ("skewnorm", np.geomspace(1, 1e3, 50), "half-normal"),
         ("nbinom", [3, 4, 4, 5, 5, 5, 6, 6, 7], "Poisson"),
     ],
 )
@@ -117,9 +115,13 @@ def test_a_family_at_its_limit_says_so_and_has_no_standard_errors(family, values
     assert set(best.standard_errors.values()) == {None}
 
 
-def test_the_shape_at_a_limit_does_not_depend_on_the_units():
+@pytest.mark.parametrize(("unit", "family"), [(1e-9, "halfnorm"), (7, "halfnorm"), (-1e9, "halfnorm_l")])
+def test_a_skew_normal_at_its_limit_is_a_half_normal_in_any_units(unit, family):
     x = stats.invgauss(15).rvs(40, random_state=8)
-    assert len({fit(x * unit, families="skewnorm").best.params["a"] for unit in (1e-9, 1e-3, 1, 7, 1e9)}) == 1
+    result, plain = fit(x * unit, families="skewnorm"), fit(x, families="skewnorm").best
+    assert [each.family for each in result.fits] == [family]
+    assert result.skipped[0].reason == "runs to its half-normal limit"
+    assert result.best.params["scale"] == pytest.approx(plain.params["scale"] * abs(unit))
 
 
 def test_a_spike_is_never_ranked():

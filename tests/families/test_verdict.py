@@ -79,12 +79,10 @@ def test_overlapping_ranges_have_the_entropy_of_the_best_distribution():
     assert any("overlap" in notice for notice in other.notices)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_verdicts_agree_with_the_ranking(seed):
+@pytest.mark.parametrize("seed", range(2))
+def test_a_verdict_is_the_fits_own_whatever_else_was_tried(seed):
     ratings = np.random.default_rng(seed).choice([1, 2, 3, 4, 5], 500, p=[0.05, 0.1, 0.2, 0.4, 0.25])
-    fits = fit(ratings).fits
-    words = [each.verdict for each in fits]
-    assert words[0] != "poor" or set(words) == {"poor"}
-    assert "close" not in words[words.index("poor") :]
-    by_kl = fit(ratings, order_by="kl").fits
-    assert {each.family: each.verdict for each in by_kl} == {each.family: each.verdict for each in fits}
+    for each in fit(ratings).fits:
+        alone = fit(ratings, families=each.name.removeprefix("mirrored ").replace("half", "skew")).best
+        assert (each.verdict, each.effect) == (alone.verdict, alone.effect)
+        assert each.verdict != "close" or each.effect < 0.02

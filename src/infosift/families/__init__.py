@@ -7,9 +7,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from infosift.families.distributions import norm_mixture, with_zeros, zi_nbinom, zi_poisson
+    from infosift.families.distributions import (
+        halfnorm_l,
+        lognorm_mixture,
+        norm_mixture,
+        with_ones,
+        with_zeros,
+        zi_nbinom,
+        zi_poisson,
+        zt_nbinom,
+        zt_poisson,
+    )
 
-__all__ = ["norm_mixture", "with_zeros", "zi_nbinom", "zi_poisson"]
+__all__ = [
+    "halfnorm_l",
+    "lognorm_mixture",
+    "norm_mixture",
+    "with_ones",
+    "with_zeros",
+    "zi_nbinom",
+    "zi_poisson",
+    "zt_nbinom",
+    "zt_poisson",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -8,6 +8,7 @@ from numpy import exp, log, log1p
 from numpy import ndarray as Array
 from scipy.special import betainc, betaincc, expit, gammainc, gammaincc, gammaln, xlogy, zeta
 
+from infosift.families.ends import even_ends
 from infosift.families.family import Family, Search, at_zero, from_zero, to_zero
 from infosift.families.sample import Sample
 from infosift.families.special import log_rise
@@ -49,6 +50,10 @@ class DiscreteUniform(Counting):
 
     def search(self, sample: Sample, low: int, high: int) -> Search:
         return Search(lambda: (low, high), [()])
+
+    def widened(self, sample: Sample, low: int, high: int) -> tuple[int, int]:
+        first, last = even_ends(sample, low, high - 1)
+        return low - round(low - first), high + round(last - (high - 1))
 
 
 class Poisson(Counting):
@@ -93,6 +98,7 @@ class Geometric(Counting):
 
 class NegativeBinomial(Counting):
     key, name, parameters = "nbinom", "negative binomial", ("n", "p")
+    contains: tuple[str, ...] = ("poisson", "geom")
 
     def log_density(self, k: Array, n: Array, p: Array) -> Array:
         return log_rise(n, k) + k * log(n * (1 - p)) + n * log(p) - gammaln(k + 1)
@@ -118,10 +124,12 @@ class NegativeBinomial(Counting):
 
 class ZeroInflatedPoisson(Poisson):
     key, name, inflated = "zi_poisson", "zero-inflated Poisson", True
+    contains = ("poisson",)
 
 
 class ZeroInflatedNegativeBinomial(NegativeBinomial):
     key, name, inflated = "zi_nbinom", "zero-inflated negative binomial", True
+    contains = ("nbinom", "zi_poisson", "poisson", "geom")
 
 
 class LogSeries(Counting):

@@ -10,7 +10,9 @@ from typing import Any, TypeAlias
 from infosift.families.family import Family
 from infosift.families.fixed import Frozen, ProbabilityTable, UniformLabels, frozen
 from infosift.families.model import Model
-from infosift.families.registry import FAMILIES
+from infosift.families.ones import WithOnes
+from infosift.families.registry import BUILT_IN, FAMILIES
+from infosift.families.shifted import OnScale
 
 Definition: TypeAlias = dict[str, Any]
 
@@ -18,8 +20,12 @@ Definition: TypeAlias = dict[str, Any]
 def define(family: Family) -> Definition:
     if not type(family).__module__.startswith("infosift."):
         return {"kind": "own family", "family": family}
-    if type(family) is FAMILIES.get(family.key):
+    if type(family) is BUILT_IN.get(family.key):
         return {"kind": "built in", "key": family.key}
+    if isinstance(family, WithOnes):
+        return {"kind": "family with ones", "base": define(family.base)}
+    if isinstance(family, OnScale):
+        return {"kind": "on a scale", "base": define(family.base), "start": family.start}
     if isinstance(family, UniformLabels):
         return {"kind": "uniform labels", "labels": len(family.places)}
     if isinstance(family, ProbabilityTable):
@@ -40,16 +46,18 @@ def define_generator(generator: Any, *, anchored: bool) -> Definition:
 
 
 def define_frozen(distribution: Any) -> Definition:
-    from infosift.families.distributions import WithZeros, is_norm_mixture
+    from infosift.families.distributions import AmountsWithOnes, WithZeros, is_built_in
 
     if isinstance(distribution, WithZeros):
         return {"kind": "with zeros", "rest": define_frozen(distribution.rest), "p_zero": distribution.p_zero}
+    if isinstance(distribution, AmountsWithOnes):
+        return {"kind": "with ones", "rest": define_frozen(distribution.rest), "p_one": distribution.p_one}
     if type(distribution).__module__.startswith("infosift.") and hasattr(distribution, "variable"):
         return {"kind": "random variable", "variable": distribution.variable}
     generator: Any = getattr(distribution, "dist", None)
     if _is_scipys(generator):
         kind = "scipy frozen"
-    elif is_norm_mixture(distribution):
+    elif is_built_in(distribution):
         kind = "built in frozen"
     else:
         return {"kind": "own frozen", "distribution": distribution}
@@ -64,7 +72,11 @@ def model_of(definition: Definition, params: Mapping[str, Any]) -> Model:
 def _family(definition: Definition) -> Family:
     match definition["kind"]:
         case "built in":
-            return FAMILIES[definition["key"]]()
+            return BUILT_IN[definition["key"]]()
+        case "family with ones":
+            return WithOnes(_family(definition["base"]))
+        case "on a scale":
+            return OnScale(_family(definition["base"]), definition["start"])
         case "own family":
             return definition["family"]
         case "uniform labels":
@@ -89,6 +101,8 @@ def _distribution(definition: Definition) -> Any:
     match definition["kind"]:
         case "with zeros":
             return distributions.with_zeros(_distribution(definition["rest"]), definition["p_zero"])
+        case "with ones":
+            return distributions.with_ones(_distribution(definition["rest"]), definition["p_one"])
         case "random variable":
             from infosift.measures.variables import as_frozen
 

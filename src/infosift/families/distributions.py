@@ -6,58 +6,124 @@ import numpy as np
 from numpy import ndarray as Array
 from scipy import stats
 
-from infosift.families.mixture import NormalMixture
+from infosift.families.mixture import LognormalMixture, Mixture, NormalMixture
+from infosift.families.zero_truncated import (
+    ZeroTruncated,
+    ZeroTruncatedNegativeBinomial,
+    ZeroTruncatedPoisson,
+)
 
-_MIXTURE = NormalMixture()
 
+class _Mixture(stats.rv_continuous):
+    family: Mixture
 
-class _NormalMixture(stats.rv_continuous):
-    def _argcheck(self, weight: Array, loc1: Array, scale1: Array, loc2: Array, scale2: Array) -> Array:
-        return (weight > 0) & (weight < 1) & (scale1 > 0) & (scale2 > 0)
+    def _components(self, both: tuple[Any, ...]) -> list[Any]:
+        component = self.family.component
+        return [component.freeze(dict(zip(component.parameters, both[at:], strict=False))) for at in (0, 2)]
+
+    def _argcheck(self, weight: Array, *both: Array) -> Array:
+        (loc1, scale1), (loc2, scale2) = self.family.to_normal(*both[:2]), self.family.to_normal(*both[2:])
+        return (weight > 0) & (weight < 1) & (scale1 > 0) & (scale2 > 0) & np.isfinite(loc1 + loc2)
 
     def _logpdf(self, x: Array, *params: Array) -> Array:
-        return _MIXTURE.log_density(x, *params)
+        return self.family.log_density(x, *params)
 
     def _pdf(self, x: Array, *params: Array) -> Array:
         return np.exp(self._logpdf(x, *params))
 
     def _cdf(self, x: Array, *params: Array) -> Array:
-        return _MIXTURE.cdf(x, *params)
+        return self.family.cdf(x, *params)
 
     def _sf(self, x: Array, *params: Array) -> Array:
-        return _MIXTURE.sf(x, *params)
+        return self.family.sf(x, *params)
 
-    def _ppf(self, q: Array, *params: Array) -> Array:
+    def _ppf(self, q: Array, weight: Array, *both: Array) -> Array:
         """By bisection between the two components' own quantiles."""
-        low, high = np.sort([stats.norm.ppf(q, *params[1:3]), stats.norm.ppf(q, *params[3:])], axis=0)
+        low, high = np.sort([each.ppf(q) for each in self._components(both)], axis=0)
         for _ in range(64):
             middle = low + (high - low) / 2
-            short = self._cdf(middle, *params) < q
+            short = self._cdf(middle, weight, *both) < q
             low, high = np.where(short, middle, low), np.where(short, high, middle)
         return high
 
-    def _rvs(self, weight: Array, *both: Array, size: Any = None, random_state: Any = None) -> Array:
+    def _stats(self, weight: Array, *both: Array) -> tuple[Any, ...]:
+        (mean1, variance1), (mean2, variance2) = (each.stats() for each in self._components(both))
+        within, apart = weight * variance1 + (1 - weight) * variance2, mean1 - mean2
+        return mean2 + weight * apart, within + weight * (1 - weight) * apart**2, None, None
+
+    def _normal_draws(self, weight: Array, *both: Array, size: Any, random_state: Any) -> Array:
         first, z = random_state.random(size) < weight, random_state.standard_normal(size)
-        return np.where(first, both[0] + both[1] * z, both[2] + both[3] * z)
-
-    def _stats(
-        self, weight: Array, loc1: Array, scale1: Array, loc2: Array, scale2: Array
-    ) -> tuple[Any, ...]:
-        within = weight * scale1**2 + (1 - weight) * scale2**2
-        return loc2 + weight * (loc1 - loc2), within + weight * (1 - weight) * (loc1 - loc2) ** 2, None, None
+        (loc1, scale1), (loc2, scale2) = self.family.to_normal(*both[:2]), self.family.to_normal(*both[2:])
+        return np.where(first, loc1 + scale1 * z, loc2 + scale2 * z)
 
 
-class WithZeros:
-    """With probability `p_zero` exactly 0, and otherwise a draw from `rest`."""
+class _NormalMixture(_Mixture):
+    family = NormalMixture()
 
-    def __init__(self, rest: Any, p_zero: float) -> None:
-        self.rest, self.p_zero = rest, p_zero
+    def _rvs(self, *params: Array, size: Any = None, random_state: Any = None) -> Array:
+        return self._normal_draws(*params, size=size, random_state=random_state)
+
+
+class _LognormalMixture(_Mixture):
+    family = LognormalMixture()
+    _support_mask = stats.rv_continuous._open_support_mask
+
+    def _rvs(self, *params: Array, size: Any = None, random_state: Any = None) -> Array:
+        return np.exp(self._normal_draws(*params, size=size, random_state=random_state))
+
+
+class _ZeroTruncated(stats.rv_discrete):
+    family: ZeroTruncated
+
+    def _whole(self, params: tuple[Any, ...]) -> Any:
+        return self.family.base.freeze(dict(zip(self.family.parameters, params, strict=True)))
+
+    def _logpmf(self, k: Array, *params: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return self.family.log_density(k, *params)
+
+    def _pmf(self, k: Array, *params: Array) -> Array:
+        return np.exp(self._logpmf(k, *params))
+
+    def _cdf(self, k: Array, *params: Array) -> Array:
+        return self.family.cdf(np.floor(k), *params)
+
+    def _sf(self, k: Array, *params: Array) -> Array:
+        return self.family.sf(np.floor(k), *params)
+
+    def _ppf(self, q: Array, *params: Array) -> Array:
+        whole = self._whole(params)
+        return np.maximum(whole.isf((1 - q) * whole.sf(0)), 1)
+
+    def _stats(self, *params: Array) -> tuple[Any, ...]:
+        whole = self._whole(params)
+        mean = whole.mean() / whole.sf(0)
+        return mean, (whole.var() + whole.mean() ** 2) / whole.sf(0) - mean**2, None, None
+
+
+class _ZeroTruncatedPoisson(_ZeroTruncated):
+    family = ZeroTruncatedPoisson()
+
+
+class _ZeroTruncatedNegativeBinomial(_ZeroTruncated):
+    family = ZeroTruncatedNegativeBinomial()
+
+
+class WithMass:
+    """With probability `share` exactly `at`, and otherwise a draw from `rest`."""
+
+    rest: Any
+    at: int
+
+    @property
+    def share(self) -> float:
+        raise NotImplementedError
 
     def mean(self) -> float:
-        return (1 - self.p_zero) * self.rest.mean()
+        return (1 - self.share) * self.rest.mean() + self.share * self.at
 
     def var(self) -> float:
-        return (1 - self.p_zero) * (self.rest.var() + self.p_zero * self.rest.mean() ** 2)
+        return (1 - self.share) * (self.rest.var() + self.share * (self.rest.mean() - self.at) ** 2)
 
     def std(self) -> float:
         return np.sqrt(self.var())
@@ -67,30 +133,52 @@ class WithZeros:
 
     def support(self) -> tuple[float, float]:
         low, high = self.rest.support()
-        return min(low, 0), max(high, 0)
+        return min(low, self.at), max(high, self.at)
 
     def interval(self, confidence: float) -> tuple[float, float]:
         return self.ppf((1 - confidence) / 2), self.ppf((1 + confidence) / 2)
 
     def cdf(self, x: Any) -> Any:
-        return (1 - self.p_zero) * self.rest.cdf(x) + self.p_zero * np.greater_equal(x, 0)
+        return (1 - self.share) * self.rest.cdf(x) + self.share * np.greater_equal(x, self.at)
 
     def sf(self, x: Any) -> Any:
-        return (1 - self.p_zero) * self.rest.sf(x) + self.p_zero * np.less(x, 0)
+        return (1 - self.share) * self.rest.sf(x) + self.share * np.less(x, self.at)
 
     def ppf(self, q: Any) -> Any:
-        q, kept = np.asarray(q, dtype=float), 1 - self.p_zero
-        negative, positive = q < self.cdf(0) - self.p_zero, q > self.cdf(0)
-        x = self.rest.ppf(np.where(positive, 1 - (1 - q) / kept, q / kept))
-        return np.where(negative | positive | np.isnan(q), x, 0)[()]
+        q, kept = np.asarray(q, dtype=float), 1 - self.share
+        below, above = q < self.cdf(self.at) - self.share, q > self.cdf(self.at)
+        x = self.rest.ppf(np.where(above, 1 - (1 - q) / kept, q / kept))
+        return np.where(below | above | np.isnan(q), x, self.at)[()]
 
     def isf(self, q: Any) -> Any:
         return self.ppf(1 - np.asarray(q))
 
     def rvs(self, size: Any = None, random_state: Any = None) -> Any:
         generator = np.random.default_rng(random_state) if isinstance(random_state, int) else random_state
-        zero = stats.bernoulli.rvs(self.p_zero, size=size, random_state=generator)
-        return np.where(zero, 0, self.rest.rvs(size=size, random_state=generator))[()]
+        held = stats.bernoulli.rvs(self.share, size=size, random_state=generator)
+        return np.where(held, self.at, self.rest.rvs(size=size, random_state=generator))[()]
+
+
+class AmountsWithMass(WithMass):
+    def pdf(self, x: Any) -> Any:
+        """The density away from the mass, and there the mass itself: the terms of the likelihood."""
+        return np.exp(self.logpdf(x))
+
+    def logpdf(self, x: Any) -> Any:
+        with np.errstate(divide="ignore"):
+            elsewhere = np.log1p(-self.share) + self.rest.logpdf(x)
+            return np.where(np.equal(x, self.at), np.log(self.share), elsewhere)[()]
+
+
+class WithZeros(WithMass):
+    at = 0
+
+    def __init__(self, rest: Any, p_zero: float) -> None:
+        self.rest, self.p_zero = rest, p_zero
+
+    @property
+    def share(self) -> float:
+        return self.p_zero
 
 
 class CountsWithZeros(WithZeros):
@@ -101,16 +189,24 @@ class CountsWithZeros(WithZeros):
         return np.where(np.equal(k, 0), np.log(self.pmf(0)), np.log1p(-self.p_zero) + self.rest.logpmf(k))[()]
 
 
-class AmountsWithZeros(WithZeros):
-    def pdf(self, x: Any) -> Any:
-        """The density away from 0, and at 0 the mass: the terms of the likelihood."""
-        return np.exp(self.logpdf(x))
+class AmountsWithZeros(WithZeros, AmountsWithMass):
+    pass
 
-    def logpdf(self, x: Any) -> Any:
-        with np.errstate(divide="ignore"):
-            return np.where(
-                np.equal(x, 0), np.log(self.p_zero), np.log1p(-self.p_zero) + self.rest.logpdf(x)
-            )[()]
+
+class AmountsWithOnes(AmountsWithMass):
+    at = 1
+
+    def __init__(self, rest: Any, p_one: float) -> None:
+        self.rest, self.p_one = rest, p_one
+
+    @property
+    def share(self) -> float:
+        return self.p_one
+
+
+def with_ones(rest: Any, p_one: float) -> AmountsWithOnes:
+    """A frozen continuous distribution with a mass at 1 added."""
+    return AmountsWithOnes(rest, p_one)
 
 
 def with_zeros(rest: Any, p_zero: float) -> WithZeros:
@@ -130,11 +226,34 @@ def zi_nbinom(n: float, p: float, p_zero: float, *, loc: int = 0) -> WithZeros:
     return with_zeros(stats.nbinom(n, p, loc), p_zero)
 
 
+def zt_poisson(mu: float, *, loc: int = 0) -> Any:
+    """A Poisson, given that it is not 0."""
+    return _generator(_ZeroTruncatedPoisson, a=1)(mu, loc=loc)
+
+
+def zt_nbinom(n: float, p: float, *, loc: int = 0) -> Any:
+    """A negative binomial, given that it is not 0."""
+    return _generator(_ZeroTruncatedNegativeBinomial, a=1)(n, p, loc=loc)
+
+
 def norm_mixture(weight: float, loc1: float, scale1: float, loc2: float, scale2: float) -> Any:
     """Two normals, of which the first has the share `weight`."""
-    family = _NormalMixture(name="norm_mixture", shapes=", ".join(_MIXTURE.parameters))
-    return family(weight, loc1, scale1, loc2, scale2)
+    return _generator(_NormalMixture)(weight, loc1, scale1, loc2, scale2)
 
 
-def is_norm_mixture(distribution: Any) -> bool:
-    return isinstance(getattr(distribution, "dist", None), _NormalMixture)
+def lognorm_mixture(weight: float, s1: float, scale1: float, s2: float, scale2: float) -> Any:
+    """Two lognormals, of which the first has the share `weight`."""
+    return _generator(_LognormalMixture, a=0)(weight, s1, scale1, s2, scale2)
+
+
+def halfnorm_l(loc: float, scale: float) -> Any:
+    """The half of a normal that lies below `loc`."""
+    return stats.truncnorm(-np.inf, 0, loc, scale)
+
+
+def is_built_in(distribution: Any) -> bool:
+    return isinstance(getattr(distribution, "dist", None), _Mixture | _ZeroTruncated)
+
+
+def _generator(kind: Any, **support: float) -> Any:
+    return kind(name=kind.family.key, shapes=", ".join(kind.family.parameters), **support)

@@ -1,5 +1,6 @@
 """The one entropy that all fits share, so that each one's KL is its cross-entropy less this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,15 +27,17 @@ class Entropy:
     """How many runs of values the estimate rests on. None where it is exact."""
 
 
-def entropy_of(sample: Sample, mass_at_zero: bool) -> Entropy:
+def entropy_of(sample: Sample, masses: Sequence[float] = ()) -> Entropy:
     """The plug-in entropy; for continuous data, of a histogram with about sqrt(n) bars of tapering counts."""
     dense = sample.uncountable is None or (sample.step > 0 and sample.rows >= _DENSE * len(sample.values))
     if len(sample.values) < 2 or (dense and not sample.averaged):
         return Entropy(_of_outcomes(sample.weights), None)
-    if not (mass_at_zero or sample.zeros_stand_out):
+    apart = [value for value in (0, 1) if value in masses or (value == 0 and sample.zeros_stand_out)]
+    if not apart:
         return _of_histogram(sample)
-    rest, zeros = entropy_of(sample.without_zeros, False), sample.zeros / sample.rows
-    return Entropy(entr([zeros, 1 - zeros]).sum() + (1 - zeros) * rest.nats, (rest.groups or 1) + 1)
+    others = sample.without(apart[0])
+    rest, kept = entropy_of(others, apart[1:]), others.rows / sample.rows
+    return Entropy(entr([kept, 1 - kept]).sum() + kept * rest.nats, (rest.groups or 1) + 1)
 
 
 def uneven_entropy(best: Estimate, sample: Sample, strata: UnevenStrata) -> Entropy:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from infosift.families.ends import surcharge
 from infosift.families.family import Family, at_zero, grid
 from infosift.families.folds import Variation
 from infosift.families.model import Model
@@ -44,10 +45,12 @@ class Estimate:
     """Models a small step away along each coordinate: first all forwards, then all backwards."""
     notes: tuple[str, ...]
     optimum: Optimum
+    surcharge: float
+    """In nats, for ends of the support that were fitted close to the data."""
 
     def penalised(self, charge: float) -> float:
         """AIC for a charge of 2 on each parameter, and BIC for log(rows)."""
-        return float(charge * self.estimated - 2 * self.log_likelihood)
+        return float(charge * self.estimated + 2 * (self.surcharge - self.log_likelihood))
 
 
 def estimate(
@@ -67,7 +70,8 @@ def estimate(
     minimum = optimum.minimum
     found = optimum.model_at(minimum.point)
     sound = bool(minimum.converged) and not (family.collapsed(rest, *found.params) or _hides(found, sample))
-    model, logs, total = _likeliest(optimum.corners + [found] * sound, sample)
+    widened = [replace(found, params=family.widened(rest, *found.params))] if sound else []
+    model, logs, total = _likeliest(optimum.corners + widened, sample)
     if not sound and not -total / sample.rows <= minimum.loss + 1e-6:
         raise Unfit(_failure(found, minimum, rest))
     if estimated and total == -np.inf:
@@ -84,7 +88,8 @@ def estimate(
     regular = not (any(notes) or cornered)
     errors = _standard_errors(nearby, minimum, sample, variation) if nearby and regular else {}
     said = tuple(filter(None, notes))
-    return Estimate(model, estimated + with_zeros, logs, total, errors, nearby, said, optimum)
+    charge = surcharge(family.ends(*model.params), rest)
+    return Estimate(model, estimated + with_zeros, logs, total, errors, nearby, said, optimum, charge)
 
 
 def _best_wholes(ranges: list[range], search: Callable[..., Optimum]) -> list[int]:

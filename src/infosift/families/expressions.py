@@ -9,6 +9,7 @@ from infosift.families.model import Model
 from infosift.families.sample import Sample
 
 _DIGITS = (6, 8, 10, 12, 14)
+_PROBES = np.array([0, 0.01, 0.25, 0.5, 0.75, 0.99, 1])
 
 
 def named_parameters(model: Model) -> dict[str, Any]:
@@ -44,16 +45,21 @@ def distribution_of(model: Model) -> Any:
 
 
 def _shortened(model: Model, summary: Sample) -> Model:
-    """With as few digits as leave the likelihood of every row as it is."""
+    """With as few digits as leave the density and the probabilities as they are, across the data."""
     if not model.params and model.p_zero is None:
         return model
-    exact = model.log_likelihoods(summary)
+    x = summary.points().quantile(_PROBES)
+
+    def probed(each: Model) -> np.ndarray:
+        return np.append(each.family.log_density(x, *each.params), each.below(x))
+
+    exact = probed(model.whole())
     for digits in _DIGITS:
         *params, p_zero = (
             float(f"{value:.{digits}g}") if isinstance(value, float) else value
             for value in (*model.params, model.p_zero)
         )
         short = Model(model.family, tuple(params), p_zero)
-        if np.allclose(short.log_likelihoods(summary), exact, rtol=1e-5, atol=1e-4):
+        if np.allclose(probed(short), exact, rtol=1e-5, atol=1e-4, equal_nan=True):
             return short
     return model

@@ -16,6 +16,10 @@ from infosift.families.sample import Sample
 
 _LEVELS = np.array([0.1, 0.5, 0.9])
 _GUMBEL_QUANTILES = -log(-log(_LEVELS))
+# Their ends are all but left where the likelihood puts them, as the published estimates are, and are charged.
+_ROWS_BEYOND = 0.1
+# Exponential excesses start this many of their own gaps above the threshold in one sample in a thousand.
+_GAPS_FROM_ZERO = 7
 
 
 def bent(x: Any, bend: Any) -> Array:
@@ -29,6 +33,7 @@ class GeneralisedExtreme(Family):
 
     key, name, parameters = "genextreme", "GEV", ("c", "loc", "scale")
     aliases = ("generalised extreme value", "generalized extreme value")
+    contains, elaborate = ("gumbel_r",), True
 
     def log_density(self, x: Array, c: Array, loc: Array, scale: Array) -> Array:
         y = bent((x - loc) / scale, -c)
@@ -40,12 +45,15 @@ class GeneralisedExtreme(Family):
     def sf(self, x: Array, c: Array, loc: Array, scale: Array) -> Array:
         return -np.expm1(-exp(-bent((x - loc) / scale, -c)))
 
+    def ends(self, c: float, loc: float, scale: float) -> tuple[float, float]:
+        return (loc + scale / c if c < 0 else -np.inf), (loc + scale / c if c > 0 else np.inf)
+
     def collapsed(self, sample: Sample, c: float, loc: float, scale: float) -> bool:
         return c > 1  # the density is then infinite at the upper end (Smith 1985)
 
     def search(self, sample: Sample) -> Search:
         low, middle, high = self.points(sample).quantile(_LEVELS)
-        most, least = (1 / (middle - each.nearest_end) for each in extremes(sample))
+        most, least = (1 / (middle - each.nearest_end) for each in extremes(sample, _ROWS_BEYOND))
         low, high = low - middle - sample.step / 4, high - middle + sample.step / 4
 
         def decode(shape: Array, loc: Array, scale: Array) -> tuple[Array, Array, Array]:
@@ -58,12 +66,16 @@ class GeneralisedExtreme(Family):
 
 
 class GeneralisedPareto(Family):
-    """It starts at a threshold, which is not fitted."""
+    """It starts where truncation does, or at 0, or else just below the lowest value."""
 
     key, name, parameters = "genpareto", "generalised Pareto", ("c", "loc", "scale")
     aliases = ("generalized Pareto", "GPD")
-    given = ("loc",)
-    support = (0, np.inf)
+    contains, elaborate, irregular = ("expon", "lomax"), True, ("loc",)
+
+    def __init__(self, threshold: float | None = None) -> None:
+        self.threshold = threshold
+        if threshold is not None:
+            self.given, self.support = ("loc",), (threshold, np.inf)
 
     def log_density(self, x: Array, c: Array, loc: Array, scale: Array) -> Array:
         y = bent((x - loc) / scale, c)
@@ -78,13 +90,24 @@ class GeneralisedPareto(Family):
     def collapsed(self, sample: Sample, c: float, loc: float, scale: float) -> bool:
         return c < -1
 
-    def threshold(self, sample: Sample) -> float:
-        """Above a truncation it is a generalised Pareto again, so no lower start can be told."""
-        return max(sample.window[0], 0)
+    def variants(self, sample: Sample) -> list[Family]:
+        if sample.window[0] > -np.inf:
+            return [GeneralisedPareto(sample.window[0])]
+        points = sample.summary.points()
+        gap = (points.median - points.x[0]) / np.log(2) / sample.rows + sample.step / _GAPS_FROM_ZERO
+        near_zero = sample.censored or 0 <= points.x[0] <= _GAPS_FROM_ZERO * gap
+        return [GeneralisedPareto(0) if near_zero else self]
+
+    def out_of_place(self, sample: Sample) -> str | None:
+        return "needs a threshold, which truncated_below= gives" if self.threshold is None else None
+
+    def ends(self, c: float, loc: float, scale: float) -> tuple[float, float]:
+        return (loc if self.threshold is None else -np.inf), (loc - scale / c if c < 0 else np.inf)
 
     def search(self, sample: Sample) -> Search:
-        loc, points = self.threshold(sample), self.points(sample)
-        reach, median = extremes(sample)[1].nearest_end - loc, points.median - loc or points.mean - loc
+        points, (lowest, highest) = self.points(sample), extremes(sample, _ROWS_BEYOND)
+        loc = lowest.nearest_end if self.threshold is None else self.threshold
+        reach, median = highest.nearest_end - loc, points.median - loc or points.mean - loc
 
         def decode(shape: Array, scale: Array) -> tuple[Array, float, Array]:
             bend = (from_zero(shape) - 1) / reach

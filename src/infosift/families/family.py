@@ -1,6 +1,7 @@
 """What a family defines, and the coordinates in which its parameters are searched."""
 
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -31,7 +32,7 @@ class Family:
     """Methods take the parameters in the order of `parameters`, and broadcast over them."""
 
     key: str
-    """scipy's name."""
+    """scipy's name, where that tells it from the others."""
     name: str
     aliases: tuple[str, ...] = ()
     parameters: tuple[str, ...]
@@ -43,12 +44,18 @@ class Family:
     """Parameters that AIC does not charge for."""
     irregular: tuple[str, ...] = ()
     """Parameters that have no standard error, because they mark an end of the support."""
+    contains: tuple[str, ...] = ()
+    """The keys of the simpler families that are special cases of this one, or limits of it."""
+    elaborate = False
+    """Whether it can imitate many plainer families, and so must beat them by BIC too."""
+    in_scipy = True
+    """Otherwise `infosift.families` has a function of its key that builds it."""
     support: tuple[float, float] = (-np.inf, np.inf)
     discrete = False
     inflated = False
     """Whether a mass at zero is part of the family."""
-    holds_zeros = False
-    """Whether its density is a mass at zero already."""
+    holds_zeros = holds_ones = False
+    """Whether its density is a mass at 0, or at 1, already."""
     solved = False
     """Whether the one start is the answer already, when no row is rounded or an interval."""
     kinked = False
@@ -63,6 +70,12 @@ class Family:
     """Takes the sample, and then one value from each of `whole_ranges`."""
     limit: Callable[..., str | None] = lambda *_: None
     """The simpler family that some parameters amount to, if any."""
+    successor: Callable[..., "Family | None"] = lambda *_: None
+    """The family to fit in its place, where some parameters amount to one that is no candidate itself."""
+    ends: Callable[..., tuple[float, float]] = lambda *_: (-np.inf, np.inf)
+    """The ends of the support that the search may leave too near the data. Any other end is infinite."""
+    widened: Callable[..., tuple[Any, ...]] = lambda _, sample, *params: params
+    """The likeliest parameters for a sample, with the ends moved out to where future values may lie."""
     collapsed: Callable[..., bool] = lambda *_: False
     """Whether some parameters put a spike on a few of a sample's values, where likelihood has no bound."""
 
@@ -96,17 +109,29 @@ class Family:
             return f"some values are above {high:g}"
         return None
 
+    def out_of_place(self, sample: Sample) -> str | None:
+        """Why it is not worth trying unless it is asked for."""
+        return None
+
+    def variants(self, sample: Sample) -> list["Family"]:
+        """The forms of it to try on this sample, of which the best by BIC is kept."""
+        return [self]
+
     def points(self, sample: Sample) -> Points:
         margin = 0.5 if self.discrete else 0
         return sample.points(self.support[0] - margin, self.support[1] + margin)
 
+    @property
+    def scipy_name(self) -> str:
+        return self.key
+
     def code(self, params: Mapping[str, float]) -> str:
-        return f"scipy.stats.{self.key}({arguments(params)})"
+        home = "scipy.stats" if self.in_scipy else "infosift.families"
+        return f"{home}.{self.scipy_name}({arguments(params)})"
 
     def freeze(self, params: Mapping[str, float]) -> Any:
-        from scipy import stats
-
-        return getattr(stats, self.key)(**params)
+        home = import_module("scipy.stats" if self.in_scipy else "infosift.families.distributions")
+        return getattr(home, self.scipy_name)(**params)
 
 
 def arguments(params: Mapping[str, Any]) -> str:
@@ -121,6 +146,11 @@ def grid(*coordinates: Any) -> np.ndarray:
 def from_zero(coordinate: np.ndarray) -> np.ndarray:
     """A positive number whose limit of 0 is an ordinary point for Newton's method to settle on."""
     return np.sinh(coordinate) ** 2 + NEARLY_ZERO
+
+
+def up_to(most: float, coordinate: np.ndarray) -> np.ndarray:
+    """tan², held to this size: both ends, at 0 and at pi / 2, are ordinary points for Newton's method."""
+    return np.sin(coordinate) ** 2 / (np.cos(coordinate) ** 2 + 1 / most)
 
 
 def to_zero(value: float) -> float:

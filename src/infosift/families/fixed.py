@@ -22,6 +22,9 @@ class Frozen(Fixed):
     def __init__(self, distribution: Any, key: str, name: str, stated: Mapping[str, float]) -> None:
         self.distribution, self.key, self.name, self.stated = distribution, key, name, stated
         self.discrete, self.holds_zeros = hasattr(distribution, "pmf"), hasattr(distribution, "p_zero")
+        self.holds_ones = hasattr(getattr(distribution, "rest", None), "p_one") or hasattr(
+            distribution, "p_one"
+        )
 
     def log_density(self, x: Array) -> Array:
         return self.distribution.logpmf(np.round(x)) if self.discrete else self.distribution.logpdf(x)
@@ -35,7 +38,7 @@ class Frozen(Fixed):
     def code(self, params: Mapping[str, float]) -> str:
         if self.key == "given":
             return "...  # the distribution given in families="
-        own = self.key == "norm_mixture"
+        own = type(self.distribution.dist).__module__.startswith("infosift.")
         return f"{'infosift.families' if own else 'scipy.stats'}.{self.key}({arguments(params)})"
 
     def freeze(self, params: Mapping[str, float]) -> Any:

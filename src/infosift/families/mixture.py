@@ -1,6 +1,5 @@
-"""The mixture of two normals."""
+"""Mixtures of two normals, of the values or of their logarithms."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,12 +7,12 @@ from numpy import exp, log
 from numpy import ndarray as Array
 from scipy.special import expit, logit
 
-from infosift.families.family import Family, Search, arguments
+from infosift.families.family import Family, Search
 from infosift.families.points import Points
+from infosift.families.positive import Lognormal, Positive
 from infosift.families.real import Normal, around
 from infosift.families.sample import Sample
 
-_NORMAL = Normal()
 _ROUNDS = 24
 _SEARCHES = 2
 # The likelihood has no bound, so a component must describe more than a few rows that happen to lie close.
@@ -22,77 +21,117 @@ _ROWS_OF_A_NARROW_PEAK = 20
 _NARROW = 0.1
 
 
-class NormalMixture(Family):
-    """`weight` is the share of the first component."""
+class Mixture(Family):
+    """`weight` is the share of the first component. Each is a normal along some axis."""
 
-    key, name = "norm_mixture", "two normals"
-    aliases = ("normal mixture", "mixture", "gaussian mixture")
-    parameters = ("weight", "loc1", "scale1", "loc2", "scale2")
+    component: Family
+    elaborate, in_scipy = True, False
+
+    def along_axis(self, sample: Sample) -> tuple[Points, Array]:
+        """The points, and the width of each one's cell."""
+        raise NotImplementedError
+
+    def from_normal(self, loc: Any, scale: Any) -> tuple[Any, Any]:
+        return loc, scale
+
+    def to_normal(self, first: Any, second: Any) -> tuple[Any, Any]:
+        return first, second
 
     def log_density(self, x: Array, weight: Array, *both: Array) -> Array:
-        first = log(weight) + _NORMAL.log_density(x, *both[:2])
-        second = np.log1p(-weight) + _NORMAL.log_density(x, *both[2:])
+        first = log(weight) + self.component.log_density(x, *both[:2])
+        second = np.log1p(-weight) + self.component.log_density(x, *both[2:])
         return np.maximum(first, second) + log(1 + exp(-np.abs(first - second)))
 
     def cdf(self, x: Array, weight: Array, *both: Array) -> Array:
-        return weight * _NORMAL.cdf(x, *both[:2]) + (1 - weight) * _NORMAL.cdf(x, *both[2:])
+        return weight * self.component.cdf(x, *both[:2]) + (1 - weight) * self.component.cdf(x, *both[2:])
 
     def sf(self, x: Array, weight: Array, *both: Array) -> Array:
-        return weight * _NORMAL.sf(x, *both[:2]) + (1 - weight) * _NORMAL.sf(x, *both[2:])
+        return weight * self.component.sf(x, *both[:2]) + (1 - weight) * self.component.sf(x, *both[2:])
 
     def search(self, sample: Sample) -> Search:
-        points = self.points(sample)
+        points, widths = self.along_axis(sample)
         place = around(points.mean, points.sd)
 
         def decode(odds: Array, *both: Array) -> tuple[Array, ...]:
-            return expit(odds), *place(*both[:2]), *place(*both[2:])
+            return expit(odds), *self.from_normal(*place(*both[:2])), *self.from_normal(*place(*both[2:]))
 
         standard = Points((points.x - points.mean) / points.sd, points.weights)
-        guesses = _em_guesses(standard, blur=(sample.step / points.sd) ** 2 / 12)
-        starts = [guess for guess in guesses if not self.collapsed(sample, *decode(*guess))]
-        distinct = [
-            start
-            for rank, start in enumerate(starts)
-            if all(np.abs(start - better).max() > 0.5 for better in starts[:rank])
-        ]
-        return Search(decode, distinct[:_SEARCHES] or guesses[:1])
+        guesses = _em_guesses(standard, blur=(widths / points.sd) ** 2 / 12)
+        starts: list[Array] = []
+        for guess in guesses:
+            distinct = len(starts) < _SEARCHES and all(np.abs(guess - each).max() > 0.5 for each in starts)
+            if distinct and not self.collapsed(sample, *decode(*guess)):
+                starts.append(guess)
+        return Search(decode, starts or guesses[:1])
 
     def collapsed(self, sample: Sample, weight: Any, *both: Any) -> bool:
-        points = self.points(sample)
-        for share, loc, scale in ((weight, *both[:2]), (1 - weight, *both[2:])):
-            narrow = scale < _NARROW * max(both[1], both[3])
+        (points, widths), normals = (
+            self.along_axis(sample),
+            [self.to_normal(*both[at : at + 2]) for at in (0, 2)],
+        )
+        for share, (loc, scale) in zip((weight, 1 - weight), normals, strict=True):
+            narrow = scale < _NARROW * max(normals[0][1], normals[1][1])
             enough = share * sample.rows >= (_ROWS_OF_A_NARROW_PEAK if narrow else _FEWEST_ROWS)
-            covered = np.count_nonzero(np.abs(points.x - loc) < 4 * scale)
-            if not (enough and covered > 1 and scale > sample.step / 4):
+            distances = np.abs(points.x - loc)
+            rows = points.weights[distances < 4 * scale]
+            if not (enough and len(rows) > 1 and scale > widths[distances.argmin()] / 4):
+                return True
+            if narrow and rows.max() > rows.sum() / 2:  # a pile on one value is no peak
                 return True
         return False
 
-    def code(self, params: Mapping[str, float]) -> str:
-        return f"infosift.families.norm_mixture({arguments(params)})"
 
-    def freeze(self, params: Mapping[str, float]) -> Any:
-        from infosift.families.distributions import norm_mixture
+class NormalMixture(Mixture):
+    key, name = "norm_mixture", "two normals"
+    aliases = ("normal mixture", "mixture", "gaussian mixture")
+    parameters = ("weight", "loc1", "scale1", "loc2", "scale2")
+    component = Normal()
 
-        return norm_mixture(**params)
+    def along_axis(self, sample: Sample) -> tuple[Points, Array]:
+        points = self.points(sample)
+        return points, np.full(len(points.x), sample.step)
 
 
-def _em_guesses(points: Points, blur: float) -> list[Array]:
-    """Coordinates, the likeliest first, after a few rounds of EM from several splits of the points."""
+class LognormalMixture(Mixture, Positive):
+    key, name = "lognorm_mixture", "two lognormals"
+    aliases = ("lognormal mixture",)
+    parameters = ("weight", "s1", "scale1", "s2", "scale2")
+    component, implied = Lognormal(), Family.implied
+
+    def along_axis(self, sample: Sample) -> tuple[Points, Array]:
+        points = self.points(sample)
+        return points.logs, sample.step / points.x
+
+    def from_normal(self, loc: Any, scale: Any) -> tuple[Any, Any]:
+        return scale, exp(loc)
+
+    def to_normal(self, s: Any, scale: Any) -> tuple[Any, Any]:
+        return log(scale), s
+
+
+def _em_guesses(points: Points, blur: Array) -> list[Array]:
+    """Coordinates, the likeliest first, after a few rounds of EM from several splits of the points.
+
+    `blur` is the variance of the rows within each point's cell.
+    """
     x, weights = points.x, points.weights / points.weights.sum()
     rank = np.cumsum(weights) - weights / 2
     widest_gap = np.diff(x).argmax()
     splits = [rank < cut for cut in (0.1, 0.3, 0.5, 0.7, 0.9)] + [x <= x[widest_gap]]
     splits += [np.abs(rank - 0.5) < reach for reach in (0.2, 0.45)]
     first = np.array(splits, dtype=float)
+    # A normal's log density is a quadratic, so both steps are products with the powers of x.
+    powers = np.stack([np.ones(len(x)), x, x * x + blur])
+    weighted = (powers * weights).T
     for _ in range(_ROUNDS):
-        shares = np.stack([first, 1 - first]) * weights
-        weight = shares.sum(axis=2, keepdims=True)
-        loc = (shares @ x)[..., None] / weight
-        squares = (x - loc) ** 2
-        variance = (shares * squares).sum(axis=2, keepdims=True) / weight + blur
-        logs = log(weight) - 0.5 * log(variance) - squares * (0.5 / variance)
-        first = 1 / (1 + exp(logs[1] - logs[0]))
-    scale = 0.5 * log(variance)
-    ways = [np.hstack([logit(weight[a]), loc[a], scale[a], loc[b], scale[b]]) for a, b in ((0, 1), (1, 0))]
-    guesses = np.where(loc[0] <= loc[1], *ways)
-    return list(guesses[np.argsort(-np.logaddexp(*logs) @ weights, kind="stable")])
+        weight, total, squares = (np.concatenate([first, 1 - first]) @ weighted).T
+        loc = total / weight
+        variance = squares / weight - loc * loc
+        slope = loc / variance
+        terms = np.array([log(weight) - 0.5 * (log(variance) + loc * slope), slope, -0.5 / variance]).T
+        first = 1 / (1 + exp((terms[len(splits) :] - terms[: len(splits)]) @ powers))
+    weight, loc, scale = (each.reshape(2, -1) for each in (weight, loc, 0.5 * log(variance)))
+    ways = [[logit(weight[a]), loc[a], scale[a], loc[b], scale[b]] for a, b in ((0, 1), (1, 0))]
+    guesses = np.where(loc[0] <= loc[1], *ways).T
+    likelihoods = np.logaddexp(*np.split(terms @ powers, 2)) @ weights
+    return list(guesses[np.argsort(-likelihoods, kind="stable")])

@@ -56,6 +56,14 @@ class Points:
     def quantile(self, share: float | np.ndarray) -> Any:
         return self.x[np.searchsorted(self.ranks, share * self.ranks[-1])]
 
+    def spread(self, levels: np.ndarray) -> float:
+        """From the first of these quantiles to the last, or the mean deviation if they are equal."""
+        return np.ptp(self.quantile(levels)) or self.deviation
+
+    def is_spike(self, loc: float, scale: float) -> bool:
+        """Whether a peak of this width is far too narrow to reach a second point."""
+        return scale < 1e-3 * np.partition(np.abs(self.x - loc), 1)[1]
+
     def group_starts(self, groups: int) -> np.ndarray:
         """Where each of about this many runs of neighbours begins. Runs are shortest in the tails."""
         after = np.searchsorted(self.ranks, tapered(groups) * self.ranks[-1], side="right")

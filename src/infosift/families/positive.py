@@ -6,9 +6,11 @@ from types import MappingProxyType
 import numpy as np
 from numpy import exp, log, log1p
 from numpy import ndarray as Array
-from scipy.special import betainc, expit, gammainc, gammaincc, log_ndtr, ndtr
+from scipy.special import betainc, expit, gammainc, gammaincc, gammaln, log_ndtr, ndtr
 
+from infosift.families.ends import rows_beyond
 from infosift.families.family import NEARLY_ZERO, Family, Search, at_zero, from_zero, support_end, to_zero
+from infosift.families.ones import WithOnes, ends_in_ones
 from infosift.families.real import gumbel_start
 from infosift.families.sample import Sample
 from infosift.families.special import HALF_LOG_2PI, log_below_tangent, stirling_error
@@ -49,6 +51,7 @@ class Exponential(Positive):
 
 class Gamma(Positive):
     key, name, parameters = "gamma", "gamma", ("a", "scale")
+    contains = ("expon",)
 
     def log_density(self, x: Array, a: Array, scale: Array) -> Array:
         peak = 0.5 * log(a) - HALF_LOG_2PI - stirling_error(a)
@@ -66,9 +69,17 @@ class Gamma(Positive):
         shape = (3 - gap + np.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)  # within 1.5% (Minka 2002)
         return Search(lambda a, mean: (exp(a), points.mean * exp(mean - a)), [(log(shape), 0)])
 
+    def with_moments(self, mean: Array, sd: Array) -> tuple[Array, Array]:
+        return (mean / sd) ** 2, sd / mean * sd
+
+    def variation(self, a: float) -> float:
+        """The standard deviation over the mean."""
+        return a**-0.5
+
 
 class Weibull(Positive):
     key, name, parameters = "weibull_min", "Weibull", ("c", "scale")
+    contains = ("expon",)
 
     def log_density(self, x: Array, c: Array, scale: Array) -> Array:
         z = c * log(x / scale)
@@ -82,6 +93,14 @@ class Weibull(Positive):
 
     def search(self, sample: Sample) -> Search:
         return by_logs(*gumbel_start(self.points(sample).logs, -1))
+
+    def with_moments(self, mean: Array, sd: Array) -> tuple[Array, Array]:
+        """Roughly: the power is Justus's (1978)."""
+        c = (mean / sd) ** 1.086
+        return c, mean * exp(-gammaln(1 + 1 / c))
+
+    def variation(self, c: float) -> float:
+        return np.sqrt(np.expm1(gammaln(1 + 2 / c) - 2 * gammaln(1 + 1 / c)))
 
 
 class Lognormal(Positive):
@@ -100,6 +119,13 @@ class Lognormal(Positive):
     def search(self, sample: Sample) -> Search:
         logs = self.points(sample).logs
         return Search(lambda s, scale: (logs.sd * exp(s), exp(logs.mean + logs.sd * scale)), [(0, 0)])
+
+    def with_moments(self, mean: Array, sd: Array) -> tuple[Array, Array]:
+        variance = log1p((sd / mean) ** 2)
+        return np.sqrt(variance), mean * exp(-variance / 2)
+
+    def variation(self, s: float) -> float:
+        return np.sqrt(np.expm1(s * s))
 
 
 class LogLogistic(Positive):
@@ -147,6 +173,7 @@ class InverseGaussian(Positive):
 
 class Lomax(Positive):
     key, name, parameters = "lomax", "Lomax", ("c", "scale")
+    contains = ("expon",)
 
     def log_density(self, x: Array, c: Array, scale: Array) -> Array:
         return log(c / scale) - (c + 1) * log1p(x / scale)
@@ -192,6 +219,12 @@ class Pareto(Positive):
         b = 1 / points.average(np.abs(log(points.x / scale(start))))
         return Search(lambda shape, end: (b * exp(shape), scale(end)), [(0, start)])
 
+    def widened(self, sample: Sample, b: float, scale: float) -> tuple[float, float]:
+        """A lowest value that several rows share is the threshold itself."""
+        if sample.has_intervals or sample.truncated or sample.counts[0] > 1:
+            return b, scale
+        return b, scale * exp(-rows_beyond(sample) / (sample.rows * b))
+
 
 class Beta(Positive):
     key, name, parameters = "beta", "beta", ("a", "b")
@@ -221,3 +254,7 @@ class Beta(Positive):
             return "some values are exactly 1"
         tiny = "the values are so far below 1 that it is the gamma" if 0 < sample.span[1] < 1e-4 else None
         return super().refusal(sample) or tiny
+
+    def variants(self, sample: Sample) -> list[Family]:
+        """A rounded 1 may be nearly all, or all."""
+        return [self, WithOnes(self)] if sample.step and ends_in_ones(sample) else [self]

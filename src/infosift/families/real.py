@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy import exp, log, log1p
 from numpy import ndarray as Array
-from scipy.special import expit, log_ndtr, ndtr, owens_t, stdtr
+from scipy.special import erf, erfc, expit, log_ndtr, ndtr, owens_t, stdtr
 
+from infosift.families.ends import even_ends, extremes
 from infosift.families.family import NEARLY_ZERO, Family, Search, at_zero, from_zero, support_end, to_zero
 from infosift.families.points import Points
 from infosift.families.sample import Sample
@@ -87,6 +88,7 @@ class Laplace(Symmetric):
 class StudentT(Symmetric):
     key, name, parameters = "t", "Student t", ("df", "loc", "scale")
     aliases = ("student", "Student's t")
+    contains = ("norm",)
 
     def log_density(self, x: Array, df: Array, loc: Array, scale: Array) -> Array:
         peak = log_rise(df / 2, 0.5) - HALF_LOG_2PI - log(scale)
@@ -107,12 +109,12 @@ class StudentT(Symmetric):
         return "normal" if at_zero(1 / df) else None
 
     def collapsed(self, sample: Sample, df: float, loc: float, scale: float) -> bool:
-        nearest_two = np.sort(np.abs(self.points(sample).x - loc))[:2]
-        return scale < 1e-3 * nearest_two[1]
+        return self.points(sample).is_spike(loc, scale)
 
 
 class SkewNormal(Family):
     key, name, parameters = "skewnorm", "skew-normal", ("a", "loc", "scale")
+    contains = ("norm",)
 
     def log_density(self, x: Array, a: Array, loc: Array, scale: Array) -> Array:
         z = (x - loc) / scale
@@ -150,6 +152,45 @@ class SkewNormal(Family):
     def limit(self, a: float, loc: float, scale: float) -> str | None:
         return "half-normal" if abs(a) > 1e4 else None
 
+    def successor(self, a: float, loc: float, scale: float) -> Family | None:
+        return (HalfNormal() if a > 0 else MirroredHalfNormal()) if self.limit(a, loc, scale) else None
+
+
+class HalfNormal(Family):
+    """The half of a normal on one side of `loc`."""
+
+    key, name, parameters = "halfnorm", "half-normal", ("loc", "scale")
+    irregular, side = ("loc",), 1
+
+    def log_density(self, x: Array, loc: Array, scale: Array) -> Array:
+        z = self.side * (x - loc) / scale
+        return np.where(z >= 0, -0.5 * z * z - (log(scale / 2) + HALF_LOG_2PI), -np.inf)
+
+    def cdf(self, x: Array, loc: Array, scale: Array) -> Array:
+        return erf(np.maximum(x - loc, 0) / (scale * np.sqrt(2)))
+
+    def sf(self, x: Array, loc: Array, scale: Array) -> Array:
+        return erfc(np.maximum(x - loc, 0) / (scale * np.sqrt(2)))
+
+    def search(self, sample: Sample) -> Search:
+        points = self.points(sample)
+        end = extremes(sample)[self.side < 0].end(points.sd)
+
+        def decode(at: Array, scale: Array) -> tuple[Array, Array]:
+            return end(at), np.hypot(points.sd, points.mean - end(at)) * exp(scale)
+
+        return Search(decode, [(0, 0)])
+
+
+class MirroredHalfNormal(HalfNormal):
+    key, name, side, in_scipy = "halfnorm_l", "mirrored half-normal", -1, False
+
+    def cdf(self, x: Array, loc: Array, scale: Array) -> Array:
+        return super().sf(-x, -loc, scale)
+
+    def sf(self, x: Array, loc: Array, scale: Array) -> Array:
+        return super().cdf(-x, -loc, scale)
+
 
 class Gumbel(Family):
     key, name, parameters = "gumbel_r", "Gumbel", ("loc", "scale")
@@ -184,3 +225,7 @@ class Uniform(Family):
         low, low_start = support_end(sample.upper.min(), sample.lower.min(), width)
         high, high_start = support_end(sample.lower.max(), sample.upper.max(), width)
         return Search(lambda left, right: (low(left), high(right) - low(left)), [(low_start, high_start)])
+
+    def widened(self, sample: Sample, loc: float, scale: float) -> tuple[float, float]:
+        low, high = even_ends(sample, loc, loc + scale)
+        return low, scale + (loc - low) + (high - (loc + scale))

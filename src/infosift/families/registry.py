@@ -1,6 +1,16 @@
 """The default families, and the names that they answer to."""
 
-from infosift.families import counts, extreme, mixture, positive, real, trials
+from infosift.families import (
+    counts,
+    extreme,
+    flexible,
+    mixture,
+    positive,
+    real,
+    shifted,
+    trials,
+    zero_truncated,
+)
 from infosift.families.family import Family
 
 FAMILIES: dict[str, type[Family]] = {
@@ -14,6 +24,8 @@ FAMILIES: dict[str, type[Family]] = {
         trials.BetaBinomial,
         counts.ZeroInflatedPoisson,
         counts.ZeroInflatedNegativeBinomial,
+        zero_truncated.ZeroTruncatedPoisson,
+        zero_truncated.ZeroTruncatedNegativeBinomial,
         counts.LogSeries,
         counts.Zipf,
         real.Normal,
@@ -35,8 +47,18 @@ FAMILIES: dict[str, type[Family]] = {
         positive.Beta,
         extreme.GeneralisedExtreme,
         extreme.GeneralisedPareto,
+        flexible.Burr,
+        flexible.JohnsonSU,
+        shifted.Gamma3,
+        shifted.Weibull3,
+        shifted.Lognormal3,
+        shifted.Beta4,
+        mixture.LognormalMixture,
     )
 }
+
+BUILT_IN = FAMILIES | {family.key: family for family in (real.HalfNormal, real.MirroredHalfNormal)}
+"""With those that are fitted only where another family runs to them."""
 
 
 def spelled(name: str) -> str:

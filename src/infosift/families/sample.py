@@ -6,6 +6,7 @@ import numpy as np
 
 from infosift.families.intervals import EVERYWHERE, Intervals
 from infosift.families.points import Points
+from infosift.families.shape import Shape, shape_of
 from infosift.lazy import lazy
 
 
@@ -90,7 +91,10 @@ class Sample:
 
     @lazy
     def without_zeros(self) -> "Sample":
-        kept = self.values != 0
+        return self.without(0)
+
+    def without(self, value: float) -> "Sample":
+        kept = self.values != value
         return replace(self, values=self.values[kept], counts=self.counts[kept])
 
     @lazy
@@ -118,6 +122,17 @@ class Sample:
         bounds = np.concatenate([self.lower, self.upper])
         bounds = bounds[np.isfinite(bounds)]
         return bounds.min(), bounds.max()
+
+    @lazy
+    def shape(self) -> Shape:
+        return shape_of(self.summary.points())
+
+    def less(self, start: float) -> "Sample":
+        """The outcomes counted from there, without their windows."""
+        lower, upper, counts = self.intervals
+        return Sample(
+            self.values - start, self.counts, self.step, Intervals(lower - start, upper - start, counts)
+        )
 
     def points(self, low: float = -np.inf, high: float = np.inf) -> Points:
         """One typical point for each outcome, within a support. Open intervals get a modest width."""

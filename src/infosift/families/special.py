@@ -25,3 +25,8 @@ def log_choose(n: np.ndarray, k: np.ndarray) -> np.ndarray:
 def log_below_tangent(ratio: np.ndarray) -> np.ndarray:
     """log r - (r - 1)."""
     return np.log(ratio) - (ratio - 1)
+
+
+def softplus(z: np.ndarray) -> np.ndarray:
+    """log(1 + exp(z)), which does not overflow."""
+    return np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))

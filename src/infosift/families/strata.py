@@ -10,6 +10,7 @@ from infosift.families.sample import Sample
 
 _MOST_VALUES = 256
 _MOST_LABELS = 2048
+_EVEN_STEPS = 24
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,12 @@ def stratify(sample: Sample) -> Strata:
             inner = np.append(places[picked], places[picked] + 1)
         else:
             inner = np.ceil((places[picked[1:] - 1] + places[picked[1:]]) / 2)
+            inner = np.append(inner, np.linspace(0, places[-1], _EVEN_STEPS).round())
         places = np.concatenate([inner, [0, places[-1] + 1], -outwards, places[-1] + 1 + outwards])
         edges = x[0] + (np.unique(places) - 0.5) * step
     else:
         after = picked[picked > 0]
-        edges = x[after - 1] + (x[after] - x[after - 1]) / 2
+        edges = np.union1d(x[after - 1] + (x[after] - x[after - 1]) / 2, _through_emptiness(x))
     edges = between_intervals(edges, sample)
 
     rows = np.searchsorted(edges, sample.points().x, side="right")
@@ -61,6 +63,16 @@ def stratify(sample: Sample) -> Strata:
         )
     outcomes[np.searchsorted(edges, sample.intervals.lower + step / 4, side="right")] = 1
     return Strata(edges, observed, outcomes)
+
+
+def _through_emptiness(x: np.ndarray) -> np.ndarray:
+    """Edges beyond the values and across any gaps, so that the test sees mass where no rows lie."""
+    if len(x) < 2:
+        return x[:0]
+    span = x[-1] - x[0]
+    below, above = (np.geomspace(gap / 2, span, 10) for gap in (x[1] - x[0], x[-1] - x[-2]))
+    edges = np.concatenate([x[0] - below, np.linspace(x[0], x[-1], _EVEN_STEPS), x[-1] + above])
+    return np.setdiff1d(edges[np.isfinite(edges)], x[[0, -1]])
 
 
 def between_intervals(edges: np.ndarray, sample: Sample) -> np.ndarray:

@@ -6,9 +6,13 @@ from numpy import ndarray as Array
 from scipy.special import betainc, betaincc, expit, logit, xlog1py, xlogy
 
 from infosift.families.counts import Counting
-from infosift.families.family import Search, at_zero, from_zero, to_zero
+from infosift.families.ends import extremes
+from infosift.families.family import Family, Search, at_zero, from_zero, to_zero
 from infosift.families.sample import Sample
+from infosift.families.shifted import OnScale
 from infosift.families.special import log_choose, log_rise
+
+_LONGEST_SCALE = 20  # as from -10 to 10
 
 
 def pooled(sample: Sample, n: int) -> tuple[float, float]:
@@ -36,15 +40,29 @@ class Successes(Counting):
         if self.trials is not None:
             return [range(self.trials, self.trials + 1)]
         largest = int(np.ceil(sample.lower.max()))
-        return [range(largest, self.reach * (largest + 10))]
+        least = max(largest, 0 if sample.has_intervals else int(extremes(sample)[1].nearest_end))
+        return [range(least, self.reach * (least + 10))]
 
     def settle(self, sample: Sample, wholes: list[int]) -> tuple[list[int], str | None]:
         (choices,) = self.whole_ranges(sample)
         if self.trials is not None:
             return wholes, None
         if wholes == [choices[-1]]:
-            return [choices[0]], "n is the largest value seen, as no finite n is likeliest; trials= sets it"
+            where = (
+                "the largest value seen"
+                if choices[0] < sample.span[1]
+                else "just above the largest value seen"
+            )
+            return [choices[0]], f"n is {where}, as no finite n is likeliest; trials= sets it"
         return wholes, "n is estimated from the data; trials= sets it"
+
+    def variants(self, sample: Sample) -> list[Family]:
+        """A few levels, of which the lowest is used again and again, may be a rating scale."""
+        x = sample.values
+        known = self.given or sample.has_intervals or sample.truncated or sample.uneven or sample.uncountable
+        if known or x[0] == 0 or x[-1] - x[0] > _LONGEST_SCALE or sample.counts[0] < 3:
+            return [self]
+        return [self, OnScale(self, int(x[0]))]
 
 
 class Binomial(Successes):
@@ -66,7 +84,7 @@ class Binomial(Successes):
 
 class BetaBinomial(Successes):
     key, name, parameters = "betabinom", "beta-binomial", ("n", "a", "b")
-    reach = 100
+    contains, reach = ("binom", "randint"), 100
 
     def log_density(self, k: Array, n: Array, a: Array, b: Array) -> Array:
         binomial = log_choose(n, k) - k * log1p(b / a) - (n - k) * log1p(a / b)

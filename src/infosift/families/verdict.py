@@ -5,7 +5,7 @@ stands in: the residuals lose what a change of the parameters could explain (Dzh
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -57,29 +57,8 @@ class Verdict:
     """The model's probability of each stratum."""
 
 
-def judge_all(
-    ranked: list[Estimate], sample: Sample, strata: Strata, variation: Variation | None
-) -> dict[Estimate, Verdict]:
-    """Verdicts that agree with the ranking, which is best first.
-
-    Each family is tested on cells of its own, which show only a part of its KL. So a rejected fit is taken to
-    be at least as far off as any rejected one above it. The best is not poor if a worse one passes.
-    """
-    verdicts, effect = {}, 0.0
-    for estimate in ranked:
-        verdict = _judge(estimate, sample, strata, variation)
-        if verdict.word == "rejected":
-            effect = max(effect, verdict.effect)
-            verdict = replace(verdict, word="close" if effect < CLOSE else "poor", effect=effect)
-        verdicts[estimate] = verdict
-    best = verdicts[ranked[0]]
-    if best.word == "poor" and any(each.word == "consistent" for each in verdicts.values()):
-        verdicts[ranked[0]] = replace(best, word="close")
-    return verdicts
-
-
-def _judge(estimate: Estimate, sample: Sample, strata: Strata, variation: Variation | None) -> Verdict:
-    """The test of one fit alone: consistent or rejected."""
+def judge(estimate: Estimate, sample: Sample, strata: Strata, variation: Variation | None) -> Verdict:
+    """The test of this fit alone: no other has a say in it."""
     if isinstance(strata, UnevenStrata):
         return _judge_by_tilting(estimate, sample, strata, variation)
     model, rows = estimate.model, sample.rows
@@ -140,7 +119,9 @@ def _concluded(
     outliers = [end for end in extremes if end.chance <= ALPHA * _FOR_AN_EXTREME]
     runs = misfits() if p_cells <= ALPHA or not outliers else []
     runs = [run for run in runs if not any(_only_holds(run, end) for end in outliers)]
-    return Verdict("rejected", p_value, effect, runs[:_MOST_MISFITS] + outliers, fine)
+    return Verdict(
+        "close" if effect < CLOSE else "poor", p_value, effect, runs[:_MOST_MISFITS] + outliers, fine
+    )
 
 
 def _only_holds(run: Stretch, end: Stretch) -> bool:

@@ -40,7 +40,7 @@ def test_scores_follow_their_definitions(result):
 
 def test_no_family_is_dropped(result):
     listed = {each.family for each in (*result.fits, *result.skipped)}
-    assert len(listed) == (1 if result.kind == "labels" else len(FAMILIES) - 1)
+    assert len(listed & set(FAMILIES)) == (1 if result.kind == "labels" else len(FAMILIES) - 1)
     assert not {"uniform", "randint"} <= listed
 
 

@@ -9,19 +9,21 @@ from typing import Any, Unpack
 import numpy as np
 
 from infosift.analyses.assumptions import assumed
+from infosift.analyses.fit.attempts import Masses, fit_all
 from infosift.analyses.fit.candidates import Request, request
 from infosift.analyses.fit.cautions import cautions, nothing_applies
 from infosift.analyses.fit.describing import Describer, levels_of
+from infosift.analyses.fit.diagnosis import causes
 from infosift.analyses.fit.drawing import Drawing
 from infosift.analyses.fit.lifetimes import reach_of_the_data, without_negative_lifetimes
-from infosift.analyses.fit.ranking import ORDERS, fit_all, in_order, shares_zeros
+from infosift.analyses.fit.ranking import ORDERS, in_order
 from infosift.analyses.fit.reading import read_column
 from infosift.analyses.fit.scheme import UNTIL, Scheme, ends_of, is_censored_data, scheme_of
 from infosift.analyses.fit.slices import fit_each
 from infosift.errors import InputError, check_choice, check_whole
 from infosift.families.entropy import entropy_of, uneven_entropy
 from infosift.families.tilting import UnevenStrata
-from infosift.families.verdict import judge_all
+from infosift.families.verdict import judge
 from infosift.pipeline.count_series import refuse_value_counts
 from infosift.pipeline.dataset import Dataset, open_dataset
 from infosift.pipeline.options import Options
@@ -125,28 +127,28 @@ def _fit_column(
     if levels and sample.labels:
         raise InputError(f'"{name}" holds labels, which have no quantiles. Leave out quantiles=.')
 
-    estimates, skipped = fit_all(candidates, sample, variation)
+    estimates, skipped = fit_all(candidates, sample, variation, asked_for=wanted.entries is not None)
     if wanted.entries is None:
         estimates, skipped = without_negative_lifetimes(estimates, skipped, sample)
     if not estimates:
         raise nothing_applies(name, skipped)
-    ranked, ties = in_order(estimates, sample, order_by, variation)
+    verdicts = {each: judge(each, sample, strata, variation) for each in estimates}
+    ranked, ties, preference = in_order(verdicts, sample, order_by, variation)
     if isinstance(strata, UnevenStrata):
         entropy = uneven_entropy(ranked[0], sample, strata)
     else:
-        entropy = entropy_of(sample, shares_zeros(candidates, sample))
+        entropy = entropy_of(sample, Masses.shared_by(candidates, sample).values)
     # No cross-entropy is below the entropy, so an estimate that is above one is too high.
     least = min(-each.log_likelihood / sample.rows for each in ranked)
     entropy = replace(entropy, nats=float(min(entropy.nats, least)))
-    by_aic = ranked if order_by == "aic" else in_order(estimates, sample, "aic", variation)[0]
-    verdicts = judge_all(by_aic, sample, strata, variation)
     describe = Describer(sample, strata, entropy, unit, levels, variation)
     fits = [describe(each, verdicts[each], tied) for each, tied in zip(ranked, ties, strict=True)]
     assumption: dict[str, Any] = assumed(dataset, read.rows, read.dependence)
     assumption["effective_rows"] = sample.rows
     notices = [
         *recording.notices,
-        *cautions(recording, name, fits, order_by, variation),
+        *cautions(recording, name, fits, order_by, preference, variation),
+        *causes(name, sample, recording.drawn if read.dependence else (), fits[0]),
         *reach_of_the_data(ranked[0], recording),
     ]
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from infosift.analyses.fit.attempts import refusal
 from infosift.analyses.fit.describing import stretch_label
-from infosift.analyses.fit.ranking import refusal
 from infosift.analyses.fit.sampling import Recording
 from infosift.errors import InputError
 from infosift.families.family import Family
@@ -18,11 +18,8 @@ _FEW_ROWS = 30
 
 def check_sample(recording: Recording, name: str, families: list[Family], trials: int | None) -> None:
     sample = recording.sample
-    reasons = [refusal(family, sample) for family in families]
-    if all(reasons):
-        skipped = [
-            Skipped(each.key, each.name, str(why)) for each, why in zip(families, reasons, strict=True)
-        ]
+    if all(refusal(family, sample) for family in families):
+        skipped = [Skipped(each.key, each.name, str(refusal(each, sample))) for each in families]
         raise nothing_applies(name, skipped)
     if sample.labels and sample.counts.max() == 1 and len(sample.counts) > 1:
         raise InputError(
@@ -61,7 +58,12 @@ def nothing_applies(name: str, skipped: list[Skipped]) -> InputError:
 
 
 def cautions(
-    recording: Recording, name: str, fits: list[FittedFamily], order_by: str, variation: Variation | None
+    recording: Recording,
+    name: str,
+    fits: list[FittedFamily],
+    order_by: str,
+    preference: str | None,
+    variation: Variation | None,
 ) -> Iterator[str]:
     sample, best = recording.sample, fits[0]
     if recording.missing:
@@ -78,10 +80,9 @@ def cautions(
             f"The rows tell only as much as {counted(max(round(worth), 1), 'independent value')}, "
             "so few families can be told apart or ruled out."
         )
-    lowest = min(fits, key=lambda each: getattr(each, order_by))
-    if getattr(lowest, order_by) < getattr(best, order_by):
-        why = "is a family of counts" if sample.uncountable is None else "does not depend on the units"
+    if preference:
+        lowest = fits[1]
         yield (
             f"{lowest.name} has a lower {order_by.upper()} than {best.name}, but the two are tied, "
-            f"and {best.name} {why}."
+            f"and {best.name} {preference}."
         )

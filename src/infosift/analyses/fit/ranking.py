@@ -1,16 +1,16 @@
-"""Fitting every candidate, and putting them in order."""
+"""Putting the fits in order: which are tied, and which of those to recommend."""
 
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtrc
 
-from infosift.families.estimation import Estimate, Unfit, estimate
-from infosift.families.family import Family
-from infosift.families.fixed import ProbabilityTable
+from infosift.families.estimation import Estimate
 from infosift.families.folds import Variation
 from infosift.families.sample import Sample
-from infosift.families.trials import Successes
-from infosift.results.fitting import Skipped
+from infosift.families.verdict import ALPHA, Verdict
 
 ORDERS = ("aic", "bic", "kl")
 
@@ -20,100 +20,97 @@ _NEVER_TIED = 10
 _ONE_SIDED_5_PERCENT = 1.645
 
 
-def shares_zeros(families: list[Family], sample: Sample) -> bool:
-    """Whether every family gets the same mass at zero, so that no density competes with a mass."""
-    if not (sample.has_densities and sample.zeros):
-        return False
-    return sample.zeros_stand_out or any(
-        family.support[0] == 0 and not family.refusal(sample) for family in families
-    )
-
-
-def refusal(family: Family, sample: Sample) -> str | None:
-    if sample.labels and not isinstance(family, ProbabilityTable):
-        return "the values are text, not numbers"
-    if sample.trials is not None and not isinstance(family, Successes):
-        return "takes no column of trials"
-    return family.refusal(sample)
-
-
-def fit_all(
-    families: list[Family], sample: Sample, variation: Variation | None
-) -> tuple[list[Estimate], list[Skipped]]:
-    shared, estimates, skipped = shares_zeros(families, sample), [], []
-    for family in families:
-        try:
-            estimates.append(_fit(family, sample, shared, variation))
-        except Unfit as reason:
-            skipped.append(Skipped(family.key, family.name, str(reason)))
-    return estimates, skipped
+class Order(NamedTuple):
+    ranked: list[Estimate]
+    """The best, and then the rest by their scores."""
+    tied: list[bool]
+    preference: str | None
+    """What the best has over the tied fit with the lowest score, if that is another."""
 
 
 def in_order(
-    estimates: list[Estimate], sample: Sample, order_by: str, variation: Variation | None
-) -> tuple[list[Estimate], list[bool]]:
-    """Best first, and whether each is tied with the best. Whatever ranks above a tied fit is tied too."""
-    charge = {"aic": 2, "bic": np.log(sample.rows), "kl": 0}[order_by]
+    verdicts: Mapping[Estimate, Verdict], sample: Sample, order_by: str, variation: Variation | None
+) -> Order:
+    comparison = _Comparison(sample, {"aic": 2, "bic": np.log(sample.rows), "kl": 0}[order_by], variation)
+    ranked = sorted(verdicts, key=comparison.score)
+    tied = leaders = comparison.tied_among(ranked)
+    preference = None
+    for virtue, has_it in _virtues(verdicts, tied, sample) if order_by != "kl" else ():
+        kept = [each for each in leaders if has_it(each)] or leaders
+        preference = preference or (virtue if kept[0] is not leaders[0] else None)
+        leaders = kept
+    ranked.sort(key=lambda each: each is not leaders[0])
+    return Order(ranked, [each in tied for each in ranked], preference)
 
-    def score(each: Estimate) -> float:
-        return each.penalised(charge)
 
-    @cache
-    def summarised(each: Estimate) -> np.ndarray:
-        plain = sample.summary is sample and not sample.windows_differ
-        return each.logs if plain else each.model.terms(sample.summary)
+def _virtues(
+    verdicts: Mapping[Estimate, Verdict], tied: list[Estimate], sample: Sample
+) -> Iterator[tuple[str, Callable[[Estimate], bool]]]:
+    """What decides among tied fits before their scores do, the weightiest first."""
+    yield "is not at a limit of its family", lambda each: not each.model.family.limit(*each.model.params)
+    yield "is not rejected", lambda each: verdicts[each].word == "consistent"
+    yield "is closer to the data", lambda each: verdicts[each].word != "poor"
+    if sample.uncountable is None:
+        yield "is a family of counts", lambda each: each.model.family.discrete
+    elif sample.span[1] < 0.5:  # The beta ends at 1, so a change of units could choose the winner.
+        yield "does not depend on the units", lambda each: not 1 <= each.model.family.support[1] < 2
 
-    def tied(each: Estimate, best: Estimate) -> bool:
-        """By Vuong's (1989) test, where the gap alone does not settle it."""
-        gap = 0 if each is best else score(each) - score(best)
-        effect = 1.0
-        if variation and gap > _SURELY_TIED:
-            effect = variation.design_effect(summarised(each) - summarised(best), sample.summary)
-        if not _SURELY_TIED < gap / effect <= _NEVER_TIED:
-            return gap / effect <= _SURELY_TIED
-        differences = summarised(each) - summarised(best)
-        outcomes = slice(len(sample.summary.weights))
-        differences[outcomes] -= (each.log_likelihood - best.log_likelihood) / sample.rows
-        variance = effect * sample.summary.signed_weights @ differences**2
+    def bic(each: Estimate) -> float:
+        return each.penalised(np.log(sample.rows))
+
+    plainest = min((bic(each) for each in tied if not each.model.family.elaborate), default=np.inf)
+    yield "is simpler", lambda each: not each.model.family.elaborate or bic(each) < plainest
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    sample: Sample
+    charge: float
+    variation: Variation | None
+
+    def score(self, estimate: Estimate) -> float:
+        return estimate.penalised(self.charge)
+
+    def tied_among(self, ranked: list[Estimate]) -> list[Estimate]:
+        """Whatever ranks above a tied fit is tied too, unless a family that contains it rules it out."""
+        best = ranked[0]
+        last = next(at for at in reversed(range(len(ranked))) if self._is_near(ranked[at], best))
+        return [
+            each
+            for at, each in enumerate(ranked[: last + 1])
+            if self.score(each) - self.score(best) <= _SURELY_TIED
+            or not any(_contains(other, each) and self._rules_out(other, each) for other in ranked[:at])
+        ]
+
+    def _is_near(self, each: Estimate, best: Estimate) -> bool:
+        """By Vuong's (1989) test, where the gap does not settle it and neither family contains the other."""
+        gap = 0 if each is best else self.score(each) - self.score(best)
+        if gap <= _SURELY_TIED:
+            return True
+        effect = self._design_effect(each, best)
+        if _contains(best, each):
+            return not self._rules_out(best, each)
+        if not _SURELY_TIED < gap / effect <= _NEVER_TIED or _contains(each, best):
+            return gap / effect <= _NEVER_TIED
+        summary, differences = self.sample.summary, self._terms(each) - self._terms(best)
+        differences[: len(summary.weights)] -= (each.log_likelihood - best.log_likelihood) / summary.rows
+        variance = effect * summary.signed_weights @ differences**2
         return bool(gap / 2 < _ONE_SIDED_5_PERCENT * np.sqrt(variance))
 
-    ranked = sorted(estimates, key=score)
-    apt = [each for each in ranked if not _gives_way(each.model.family, sample)]
-    if order_by != "kl" and any(tied(each, ranked[0]) for each in apt):
-        ranked = [apt[0], *(each for each in ranked if each is not apt[0])]
-    last_tied = max(place for place, each in enumerate(ranked) if tied(each, ranked[0]))
-    return ranked, [place <= last_tied for place in range(len(ranked))]
+    def _rules_out(self, wider: Estimate, nested: Estimate) -> bool:
+        """By the likelihood ratio."""
+        ratio = (nested.penalised(0) - wider.penalised(0)) / self._design_effect(nested, wider)
+        return bool(chdtrc(max(wider.estimated - nested.estimated, 1), max(ratio, 0)) < ALPHA)
+
+    def _design_effect(self, each: Estimate, other: Estimate) -> float:
+        if not self.variation:
+            return 1.0
+        return self.variation.design_effect(self._terms(each) - self._terms(other), self.sample.summary)
+
+    def _terms(self, estimate: Estimate) -> np.ndarray:
+        plain = self.sample.summary is self.sample and not self.sample.windows_differ
+        return estimate.logs if plain else estimate.model.terms(self.sample.summary)
 
 
-def _gives_way(family: Family, sample: Sample) -> bool:
-    """Whether it leads only by a clear margin.
-
-    On counts, that is any continuous family. On values far below 1 it is the beta, or a change of units could
-    choose the winner.
-    """
-    if sample.uncountable is None:
-        return not family.discrete
-    return family.support[1] == 1 and sample.span[1] < 0.5
-
-
-def _fit(family: Family, sample: Sample, shared_zeros: bool, variation: Variation | None) -> Estimate:
-    if reason := refusal(family, sample):
-        raise Unfit(reason)
-    if family.inflated and not sample.zeros:
-        raise Unfit("there are no zeros")
-    if family.inflated or (shared_zeros and not family.holds_zeros):
-        return estimate(family, sample, with_zeros=True, variation=variation)
-    optional = sample.zeros and sample.step and family.parameters and not family.discrete
-    if not (optional and (family.support[0] == 0 or sample.zeros_stand_out)):
-        return estimate(family, sample, with_zeros=False, variation=variation)
-
-    # A rounded 0 may be a small amount or none at all. The mass must earn its parameter by BIC.
-    both, failure = [], None
-    for with_zeros in (False, True):
-        try:
-            both.append(estimate(family, sample, with_zeros=with_zeros, variation=variation))
-        except Unfit as unfit:
-            failure = failure or unfit
-    if not both:
-        raise Unfit(str(failure))
-    return min(both, key=lambda each: each.penalised(np.log(sample.rows)))
+def _contains(wider: Estimate, nested: Estimate) -> bool:
+    return nested.model.family.key in wider.model.family.contains
