@@ -7,10 +7,9 @@ from infosift.present.summaries import Field, ResultTable, Summary, Tone
 from infosift.present.summaries.fitting import parameters
 from infosift.present.summaries.slices import described, label_field, noun
 from infosift.present.wording import information
-from infosift.results.slices import Slice, Slices
+from infosift.results.slices import Slices
 
 _VERDICTS = {"consistent": "consistent with the data", "close": "close to it", "poor": "poor"}
-_TIES_NAMED = 2
 
 
 def summarize(result: Slices) -> Summary:
@@ -21,7 +20,7 @@ def summarize(result: Slices) -> Summary:
         Field("parameters", lambda each: parameters(each.best)),
         Field("KL", lambda each: information(each.best.kl), True),
         Field("verdict", lambda each: each.verdict),
-        Field("tied with", _ties, spare=True),
+        Field("ties", lambda each: str(sum(fit.tied for fit in each.fits[1:]) or ""), True),
     )
     verdicts = Counter(each.verdict for each in result.slices)
     tally = [
@@ -35,12 +34,9 @@ def summarize(result: Slices) -> Summary:
         f"{_shared_family(result)}The best fit is {listing(tally)}",
         "bad" if verdicts["poor"] == len(result) else tone,
         [ResultTable(fields, result.slices, faint=lambda each: each.verdict == "poor")],
-        key=f"KL: of the data from the model, in {result.unit}. tied: the data cannot tell it from the best.",
+        key=f"KL: of the data from the model, in {result.unit}. "
+        "ties: the families that the data cannot tell from the best.",
     )
-
-
-def _ties(each: Slice) -> str:
-    return listing([fit.name for fit in each.fits[1:] if fit.tied], _TIES_NAMED)
 
 
 def _shared_family(result: Slices) -> str:
