@@ -120,6 +120,7 @@ def test_no_id_and_no_rare_value_is_held():
 
 
 def test_too_many_values_are_estimated_alike_however_the_rows_are_split(monkeypatch, tmp_path):
+    monkeypatch.setattr(frequencies, "EXACT_CELLS", 0)
     monkeypatch.setattr(frequencies, "MOST_VALUES", 9_000)
     rng = np.random.default_rng(0)
     skewed = np.where(rng.random(60_000) < 0.1, np.nan, rng.zipf(1.2, 60_000))

@@ -21,8 +21,10 @@ from infosift.table.rows import column_getter
 from infosift.table.survey import Weighted
 from infosift.table.value_counts import value_counts
 
-MOST_VALUES = 8_000_000
-"""For all columns together."""
+EXACT_CELLS = 10_000_000
+"""A table of up to so many keeps every value."""
+MOST_VALUES = 4_000_000
+"""For all columns of a larger one together, whose partitions take room too."""
 _FEWEST_VALUES = 1_000
 """For each. So many estimate a count within about 3%."""
 _PINNED = 200
@@ -90,7 +92,8 @@ class Frequencies:
 
 
 def count_values(rows: UsedRows, columns: list[int], sample: np.ndarray) -> list[Frequencies]:
-    most = max(MOST_VALUES // len(columns), _FEWEST_VALUES)
+    kept = EXACT_CELLS if sum(rows.sizes) * len(columns) <= EXACT_CELLS else MOST_VALUES
+    most = max(kept // len(columns), _FEWEST_VALUES)
     pinned = [_commonest(keys) if sum(rows.sizes) > most else keys[:0] for keys in sample]
     step = partial(_count, columns, pinned, most, rows.weighting.scale if rows.weighting else None)
     return rows.parts.zip(step, starts_of(rows.sizes)[:-1].tolist()).fold(list, _merged, "Counting")

@@ -112,12 +112,11 @@ def _without_unused(block: Block) -> Any:
     """Other slices' labels would cost time, and count towards the limit. Booleans need both of theirs."""
     if isinstance(block, Worded):
         return Worded(block.numbers, _without_unused(block.words))
-    if not isinstance(block, Labels) or len(block.levels) <= len(BOOLEANS):
+    if not isinstance(block, Labels):
         return block
-    used = np.zeros(len(block.levels) + 1, bool)  # the index -1 of a missing value falls on the extra place
+    # The index -1 of a missing value falls on the extra place. Copying the levels frees the partition.
+    used = np.full(len(block.levels) + 1, len(block.levels) <= len(BOOLEANS))
     used[block.indexes] = True
-    if used[:-1].all():
-        return block
     places = used[:-1].cumsum(dtype=np.int32) - 1
     return Labels(
         looked_up(places, block.indexes, -1), block.levels.take(to_arrow(np.flatnonzero(used[:-1])))
