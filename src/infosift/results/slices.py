@@ -137,11 +137,13 @@ _OF_COMPARISONS: dict[str, Any] = {
 
 def _spellings(label: Any, every: str | None) -> list[str]:
     """The labels that a value may have, the likeliest first."""
-    if label is None or label != label:
+    if label is None or str(label) == "<NA>" or label != label:
         return [MISSING]
     spellings = [str(label)]
     if isinstance(label, Real) and float(label).is_integer():
         spellings.append(str(int(float(label))))
+    if isinstance(label, datetime.time):
+        spellings.append(str(label).removeprefix("0"))
     with suppress(ValueError):
         moment = datetime.datetime.fromisoformat(str(label)).replace(tzinfo=None)
         spellings.append(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping, Set
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -84,7 +85,7 @@ def from_arrow(column: pa.Array | pa.ChunkedArray) -> Typed:
     if isinstance(kind, pa.BaseExtensionType):
         return from_arrow(whole(column).storage)
     if types.is_dictionary(kind):
-        return Typed(Kind.CATEGORICAL, _from_dictionary(column))
+        return Typed(Kind.CATEGORICAL, replace(_from_dictionary(column), in_order=kind.ordered))
     if types.is_string(kind) or types.is_large_string(kind):
         return Typed(Kind.CATEGORICAL, labels.encode(column))
     if types.is_string_view(kind):

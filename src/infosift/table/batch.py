@@ -35,6 +35,8 @@ class Labels:
     """For each row, an int32 position in `levels`, or -1 where the value is missing."""
     levels: pa.Array
     """Distinct strings (`large_string`), never null. Some may be unused."""
+    in_order: bool = False
+    """The source states that the levels are, as an ordered category does. That only orders slices."""
 
     @property
     def nbytes(self) -> int:

@@ -14,7 +14,7 @@ from infosift.table.batch import Batch, Block, Labels, Worded, width
 
 def take_rows(block: Block, rows: slice | np.ndarray) -> Block:
     if isinstance(block, Labels):
-        return Labels(take_numbers(block.indexes, rows), block.levels)
+        return Labels(take_numbers(block.indexes, rows), block.levels, block.in_order)
     if isinstance(block, Worded):
         return Worded(block.numbers[rows], Labels(block.words.indexes[rows], block.words.levels))
     return take_numbers(block, rows) if isinstance(block, np.ndarray) else block[rows].sorted_indices()

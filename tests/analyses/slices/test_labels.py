@@ -39,6 +39,7 @@ def test_labels_come_in_their_natural_order(labels):
     [
         ([10, 9, -1], ["-1", "9", "10"]),
         ([2.0, 0.25, np.nan], ["0.25", "2", "(missing)"]),
+        ([datetime.time(10, 30), datetime.time(9)], ["9:00:00", "10:30:00"]),
         ([True, False], ["False", "True"]),
         (["b", None, "a"], ["a", "b", "(missing)"]),
         ([datetime.date(2026, 3, 2), datetime.date(2026, 3, 1)], ["2026-03-01", "2026-03-02"]),
@@ -49,6 +50,12 @@ def test_each_value_is_a_slice_and_finds_it(values, labels):
     result = fit(np.random.default_rng(0).normal(size=8 * len(values)), by=values * 8, families="norm")
     assert list(result) == labels
     assert {id(result[value]) for value in values} == {id(result[label]) for label in labels}
+
+
+@pytest.mark.parametrize("holder", [pd.Series, pa.array])
+def test_an_ordered_category_keeps_its_order(holder):
+    grades = pd.Categorical(["high", "low", "mid"] * 8, ["low", "none", "mid", "high"], ordered=True)
+    assert list(sizes(holder(grades))) == ["low", "mid", "high"]
 
 
 HOURS = pd.Series(pd.date_range("2020-12-20", "2021-04-10", freq="3h"))

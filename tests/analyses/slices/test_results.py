@@ -60,6 +60,22 @@ def test_fit_carries_a_role_by_name_or_as_a_sequence(table, role):
         assert named[shop] == fit(rows, column="amount", families=FAMILIES, **{role: name})
 
 
+@pytest.mark.parametrize(
+    ("column", "role", "name"),
+    [("amount", "event", "y"), ("amount", "truncated_below", "weight"), ("visits", "trials", "calls")],
+)
+def test_fit_carries_what_says_how_values_were_observed(table, column, role, name):
+    table, options = (
+        table.assign(calls=table.visits + 2),
+        {"families": ["expon", "binom"], "quantiles": [0.9]},
+    )
+    named = fit(table, column=column, by="shop", **{role: name}, **options)
+    assert named == fit(table[column], by=table.shop, **{role: table[name]}, **options)
+    for shop, rows in table.groupby("shop"):
+        assert named[shop] == fit(rows, column=column, **{role: name}, **options)
+    assert "quantile 0.9" in repr(named) and "q0.9_high" in named.to_pandas()
+
+
 @pytest.mark.parametrize("holder", [np.asarray, np.asfortranarray, sparse.csc_array])
 def test_a_column_in_the_middle_of_a_matrix_can_slice_it(holder):
     X = np.random.default_rng(0).integers(3, size=(300, 9)).astype(float)

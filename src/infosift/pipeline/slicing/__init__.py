@@ -31,6 +31,14 @@ _CONTENTS = {
 }
 
 
+class _Counted(NamedTuple):
+    """Of one partition, by label."""
+
+    rows: Counter[str]
+    places: dict[str, int]
+    """In the order that the source states, if it does."""
+
+
 class _Labeller(NamedTuple):
     position: int
     name: str
@@ -47,18 +55,18 @@ class _Labeller(NamedTuple):
         if isinstance(cells, Labels):
             return cells
         values = stored_numbers(cells)
-        found = _periods(values, self.every) if self.every else labels.from_numbers(values)
+        found = _periods(values, self.every) if self.every else _values(values)
         return labels.either(found, cells.words) if isinstance(cells, Worded) else found
 
-    def rows_by_label(self, batch: Batch) -> Counter[str]:
+    def counted(self, batch: Batch) -> _Counted:
         found = self(batch)
         rows = np.bincount(found.indexes + 1, minlength=len(found.levels) + 1)
         used = np.flatnonzero(rows[1:])
         self.check_count(len(used))
-        counts = Counter(
-            dict(zip(found.levels.take(to_arrow(used)).to_pylist(), rows[used + 1].tolist(), strict=True))
-        )
-        return counts + Counter({MISSING: int(rows[0])})
+        names = found.levels.take(to_arrow(used)).to_pylist()
+        counts = Counter(dict(zip(names, rows[used + 1].tolist(), strict=True)))
+        places = dict(zip(names, used.tolist(), strict=True)) if found.in_order else {}
+        return _Counted(counts + Counter({MISSING: int(rows[0])}), places)
 
     def check_count(self, slices: int) -> None:
         if slices > MOST_SLICES:
@@ -102,8 +110,8 @@ def find_slicing(dataset: Dataset) -> Slicing:
     """One pass, over a dataset that has the role "by"."""
     table, position, every = dataset.table, dataset.roles["by"], dataset.every
     labeller = _Labeller(position, table.names[position], table.kinds[position], every)
-    counts = table.batches.collect(labeller.rows_by_label, "Slicing")
-    seen = set().union(*counts)
+    counted = table.batches.collect(labeller.counted, "Slicing")
+    seen = {label for each in counted for label in each.rows}
     labeller.check_count(len(seen))
     if seen == {MISSING}:
         raise InputError(f'"{labeller.name}" is missing in every row. Choose another column for by=.')
@@ -111,14 +119,25 @@ def find_slicing(dataset: Dataset) -> Slicing:
         raise labeller.too_fine(f"{len(seen):,} slices from only {table.rows:,} rows")
     if not every and labeller.kind == Kind.DATE and _are_months(seen - {MISSING}):
         return find_slicing(replace(dataset, every="month"))
-    ordered = (*in_natural_order(seen - {MISSING}), *(seen & {MISSING}))
-    sizes = np.array([[own[label] for label in ordered] for own in counts])
+    stated = {label: place for each in counted for label, place in each.places.items()}
+    present = sorted(in_natural_order(seen - {MISSING}), key=lambda label: stated.get(label, 0))
+    ordered = (*present, *(seen & {MISSING}))
+    sizes = np.array([[each.rows[label] for label in ordered] for each in counted])
     return Slicing(labeller.name, every, ordered, sizes, SliceNumbers(labeller, ordered))
 
 
 def _are_months(days: set[str]) -> bool:
     """A column of months, such as 2026-03, is read as their first days."""
     return all(re.fullmatch(r"\d{4}-\d\d-01", day) for day in days)
+
+
+def _values(values: np.ndarray) -> Labels:
+    """A time of day or a duration is spelled as a clock shows it."""
+    if values.dtype.kind != "m":
+        return labels.from_numbers(values)
+    ticks = labels.from_numbers(values.astype("m8[us]").view(np.int64))
+    times = (datetime.timedelta(microseconds=int(each)) for each in ticks.levels.to_pylist())
+    return Labels(ticks.indexes, strings(map(str, times)))
 
 
 def _periods(dates: np.ndarray, every: str) -> Labels:

@@ -1,5 +1,6 @@
 """pandas' frames, series, indexes and arrays."""
 
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -115,7 +116,8 @@ def _column(array: Any) -> Typed:
     """A numpy or extension array."""
     dtype = array.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        return Typed(Kind.CATEGORICAL, _categories(array.codes.astype(np.int32), dtype.categories))
+        found = _categories(array.codes.astype(np.int32), dtype.categories)
+        return Typed(Kind.CATEGORICAL, replace(found, in_order=True) if dtype.ordered else found)
     if isinstance(dtype, pd.PeriodDtype):
         return _column(array.to_timestamp())
     if isinstance(dtype, pd.DatetimeTZDtype):

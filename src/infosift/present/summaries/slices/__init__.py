@@ -19,7 +19,7 @@ def noun(result: Slices) -> str:
 def described(result: Slices) -> str:
     """As in "12 months of date"."""
     slices = counted(len(result), noun(result))
-    if result.by is not None:
+    if result.by not in (None, "by"):  # which a sequence without a name is called
         slices += f" {'of' if result.every else 'by'} {result.by}"
     return f"{slices} ({len(result.skipped):,} more skipped)" if result.skipped else slices
 

@@ -6,8 +6,8 @@ from infosift.phrases import counted, listing
 from infosift.present.summaries import Field, ResultTable, Summary, Tone
 from infosift.present.summaries.fitting import parameters
 from infosift.present.summaries.slices import described, label_field, noun
-from infosift.present.wording import information
-from infosift.results.slices import Slices
+from infosift.present.wording import information, number
+from infosift.results.slices import Slice, Slices
 
 _VERDICTS = {"consistent": "consistent with the data", "close": "close to it", "poor": "poor"}
 
@@ -33,10 +33,29 @@ def summarize(result: Slices) -> Summary:
         f"{first.column}: {observations} in {described(result)}" if result.by else described(result),
         f"{_shared_family(result)}The best fit is {listing(tally)}",
         "bad" if verdicts["poor"] == len(result) else tone,
-        [ResultTable(fields, result.slices, faint=lambda each: each.verdict == "poor")],
+        [ResultTable(fields, result.slices, faint=lambda each: each.verdict == "poor"), _quantiles(result)],
         key=f"KL: of the data from the model, in {result.unit}. "
         "ties: the families that the data cannot tell from the best.",
     )
+
+
+def _quantiles(result: Slices) -> ResultTable:
+    """Of each slice's best fit, if any were asked for."""
+
+    def field(place: int, share: float) -> Field:
+        def text(each: Slice) -> str:
+            own = each.best.quantiles[place]
+            return f"{number(own.value)} ({number(own.low)} to {number(own.high)})"
+
+        return Field(f"quantile {share:g} (95% interval)", text)
+
+    slices = [each for each in result.slices if each.best.quantiles]
+    asked = slices[0].best.quantiles if slices else ()
+    caution = Field(
+        "caution", lambda each: "the fit is poor, so these do not hold" * (each.verdict == "poor")
+    )
+    quantiles = (field(place, each.p) for place, each in enumerate(asked))
+    return ResultTable([label_field(result), *quantiles, caution], slices)
 
 
 def _shared_family(result: Slices) -> str:

@@ -49,9 +49,10 @@ def summarize(result: Slices) -> Summary:
         Field("entropy", lambda each: information(each.target_entropy), True),
         Field("best columns", _leaders),
     )
-    rows, best = counted(sum(each.rows for each in result.slices), "row"), columns[0]
+    rows = counted(sum(each.rows for each in result.slices), "row")
+    best = next((column for column in columns if column.clear.any()), columns[0])
     answer = f"No column is clearly above chance in any {noun(result)}"
-    if any(column.clear.any() for column in columns):
+    if best.clear.any():
         answer = (
             f"Best on average: {best.name}, {information(best.mean)} {result.unit}, "
             f"clearly above chance in {best.clear.sum():,} of {counted(len(result), noun(result))}"
