@@ -69,3 +69,6 @@ CRITERIA = {
     "disr": Criterion(symmetrical_relevance, ratio=True),
     "cmi": Criterion(conditional_relevance, all_picks=True),
 }
+MODEL = "model"
+"""No formula of a few columns, but the gain of the joint model."""
+CHOICES = (MODEL, *CRITERIA)

@@ -30,9 +30,9 @@ def test_evidence_is_the_gaussian_integral(rng):
     tables = Columns.of([codes], [5]).tables
     lines = np.zeros((1, 500, LANES), np.float32)
     lines[0, :, 0], lines[0, :, 1] = rng.normal(size=500) + np.sin(codes) / 2, rng.random(500) + 0.5
-    found, prior = np.empty((1, 1)), (tables.starts, tables.links, tables.anchors, np.ones(1))
-    scratch = np.empty((7, LANES), np.float32), np.empty((joint.WORK_ROWS, joint.VARIANCES))
-    joint.weigh_tables(tables.cells, np.array([0]), *prior, lines, *scratch, found)
+    found, prior = np.empty((1, 1)), (tables.starts, tables.links, tables.anchors, tables.scores, np.ones(1))
+    scratch = np.empty((7, LANES), np.float32), joint.work()
+    joint.weigh_tables(tables.cells, np.array([0]), *prior, lines, *scratch, found, np.empty((1, 1)))
 
     g, h = (np.bincount(codes, lines[0, :, lane]) for lane in (0, 1))
     steps = np.diff(np.eye(7), axis=0)

@@ -32,10 +32,18 @@ def ranking(names, **more):
 
 def selection(names, **more):
     half = len(names) // 2
-    picks = tuple(Pick(name, 0.3, 0.3, 0.2 / at, ()) for at, name in enumerate(names[:half], 1))
+    picks = tuple(
+        Pick(name, 0.3, 0.3, 0.2 / at, (), 0.3 - 0.1 / at) for at, name in enumerate(names[:half], 1)
+    )
     dropped = tuple(Dropped(name, "no signal") for name in names[half:])
     return Selection(
-        **target(names), criterion="jmi", selected=picks, stop_reason="None adds.", dropped=dropped, **more
+        **target(names),
+        criterion="jmi",
+        picked=tuple(names[:half]),
+        selected=picks,
+        stop_reason="None adds.",
+        dropped=dropped,
+        **more,
     )
 
 

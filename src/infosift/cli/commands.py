@@ -11,7 +11,7 @@ import click
 import infosift
 from infosift.cli import flags
 from infosift.cli.lists import ListingCommand, TypedListsCommand, split_lists
-from infosift.criteria import CRITERIA
+from infosift.criteria import CHOICES
 from infosift.estimators.methods import COUNTED_METHODS, METHODS
 
 CHANGED = 1
@@ -119,7 +119,8 @@ def rank(files: tuple[str, ...], **given: Any) -> None:
 @flags.files
 @flags.target
 @click.option("-k", "--k", type=int, metavar="N", help="Pick N columns. By default it stops by itself.")
-@click.option("--criterion", type=flags.choice(CRITERIA), help="How to pick; jmi by default.")
+@click.option("--keep", multiple=True, metavar="NAME...", help="Pick these first.")
+@click.option("--criterion", type=flags.choice(CHOICES), help="How to pick; by the joint model by default.")
 @flags.scoring(COUNTED_METHODS)
 @flags.counts
 @flags.shared

@@ -13,7 +13,7 @@ from infosift.cli.flags import number_if_any
 from infosift.errors import InputError
 from infosift.pipeline.options import FILE_OPTIONS
 
-_NAME_LISTS = ("columns", "ignore", "categorical", "numeric", "given")
+_NAME_LISTS = ("columns", "ignore", "categorical", "numeric", "given", "keep")
 
 
 class ListingCommand(click.Command):

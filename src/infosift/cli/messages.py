@@ -13,6 +13,7 @@ _KEYWORDS = "|".join(
         "event",
         "every",
         "given",
+        "keep",
         "quantiles",
         "resolution",
         "target",

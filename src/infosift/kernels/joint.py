@@ -8,7 +8,7 @@ against no table, its evidence, is (G' A^-1 G - log det A + log det Q / v) / 2.
 
 import numpy as np
 
-from infosift.kernels.jit import lean_kernel, lean_subroutine
+from infosift.kernels.jit import kernel, lean_kernel, lean_subroutine
 from infosift.kernels.lanes import LANES, add_line, subtract_product
 
 VARIANCES = 16
@@ -19,9 +19,23 @@ _MOST_VARIANCE = 400.0
 """Of log odds. It keeps the effects finite where classes are separated."""
 _LONGEST_STEP = 3.0
 """Further than this the second order is no guide."""
-_SWEEPS = 2
-WORK_ROWS = 9
-"""Of the scratch space in which a table is weighed, each VARIANCES long."""
+_SWEEPS = 1
+_WORK_ROWS = 9
+
+
+def work() -> np.ndarray:
+    """The scratch space in which a table is weighed."""
+    return np.empty((_WORK_ROWS, VARIANCES))
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def multiply_rows(left: np.ndarray, right: np.ndarray, products: np.ndarray) -> None:
+    for i in range(len(left)):
+        for j in range(len(right)):
+            a, b, total = left[i], right[j], np.float32(0)
+            for row in range(len(a)):
+                total += a[row] * b[row]
+            products[i, j] = total
 
 
 @lean_kernel
@@ -41,14 +55,14 @@ def _weigh(
 
     One elimination gives every term. A free intercept is integrated out, since the model has one already.
     """
-    precision, inverse, g_left, h_left, gg, gh, hh, ratio, logs = range(WORK_ROWS)
+    precision, inverse, g_left, h_left, gg, gh, hh, ratio, logs = range(_WORK_ROWS)
     g_total, h_total = 0.0, 1e-30
     for cell in range(len(sums)):
         g_total += sums[cell, lane] / dispersion
         h_total += sums[cell, lane + 1] / dispersion
     variance = _LEAST_VARIANCE / h_total
     for v in range(VARIANCES):
-        for line in range(WORK_ROWS):
+        for line in range(_WORK_ROWS):
             work[line, v] = 0
         work[precision, v], work[ratio, v] = 1 / min(variance, _MOST_VARIANCE), 1
         variance *= _RATIO
@@ -90,13 +104,18 @@ def weigh_tables(
     starts: np.ndarray,
     links: np.ndarray,
     anchors: np.ndarray,
+    scores: np.ndarray,
     dispersions: np.ndarray,
     derivatives: np.ndarray,
     scratch: np.ndarray,
     work: np.ndarray,
     evidence: np.ndarray,
+    chi_squares: np.ndarray,
 ) -> None:
-    """Each line of `derivatives` has a row's gradient and curvature, by turns, for up to four outputs."""
+    """Each line of `derivatives` has a row's gradient and curvature, by turns, for up to four outputs.
+
+    The chi-squares are those of the score test for a slope on `scores`.
+    """
     for index in range(len(tables)):
         table = tables[index]
         start, end = starts[table], starts[table + 1]
@@ -107,6 +126,11 @@ def weigh_tables(
                 sum_by_cell(cells[table], derivatives[block], sums)
             found = _weigh(sums, lane, links[start:end], anchors[start:end], dispersions[index], work)
             evidence[index, output] = found[0]
+            g, h = 0.0, 1e-30
+            for cell in range(len(sums)):
+                g += scores[start + cell] * sums[cell, lane]
+                h += scores[start + cell] ** 2 * sums[cell, lane + 1]
+            chi_squares[index, output] = g * g / h / dispersions[index]
 
 
 @lean_kernel
@@ -149,11 +173,11 @@ def backfit(
 ) -> None:
     """One Newton step for one output, from `old` to `effects`, in each lane. It uses up `gradient`.
 
-    The tables take turns, from the last to the first, which is the intercept. Each has the v that its
-    evidence favours, on average over the lanes.
+    The tables take turns, from the last to the second, since the first is the intercept. Each has the v
+    that its evidence favours, on average over the lanes.
     """
     for sweep in range(_SWEEPS):
-        for table in range(len(cells) - 1, -1, -1):
+        for table in range(len(cells) - 1, 0, -1):
             start, size = starts[table], starts[table + 1] - starts[table]
             own, sums, h = effects[start:], scratch[:size], curvatures[start : start + size]
             diagonal, solution = system[0, :size], system[1, :size]
@@ -168,10 +192,8 @@ def backfit(
                     h_mean += h[cell, lane] / LANES
                 sums[cell, 0], sums[cell, 1] = g_mean, h_mean
 
-            precision = 1 / _MOST_VARIANCE
-            if table:
-                _, precision = _weigh(sums, 0, links[start:], anchors[start:], dispersions[table], work)
-                precision *= dispersions[table]
+            _, precision = _weigh(sums, 0, links[start:], anchors[start:], dispersions[table], work)
+            precision *= dispersions[table]
             for cell in range(size):
                 ties[cell] = precision * links[start + cell]
                 for lane in range(LANES):

@@ -52,7 +52,8 @@ class Dataset:
     @lazy
     def features(self) -> np.ndarray:
         """The positions of the columns to analyse."""
-        roles = [at for role, at in self.roles.items() if not (role == "groups" and self.ranks_groups)]
+        analysed = ("keep", "groups") if self.ranks_groups else ("keep",)
+        roles = [at for role, at in self.roles.items() if _keyword(role) not in analysed]
         return np.delete(np.arange(len(self.table.names)), roles)
 
     def picked(self, positions: np.ndarray) -> "Dataset":
@@ -288,6 +289,16 @@ def listed(value: Any) -> tuple[Any, ...]:
     if value is None:
         return ()
     return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+
+
+def column_roles(keyword: str, columns: Any) -> dict[str, Any]:
+    """A role for each of the columns that a keyword names."""
+    names = listed(columns)
+    if not all(isinstance(name, str | Integral) for name in names):
+        raise InputError(
+            f"{keyword}= takes the name of a column, or a list of names. Put its values in the table."
+        )
+    return {f"{keyword}[{place}]": name for place, name in enumerate(dict.fromkeys(names))}
 
 
 def position_of(name: object, source: Source) -> int:

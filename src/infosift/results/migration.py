@@ -34,10 +34,15 @@ def fields_of(kind: str, state: dict[str, Any]) -> dict[str, Any]:
             return {"columns": state["list_columns"](), **state}
         case "Comparison":
             return {"columns": state["listing"], **state}
-        case "Selection" if "dropped" not in state:
+        case "Selection":
             from infosift.results.selection import Dropped
 
-            return {"dropped": tuple(map(Dropped, state["dropped_names"], state["dropped_reasons"])), **state}
+            left_out = map(Dropped, state.get("dropped_names", ()), state.get("dropped_reasons", ()))
+            return {
+                "picked": tuple(pick.name for pick in state["selected"]),
+                "dropped": tuple(left_out),
+                **state,
+            }
         case "FittedFamily":
             definition = _definition(state["build"].args[0], state["family"])
             return {**state, "definition": definition, "code": state.get("code") or _code(definition, state)}

@@ -17,8 +17,10 @@ class Pick:
     alone: float
     """Its information about the target, on its own."""
     added: float
-    """What it adds: the least of its information given any one earlier pick."""
+    """What it adds to all earlier picks together."""
     notes: tuple[str, ...]
+    total: float | None = None
+    """What the picks so far tell about unseen rows. 0.2.0 had none, and added to any one earlier pick."""
 
 
 @record
@@ -31,7 +33,9 @@ class Dropped(NamedTuple):
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Selection(TargetResult):
     criterion: str
-    selected: tuple[Pick, ...]
+    picked: tuple[str, ...]
+    """The names, which are known before the totals are."""
+    selected: DeferredField[tuple[Pick, ...]] = DeferredField()
     """In the order picked."""
     dropped: DeferredField[tuple[Dropped, ...]] = DeferredField()
     """The most informative first."""
@@ -40,12 +44,18 @@ class Selection(TargetResult):
     @property
     def names(self) -> list[str]:
         """The selected columns, ready to index a frame with."""
-        return [pick.name for pick in self.selected]
+        return list(self.picked)
+
+    @property
+    def total(self) -> float | None:
+        """What the picks tell together about rows that were held out."""
+        return self.selected[-1].total if self.picked else 0.0
 
     def content(self) -> dict[str, Any]:
         return {
             **super().content(),
             "criterion": self.criterion,
+            "total": self.total,
             "selected": self.selected,
             "dropped": [column._asdict() for column in self.dropped],
             "stop_reason": self.stop_reason,

@@ -12,28 +12,35 @@ from infosift.analyses.select import select
 from infosift.sklearn.inputs import as_table, as_target, as_weights, by_position
 from infosift.sources import open_source
 
+_OPTIONS = ("k", "criterion", "keep", "method", "bins", "categorical")
+
 
 class InformationSelector(SelectorMixin, BaseEstimator):
     """Keeps the columns that `infosift.select` picks. Text, dates and missing values need no preparation.
 
     After `fit`, `selection_` is the whole result, with the reason for each column left out.
     `transform` returns the kind of table that it is given, with the same values and dtypes.
-    `categorical` names the columns whose numbers are labels, and "target" stands for y.
+    `keep` names columns to pick first. `categorical` names those whose numbers are labels, and "target"
+    stands for y. The columns of an array are called "x0", "x1" and so on.
     """
 
-    categorical: Any = None  # a selector that an earlier release pickled has none of its own
+    # A selector that an earlier release pickled has neither of its own.
+    keep: Any = None
+    categorical: Any = None
 
     def __init__(
         self,
         k: int | None = None,
-        criterion: str = "jmi",
+        criterion: str | None = None,
         *,
+        keep: Any = None,
         method: str = "auto",
         bins: int | None = None,
         categorical: Any = None,
     ) -> None:
         self.k = k
         self.criterion = criterion
+        self.keep = keep
         self.method = method
         self.bins = bins
         self.categorical = categorical
@@ -42,7 +49,7 @@ class InformationSelector(SelectorMixin, BaseEstimator):
         """`sample_weight` and `groups` are `select`'s `weights` and `groups`."""
         X = as_table(X)
         validate_data(self, X, y, skip_check_array=True)
-        options = {name: getattr(self, name) for name in ("k", "criterion", "method", "bins", "categorical")}
+        options = {name: getattr(self, name) for name in _OPTIONS}
         weights, groups = as_weights(X, sample_weight), by_position(X, groups)
         self.selection_ = select(X, as_target(X, y), weights=weights, groups=groups, **options)
         picked = set(self.selection_.names)

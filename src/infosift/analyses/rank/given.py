@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from infosift.analyses.assessment import Assessment
 from infosift.errors import InputError
 from infosift.estimators.methods import AUTO, Method
 from infosift.phrases import counted
-from infosift.pipeline.dataset import listed
+from infosift.pipeline.dataset import column_roles
 
 if TYPE_CHECKING:
     from infosift.dispatch.strata import Strata
@@ -23,14 +22,10 @@ _THIN = 10
 
 
 def given_roles(given: Any, method: Method) -> dict[str, Any]:
-    names = listed(given)
-    if not all(isinstance(name, str | Integral) for name in names):
-        raise InputError(
-            "given= takes the name of a column, or a list of names. Put its values in the table."
-        )
-    if names and not method.counted:
+    roles = column_roles("given", given)
+    if roles and not method.counted:
         raise InputError(f'method="{method.name}" does not take given=. Leave it out, or use method="auto".')
-    return {f"given[{place}]": name for place, name in enumerate(dict.fromkeys(names))}
+    return roles
 
 
 def conditioned(alone: Assessment, given: Sequence[int]) -> Assessment:

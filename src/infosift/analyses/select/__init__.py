@@ -1,24 +1,34 @@
 """Which columns do I keep?"""
 
-from typing import Any, Unpack
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from infosift.analyses.assessment import Assessment, assess
-from infosift.analyses.notes import KEY, NEVER_REPEATS, dependence_note, leaks
-from infosift.analyses.select.admission import NOBODY
-from infosift.analyses.select.search import LEAST_SHARE, Search
-from infosift.criteria import CRITERIA
-from infosift.errors import check_choice, check_whole
-from infosift.estimators.binned import best_first
+from infosift.analyses.assessment import assess
+from infosift.analyses.select import reasons
+from infosift.analyses.select.by_criterion import CriterionSearch
+from infosift.analyses.select.by_model import SHARE_OF_TOTAL, ModelSearch
+from infosift.analyses.select.candidates import Candidates
+from infosift.analyses.select.totals import Totalled, running_totals, with_totals
+from infosift.criteria import CHOICES, CRITERIA, MODEL
+from infosift.dispatch.joint import MOST_CLASSES, joint_sample
+from infosift.errors import InputError, check_choice, check_whole
 from infosift.estimators.methods import COUNTED_METHODS, method_named
-from infosift.pipeline.dataset import open_dataset
+from infosift.pipeline.dataset import column_roles, open_dataset
 from infosift.pipeline.options import Options
-from infosift.results.deferred import Rows
-from infosift.results.selection import Dropped, Pick, Selection
-from infosift.units import unit_of
+from infosift.results.deferred import Deferred
+from infosift.results.selection import Pick, Selection
+from infosift.units import Unit, unit_of
 
-_LEAK = "likely leak"
+
+class _Found(NamedTuple):
+    picks: list[int]
+    scores: list[float] | None
+    """A named criterion's."""
+    partners: dict[int, int]
+    search: ModelSearch | None
 
 
 def select(
@@ -26,129 +36,133 @@ def select(
     target: Any,
     *,
     k: int | None = None,
-    criterion: str = "jmi",
+    keep: Any = None,
+    criterion: str | None = None,
     method: str = "auto",
     bins: int | None = None,
     counts: Any = None,
     base: float | None = None,
     **options: Unpack[Options],
 ) -> Selection:
-    """Pick columns one at a time, each for what it adds to those before it.
+    """Pick columns one at a time, each for what it adds to all those before it.
 
-    With `k=None` the search stops when no column adds more than chance. `criterion` is one of mim, mrmr,
-    jmi, jmim, cmim, disr and cmi. `method="auto"` corrects for chance, puts copies and IDs last, and looks
-    for pairs that matter only together; "plugin" is the textbook algorithm. The rest is as for `rank`.
+    A joint model of the picks says what a column adds on held-out rows. With `k=None` the search stops when
+    none adds more than chance. The columns named in `keep` are picked first, and count towards `k`.
+
+    `criterion` is "model", or one of mim, mrmr, jmi, jmim, cmim, disr and cmi. These pick `k` columns; with
+    `k=None` they only order those that the model keeps. `method="auto"` corrects for chance, puts copies and
+    IDs last, and looks for pairs that matter only together. "plugin" is the textbook algorithm, by default
+    with jmi. The rest is as for `rank`.
 
     >>> select("examples/weather.csv", "play", k=2, method="plugin").names
     ['outlook', 'humidity']
     """
-    unit = unit_of(base)
-    check_choice("criterion", criterion, CRITERIA)
-    chosen = method_named(method, COUNTED_METHODS, bins)
+    unit, chosen = unit_of(base), method_named(method, COUNTED_METHODS, bins)
+    if criterion is None:
+        criterion = MODEL if chosen.corrected else "jmi"
+    check_choice("criterion", criterion, CHOICES)
     check_whole("k", k, 1)
-    with open_dataset(data, options, roles={"target": target, "counts": counts}) as dataset:
-        assessment = assess(dataset, chosen, keep_codes=True)
-        search = Search(assessment, CRITERIA[criterion], k)
-        picks = search.run()
-        added = search.added_by(picks, picks).tolist()
-        dropped, reasons = _dropped(search, assessment, picks, k)
-
-    names = dataset.table.names
-    selected = tuple(
-        Pick(
-            names[pick],
-            search.scores[pick] / (1 if CRITERIA[criterion].ratio and index else unit.nats),
-            float(search.alone[pick]) / unit.nats,
-            added[index] / unit.nats,
-            notes,
+    roles = column_roles("keep", keep)
+    if k is not None and len(roles) > k:
+        raise InputError(
+            f"keep= names {len(roles):,} columns, and k={k} counts them too. Raise it, or leave it out."
         )
-        for index, (pick, notes) in enumerate(zip(picks, _notes(search, assessment, picks), strict=True))
-    )
+
+    with open_dataset(data, options, roles={"target": target, "counts": counts, **roles}) as dataset:
+        kept = [dataset.roles[role] for role in roles]
+        candidates = Candidates(assess(dataset, chosen, keep_codes=True), k)
+        found = _search(candidates, criterion, kept)
+        copies = reasons.originals(candidates, found.picks)
+        notes = reasons.notes(candidates, found.picks, copies, found.partners)
+        selected = _selected(candidates, found, notes, criterion, len(kept), unit)
+        dropped = reasons.dropped(candidates, found.picks, copies, found.search)
+    names = [dataset.table.names[pick] for pick in found.picks]
     return Selection(
         criterion=criterion,
+        picked=tuple(names),
         selected=selected,
-        dropped=Rows(Dropped, {"name": np.array(names, object)[dropped], "reason": reasons}),
-        stop_reason=_stop_reason(search, picks, k),
-        **assessment.result_fields(unit, *_notices(search, assessment, selected)),
+        dropped=dropped,
+        stop_reason=_stop_reason(candidates, found.picks),
+        **candidates.assessment.result_fields(unit, *_leak_notices(names, notes), *_limits(candidates)),
     )
 
 
-def _dropped(
-    search: Search, assessment: Assessment, picks: list[int], k: int | None
-) -> tuple[np.ndarray, ...]:
-    """The columns that were left out, and why."""
-    names, relevance, admission = assessment.schema.names, assessment.relevance, search.admission
-    own = np.flatnonzero(search.unpicked[relevance.features] | relevance.is_key)
-    own = own[best_first(search.alone[relevance.features[own]])]
-    columns = relevance.features[own]
-    if k is not None:
-        for pick in picks:
-            admission.explain(pick, columns[search.copy_of[columns] == NOBODY])
-    reasons = np.array(["no signal" if k is None else "no signal on its own"], object).repeat(len(own))
-    by_rare_values = relevance.information.p_value[own] <= admission.alpha
-    reasons[by_rare_values] = "no signal once its rare values are pooled"
-    reasons[assessment.lost_to_dependence[own]] = dependence_note(relevance)
-    reasons[admission.negligible[columns]] = (
-        f"no signal worth keeping: under {LEAST_SHARE:.1%} of the target's entropy"
+def _search(candidates: Candidates, criterion: str, kept: list[int]) -> _Found:
+    k = candidates.k
+    if criterion != MODEL and k is not None:
+        named = CriterionSearch(candidates, CRITERIA[criterion])
+        return _Found(named.run(kept, k), named.scores, named.partners, None)
+
+    search = ModelSearch(candidates, kept)
+    picks = search.run()
+    partners = {pick: other for pick, other in search.partners.items() if not candidates.significant[pick]}
+    if criterion != MODEL:
+        named = CriterionSearch(candidates, CRITERIA[criterion])
+        return _Found(named.run(kept, len(picks), among=picks), named.scores, partners, search)
+    if k is not None and len(picks) < k:
+        # Where the rows show no more gain, relevant columns still steady a prediction, and noise does not.
+        more = CriterionSearch(candidates, CRITERIA["jmi"]).run(picks, k)[len(picks) :]
+        search.extend(more)
+        picks += more
+    return _Found(picks, None, partners, search)
+
+
+def _selected(
+    candidates: Candidates,
+    found: _Found,
+    notes: Sequence[tuple[str, ...]],
+    criterion: str,
+    kept: int,
+    unit: Unit,
+) -> tuple[Pick, ...] | Deferred[tuple[Pick, ...]]:
+    names, usable = candidates.assessment.schema.names, int(candidates.usable.sum())
+    picks = tuple(
+        Pick(names[pick], 0.0, float(candidates.alone[pick]) / unit.nats, 0.0, own)
+        for pick, own in zip(found.picks, notes, strict=True)
     )
-    reasons[admission.admitted[columns]] = f"not among the best {k}"
-    for wording, causes in (
-        ("explained by", admission.explainer[columns]),
-        ("a copy of", search.copy_of[columns]),
-    ):
-        reasons[causes != NOBODY] = [f"{wording} {names[cause]}" for cause in causes[causes != NOBODY]]
-    reasons[assessment.constant[own]] = "no signal: constant"
-    reasons[assessment.identifier[own]] = "an ID"
-    reasons[relevance.is_key[own]] = KEY
-    return columns, reasons
+    if found.scores is None and found.search:
+        picks = with_totals(picks, running_totals(found.search.steps, kept, usable), unit.nats)
+        return tuple(replace(pick, score=pick.added) for pick in picks)
+    if not picks:
+        return ()
+    scored = (
+        replace(pick, score=score / (1 if CRITERIA[criterion].ratio and index else unit.nats))
+        for index, (pick, score) in enumerate(zip(picks, found.scores or (), strict=True))
+    )
+    return Totalled(
+        tuple(scored), joint_sample(candidates.relevance, np.array(found.picks)), kept, usable, unit.nats
+    )
 
 
-def _notes(search: Search, assessment: Assessment, picks: list[int]) -> list[tuple[str, ...]]:
-    names, relevance, admission = assessment.schema.names, assessment.relevance, search.admission
-    leak = leaks(assessment, admission.alone[relevance.features] & (relevance.information.score > 0))
-
-    def of(pick: int) -> tuple[str, ...]:
-        feature = relevance.features.searchsorted(pick)
-        partner = search.partner.get(pick, admission.witness[pick])
-        if assessment.identifier[feature] or assessment.constant[feature]:
-            return ("an ID",) if assessment.identifier[feature] else ("constant",)
-        if search.copy_of[pick] != NOBODY:
-            return (f"a copy of {names[search.copy_of[pick]]}",)
-        if partner != NOBODY:
-            return (f"matters together with {names[partner]}",)
-        if leak[feature]:
-            return (_LEAK,)
-        if assessment.may_be_measured[feature]:
-            return (NEVER_REPEATS,)
-        if admission.alone[pick]:
-            return ()
-        lost = assessment.lost_to_dependence[feature]
-        return (dependence_note(relevance) if lost else "no signal on its own",)
-
-    parts = {relevance.features[place]: (f"by {part}",) for place, part in relevance.date_parts.items()}
-    return [(*parts.get(pick, ()), *of(pick)) for pick in picks]
-
-
-def _stop_reason(search: Search, picks: list[int], k: int | None) -> str:
-    if len(picks) == k:
-        return f"Reached k={k}."
-    if not search.unpicked.any():
+def _stop_reason(candidates: Candidates, picks: list[int]) -> str:
+    if len(picks) == candidates.k:
+        return f"Reached k={candidates.k}."
+    if candidates.allowed[picks].sum() == candidates.allowed.sum():
         return "Every column was picked."
     if not picks:
         return "No column, alone or in a pair, tells more about the target than chance would."
-    return f"No other column adds both more than chance and {LEAST_SHARE:.1%} of the target's entropy."
+    return f"No other column adds both more than chance and {SHARE_OF_TOTAL:.1%} of the total."
 
 
-def _notices(search: Search, assessment: Assessment, selected: tuple[Pick, ...]) -> list[str]:
-    notices = [
-        f'"{pick.name}" all but determines the target, and hides what other columns tell. '
+def _leak_notices(names: Sequence[str], notes: Sequence[tuple[str, ...]]) -> list[str]:
+    return [
+        f'"{name}" all but determines the target, and hides what other columns tell. '
         "If it is a leak, leave it out with ignore=."
-        for pick in selected
-        if _LEAK in pick.notes
+        for name, own in zip(names, notes, strict=True)
+        if reasons.LEAK in own
     ]
-    if left_out := search.screening.left_out:
+
+
+def _limits(candidates: Candidates) -> list[str]:
+    relevance, notices = candidates.relevance, []
+    if left_out := candidates.screening.left_out:
         notices.append(
             f"The screen for pairs that matter only together left out the {left_out:,} weakest "
-            f"of {len(assessment.relevance.features):,} columns, to bound its cost."
+            f"of {len(relevance.features):,} columns, to bound its cost."
+        )
+    if relevance.has_classes and np.count_nonzero(relevance.target_margin) > MOST_CLASSES:
+        notices.append(
+            f"The joint model takes all but the {MOST_CLASSES - 1} commonest classes for one, "
+            "so the total reads low."
         )
     return notices

@@ -10,8 +10,8 @@ tables, one for each column and one for each pair that needs it, and scored on r
 0.69
 """
 
-from infosift.estimators.joint.growth import Growth, grown
+from infosift.estimators.joint.growth import grown
 from infosift.estimators.joint.model import JointModel
 from infosift.estimators.joint.tables import Columns
 
-__all__ = ["Columns", "Growth", "JointModel", "grown"]
+__all__ = ["Columns", "JointModel", "grown"]

@@ -7,52 +7,75 @@ import numpy as np
 from infosift.estimators.joint.model import JointModel
 
 _SHORTLIST = 24
-_PATIENCE = 3
-"""So many of the most promising columns must fail before none is said to add."""
-_OF_CHANCE, _OF_LEAST = 0.5, 0.1
-"""What a column must promise to be tried. A promise can be that much too low."""
+_FEWEST_TRIES, _MOST_TRIES, _TRIED_PREDICTIONS = 3, 8, 50_000
+"""Of the most promising columns. A small model is quick to fit, and its promises are less sure."""
+_TOO_LOW = 0.4
+"""A promise can be as little as this share of the gain."""
+_RIVAL = 0.7
+"""Of what one column has added. Another that promises as much is tried too."""
+_PLAIN_GAIN = 4
+"""Times the bar."""
+_TIE = 0.5
+"""Nats. Between copies, rounding must not decide."""
 
 
 def chance_gain(candidates: int) -> float:
-    """Nats of all rows together, which the best of so many columns of noise seldom adds on held-out rows."""
+    """Nats of all rows together, above which one of so many likely columns is worth its place."""
     return 1 + math.log(max(candidates, 1)) / 2
 
 
 class Growth:
-    """Only the columns that were most promising are weighed again, until none of them adds."""
+    """Arrays have one entry for each of the model's columns.
 
-    def __init__(self, candidates: np.ndarray, promise: np.ndarray) -> None:
-        self._candidates, self._promise = candidates, promise.astype(float)
-        self._chance = chance_gain(len(candidates))
+    A column's bar is the gain that it must pass, in nats of all rows together; an infinite one rules it out.
+    Only the columns that were most promising are weighed again, until none of them adds.
+    """
 
-    def exclude(self, columns: np.ndarray | list[int]) -> None:
-        kept = ~np.isin(self._candidates, columns)
-        self._candidates, self._promise = self._candidates[kept], self._promise[kept]
+    def __init__(self, promise: np.ndarray) -> None:
+        self._promise = promise.astype(float)
 
-    def adds(self, larger: JointModel, smaller: JointModel, least: float) -> bool:
-        """More than chance, and at least `least` nats in all."""
-        return larger.nats - smaller.nats >= least and larger.gain_over(smaller) > self._chance
-
-    def next(self, model: JointModel, least: float) -> JointModel | None:
+    def next(self, model: JointModel, bars: np.ndarray, least: float = 0.0) -> JointModel | None:
         """The model with one more column, if any adds."""
-        self.exclude(model.used)
         order = np.argsort(-self._promise, kind="stable")
-        for places in (order[:_SHORTLIST], order[_SHORTLIST:]):
-            if not len(places):
-                break
-            self._promise[places] = model.promise(self._candidates[places])
-            worth = max(_OF_CHANCE * self._chance, 0 if model.rows.grouped else _OF_LEAST * least)
-            for place in places[np.argsort(-self._promise[places], kind="stable")[:_PATIENCE]].tolist():
-                if self._promise[place] > worth:
-                    grown = model.with_columns(int(self._candidates[place]))
-                    if self.adds(grown, model, least):
-                        return grown
+        order = order[np.isfinite(bars[order]) & ~np.isin(order, model.used)]
+        for columns in (order[:_SHORTLIST], order[_SHORTLIST:]):
+            if len(columns) and (best := self._best(model, columns, bars, least)):
+                return best
         return None
+
+    def _best(
+        self, model: JointModel, columns: np.ndarray, bars: np.ndarray, least: float
+    ) -> JointModel | None:
+        """Fit the most promising, until one has added clearly more than the next one promises."""
+        promise = self._promise[columns] = np.round(model.promise(columns), 1)
+        hopeful = columns[promise > _TOO_LOW * np.maximum(bars[columns], 0 if model.rows.grouped else least)]
+        tries = np.clip(_TRIED_PREDICTIONS // model.fit.predictions[..., 0].size, _FEWEST_TRIES, _MOST_TRIES)
+        best = None
+        for column in hopeful[np.argsort(-self._promise[hopeful], kind="stable")[:tries]].tolist():
+            if best and self._promise[column] <= _RIVAL * best.gain_over(model):
+                break
+            larger = model.with_columns(column)
+            if adds(larger, model, bars[column], least) and (best is None or larger.nats > best.nats + _TIE):
+                best = larger
+        return best
+
+
+def adds(larger: JointModel, smaller: JointModel, bar: float, least: float) -> bool:
+    """The bar is for evidence, of which rows that belong together give less. `least` is for size."""
+
+    def beats(rival: JointModel) -> bool:
+        return larger.nats - rival.nats >= least and larger.gain_over(rival) > bar
+
+    # Where classes are nearly separated a fit goes on improving, which is no merit of the new column.
+    is_plain = larger.gain_over(smaller) > _PLAIN_GAIN * bar + least
+    return beats(smaller) and (is_plain or beats(smaller.fitted_further))
 
 
 def grown(model: JointModel, candidates: np.ndarray) -> JointModel:
     """With each of the candidates that adds more than chance."""
-    growth = Growth(candidates, model.promise(candidates))
-    while larger := growth.next(model, 0):
+    promise, bars = np.zeros(len(model.columns.levels)), np.full(len(model.columns.levels), np.inf)
+    promise[candidates], bars[candidates] = model.promise(candidates), chance_gain(len(candidates))
+    growth = Growth(promise)
+    while larger := growth.next(model, bars):
         model = larger
     return model

@@ -26,6 +26,13 @@ class Tables:
     sizes: np.ndarray
     links: np.ndarray
     anchors: np.ndarray
+    scores: np.ndarray
+    """What a table's slope multiplies, as float32: a normal score, the product of two, or 0 for a label."""
+
+    @staticmethod
+    def intercept(rows: int) -> Tables:
+        one = np.ones(1, np.float32)
+        return Tables(np.zeros((1, rows), np.uint16), np.array([1]), np.zeros(1), np.ones(1), one)
 
     @staticmethod
     def joined(parts: Sequence[Tables]) -> Tables:
@@ -37,12 +44,22 @@ class Tables:
     def starts(self) -> np.ndarray:
         return starts_of(self.sizes)
 
+    @lazy
+    def features(self) -> np.ndarray:
+        """Tables x rows: the scores of each row's cells."""
+        features = np.empty(self.cells.shape, np.float32)
+        for cells, start, own in zip(self.cells, self.starts, features, strict=False):
+            self.scores[start:].take(cells, out=own, mode="clip")
+        return features
+
     def spans(self, tables: np.ndarray) -> np.ndarray:
         return ranges(self.starts[tables], self.sizes[tables])
 
     def take(self, tables: np.ndarray) -> Tables:
         spans = self.spans(tables)
-        return Tables(self.cells[tables], self.sizes[tables], self.links[spans], self.anchors[spans])
+        return Tables(
+            self.cells[tables], self.sizes[tables], self.links[spans], self.anchors[spans], self.scores[spans]
+        )
 
 
 @dataclass(frozen=True)
@@ -74,9 +91,12 @@ class Columns:
         shares = counts / np.maximum(np.add.reduceat(counts, starts[:-1]), 1).repeat(self.levels)
         below = shares.cumsum() - shares
         ranks = below - below[starts[:-1]].repeat(self.levels) + shares / 2
-        gaps = np.diff(ndtri(ranks.clip(1e-6, 1 - 1e-6)), append=0).round(6)
+        scores = ndtri(ranks.clip(1e-6, 1 - 1e-6)).round(6) * in_order
+        gaps = np.diff(scores, append=0)
+        scores -= np.add.reduceat(scores * shares, starts[:-1]).repeat(self.levels) * in_order
         links = (place + 1 < self.ordered.repeat(self.levels)) / np.maximum(gaps, _LEAST_GAP)
-        return Tables(self.codes, self.levels, links, np.where(in_order, shares + _LEAST_ANCHOR, 1))
+        anchors = np.where(in_order, shares + _LEAST_ANCHOR, 1)
+        return Tables(self.codes, self.levels, links, anchors, scores.astype(np.float32))
 
     def pair(self, first: int, second: int, bins: int) -> Tables:
         """Two columns crossed, in about so many bins each. Effects are smooth along the more ordered one."""
@@ -85,7 +105,10 @@ class Columns:
         )
         lines, line = int(outer.levels[0]), inner.tables
         cells = outer.codes * np.uint16(line.sizes[0]) + inner.codes
-        return Tables(cells, lines * line.sizes, np.tile(line.links, lines), np.tile(line.anchors, lines))
+        links, anchors = np.tile(line.links, lines), np.tile(line.anchors, lines)
+        return Tables(
+            cells, lines * line.sizes, links, anchors, np.outer(outer.tables.scores, line.scores).ravel()
+        )
 
     def merged(self, column: int, bins: int) -> Columns:
         """The column alone, with neighbours merged into bins, and all but twice as many labels pooled."""

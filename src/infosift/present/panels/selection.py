@@ -1,4 +1,4 @@
-"""The information that each pick adds, and where the picking stopped."""
+"""The running total of the picks, and where the picking stopped."""
 
 from functools import partial
 
@@ -11,6 +11,7 @@ from infosift.present.panels import (
     BLUE,
     GREY,
     GRID,
+    INK,
     MOST_BARS,
     PALE,
     VERMILION,
@@ -27,25 +28,34 @@ _DROPPED_SHOWN = 4
 
 
 def panels(result: Selection) -> list[Panel]:
-    title = f"What each pick adds about {label(result.target)}"
+    subject = "each pick adds" if result.total is None else "the picks tell together"
+    title = f"What {subject} about {label(result.target)}"
     if len(result.selected) > 2 * MOST_BARS:
         return [Panel(title, partial(_numbered, result), 3.6)]
     rows = len(result.selected) + len(result.dropped[:_DROPPED_SHOWN]) + 1
     return [Panel(title, partial(_named, result), inches_for(rows))]
 
 
+def _totals(result: Selection) -> np.ndarray:
+    """In a result of 0.2.0, which has none, each bar starts at 0."""
+    return np.array([pick.added if pick.total is None else pick.total for pick in result.selected])
+
+
 def _named(result: Selection, ax: Axes) -> None:
     picks, dropped = result.selected, result.dropped[:_DROPPED_SHOWN]
-    stop = len(picks)
+    stop, totals = len(picks), _totals(result)
     names = [*(pick.name for pick in picks), "", *(column.name for column in dropped)]
     name_rows(ax, names, f"mutual information ({result.unit})")
     if picks:
+        added = np.array([pick.added for pick in picks])
         ax.barh(range(stop), [pick.alone for pick in picks], 0.76, color=PALE, label="alone")
-        ax.barh(range(stop), [pick.added for pick in picks], 0.46, color=BLUE, label="added")
+        ax.barh(range(stop), added, 0.46, left=totals - added, color=BLUE, label="added")
+        if result.total is not None:
+            ax.plot(totals, range(stop), "o-", color=INK, markersize=3.5, linewidth=1.1, label="total")
         legend(ax, "lower right")
-    for row, pick in enumerate(picks):
-        write_beside(ax, information(pick.added), max(pick.added, pick.alone), row, BLUE)
-    ax.set_xlim(0, 1.22 * (max((max(pick.added, pick.alone) for pick in picks), default=0) or 1))
+    for row, (pick, total) in enumerate(zip(picks, totals, strict=True)):
+        write_beside(ax, f" +{information(pick.added)}", max(total, pick.alone), row, BLUE)
+    ax.set_xlim(0, 1.22 * (max([*totals, *(pick.alone for pick in picks)], default=0) or 1))
 
     ax.axhline(stop - 0.3, color=VERMILION, linestyle="--", linewidth=1.1)
     write_beside(
@@ -60,7 +70,7 @@ def _numbered(result: Selection, ax: Axes) -> None:
     picks = result.selected
     edges = np.arange(len(picks) + 1) + 0.5
     ax.stairs([pick.alone for pick in picks], edges, fill=True, color=PALE, label="alone")
-    ax.stairs([pick.added for pick in picks], edges, fill=True, color=BLUE, label="added")
+    ax.plot(edges[1:] - 0.5, _totals(result), color=BLUE, label="added" if result.total is None else "total")
     ax.axvline(edges[-1], color=VERMILION, linestyle="--", linewidth=1.1, label="stopped")
     ax.set(xlabel="pick", ylabel=f"mutual information ({result.unit})", xlim=(0.5, None))
     ax.grid(axis="y", color=GRID)

@@ -1,0 +1,164 @@
+"""Picking by the joint model: each column for what it adds to all earlier picks, while one does."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from infosift.analyses.select.candidates import LEAST_SHARE, Candidates
+from infosift.analyses.select.totals import Step, replayed
+from infosift.dispatch.joint import joint_sample, most_columns
+from infosift.estimators.binned import best_first
+from infosift.estimators.joint import JointModel
+from infosift.estimators.joint.growth import Growth, adds, chance_gain
+
+SHARE_OF_TOTAL = 0.005
+"""What a pick must add."""
+_MOST_ENTROPY = 1.0
+"""Nats, for the least gain. A number's entropy only says how many bins it has."""
+_LUCK = 1.5
+_FALSE_DISCOVERIES = 0.05
+_LITTLE_LEFT = 0.1
+
+
+class ModelSearch:
+    """The model numbers its columns by their place in `columns`: those to keep, then the strongest first."""
+
+    def __init__(self, candidates: Candidates, keep: Sequence[int]) -> None:
+        self._candidates, self._kept = candidates, len(keep)
+        self.columns = _weighed(candidates, keep)
+        self.sample = joint_sample(candidates.relevance, self.columns)
+        self._places = dict(zip(self.columns.tolist(), range(len(self.columns)), strict=True))
+        self._empty = self.model = self.sample.empty_model()
+        self.steps: list[Step] = []
+
+        self._growth = Growth(candidates.score[self.columns])
+        self._pairs = list(candidates.screening.pairs)
+        self._likely = candidates.by_position(_discoveries(candidates.relevance.information.p_value))[
+            self.columns
+        ]
+        worthwhile = candidates.score >= LEAST_SHARE * min(candidates.relevance.target_entropy, _MOST_ENTROPY)
+        self._convincing = (candidates.significant & worthwhile)[self.columns]
+        self._drifting = _drifting(candidates)[self.columns]
+
+    def run(self) -> list[int]:
+        k = self._candidates.k
+        self._replay(range(self._kept))
+        while len(self.steps) != k and (models := self._next()):
+            self.steps += [Step.of(self.sample, model) for model in models]
+            self.model = models[-1]
+        if k is None:
+            self._prune()
+        return self.columns[self.model.used].tolist()
+
+    def extend(self, columns: Sequence[int]) -> None:
+        """By columns that were picked in another way."""
+        for column in columns:
+            if column in self._places:
+                self._replay([self._places[column]])
+            else:
+                self.steps.append(self.steps[-1] if self.steps else Step(0.0, 0.0))
+
+    @property
+    def partners(self) -> dict[int, int]:
+        """Of the picks that are in a pair's table."""
+        pairs = [
+            self.columns[list(term.columns)].tolist() for term in self.model.terms if len(term.columns) == 2
+        ]
+        return {one: other for pair in reversed(pairs) for one, other in (pair, pair[::-1])}
+
+    def explains(self, pick: int, columns: np.ndarray) -> np.ndarray:
+        """Whether a model of the pick alone leaves little of what each column tells."""
+        places = np.array([self._places[column] for column in columns.tolist()])
+        left = self._empty.with_columns(self._places[pick]).promise(places)
+        return left <= np.maximum(_LITTLE_LEFT * self._empty.promise(places), 1)
+
+    @property
+    def _rows(self) -> float:
+        return float(self._empty.rows.weights.sum())
+
+    def _least(self, model: JointModel) -> float:
+        shares = model.target.shares
+        entropy = min(-(shares * np.log(shares)).sum(), _MOST_ENTROPY)
+        return max(SHARE_OF_TOTAL * model.nats, LEAST_SHARE * entropy * self._rows)
+
+    def _bars(self, model: JointModel) -> np.ndarray:
+        """Most columns without a signal of their own are noise, and must beat the luckiest of so many.
+
+        Each one of them that has done so shows that more are real.
+        """
+        quiet = ~self._likely
+        luck = _LUCK + math.log(max(quiet.sum(), 1) / (1 + quiet[model.used[self._kept :]].sum()))
+        likely = chance_gain(int(self._likely.sum()))
+        return np.where(self._drifting, np.inf, np.where(quiet, luck, likely))
+
+    def _next(self) -> list[JointModel]:
+        """After one more pick, or after each half of a pair."""
+        model = self.model
+        single = (
+            self._growth.next(model, self._bars(model), self._least(model)) if model.used else self._first()
+        )
+        rival = single.information - model.information if single else 0
+        return self._better_pair(rival) or ([single] if single else [])
+
+    def _first(self) -> JointModel | None:
+        """The ranking's test decides whether there is any, so that noise gives nothing."""
+        if not self._convincing.any():
+            return None
+        best = self._growth.next(self.model, np.where(self._convincing, 0, np.inf))
+        return best or self.model.with_columns(int(self._convincing.argmax()))
+
+    def _better_pair(self, rival: float) -> list[JointModel]:
+        """The first of the screen's pairs that adds more for each new column than the rival does."""
+        k = self._candidates.k
+        while self._pairs and self._pairs[0].information / 2 > rival:
+            places = [self._places[column] for column in self._pairs.pop(0)[:2]]
+            new = [place for place in places if place not in self.model.used]
+            if not new or (k is not None and len(self.steps) + len(new) > k):
+                continue
+            models = list(accumulate(new, JointModel.with_columns, initial=self.model))[1:]
+            least = len(new) * max(self._least(self.model), rival * self._rows)
+            if adds(models[-1], self.model, len(new) * chance_gain(len(self.columns)), least):
+                return models
+        return []
+
+    def _prune(self) -> None:
+        """Drop the picks that later ones account for, as when a noisy copy came before its original."""
+        model, bar = self.model, chance_gain(int(self._likely.sum()))
+        for place in model.used[self._kept : -1]:
+            rest = model.without(place)
+            if rest.nats > 0 and not adds(model, rest, bar, self._least(rest)):
+                model = rest
+        if model is not self.model:
+            self.model, self.steps = self._empty, []
+            self._replay(model.used)
+
+    def _replay(self, places: Iterable[int]) -> None:
+        for model in replayed(self.model, places):
+            self.model = model
+            self.steps.append(Step.of(self.sample, model))
+
+
+def _weighed(candidates: Candidates, keep: Sequence[int]) -> np.ndarray:
+    """If the sample cannot hold all columns, the halves of pairs go before the weakest."""
+    usable = np.flatnonzero(candidates.usable)
+    ranked = usable[best_first(candidates.score[usable])]
+    room = most_columns(candidates.relevance)
+    halves = [column for pair in candidates.screening.pairs for column in pair[:2]]
+    return np.array(list(dict.fromkeys([*keep, *ranked[:room].tolist(), *halves])), np.int64)
+
+
+def _discoveries(p_values: np.ndarray) -> np.ndarray:
+    """By Benjamini and Hochberg's rule."""
+    ascending = np.sort(p_values)
+    passing = ascending <= _FALSE_DISCOVERIES * np.arange(1, len(p_values) + 1) / len(p_values)
+    return p_values <= ascending[passing].max(initial=-1)
+
+
+def _drifting(candidates: Candidates) -> np.ndarray:
+    """Two series that drift predict each other's held-out blocks by mere chance."""
+    dependence = candidates.relevance.coding.codes.dependence
+    return candidates.by_position(
+        candidates.assessment.lost_to_dependence & bool(dependence and dependence.in_blocks)
+    )
