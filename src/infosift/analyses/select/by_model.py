@@ -12,6 +12,7 @@ from infosift.dispatch.joint import joint_sample, most_columns
 from infosift.estimators.binned import best_first
 from infosift.estimators.joint import JointModel
 from infosift.estimators.joint.growth import Growth, adds, chance_gain
+from infosift.lazy import lazy
 
 SHARE_OF_TOTAL = 0.005
 """What a pick must add."""
@@ -83,22 +84,18 @@ class ModelSearch:
         entropy = min(-(shares * np.log(shares)).sum(), _MOST_ENTROPY)
         return max(SHARE_OF_TOTAL * model.nats, LEAST_SHARE * entropy * self._rows)
 
-    def _bars(self, model: JointModel) -> np.ndarray:
-        """Most columns without a signal of their own are noise, and must beat the luckiest of so many.
-
-        Each one of them that has done so shows that more are real.
-        """
+    @lazy
+    def _bars(self) -> np.ndarray:
+        """Most columns without a signal of their own are noise, and must beat the luckiest of so many."""
         quiet = ~self._likely
-        luck = _LUCK + math.log(max(quiet.sum(), 1) / (1 + quiet[model.used[self._kept :]].sum()))
+        luck = _LUCK + math.log(max(quiet.sum(), 1))
         likely = chance_gain(int(self._likely.sum()))
         return np.where(self._drifting, np.inf, np.where(quiet, luck, likely))
 
     def _next(self) -> list[JointModel]:
         """After one more pick, or after each half of a pair."""
         model = self.model
-        single = (
-            self._growth.next(model, self._bars(model), self._least(model)) if model.used else self._first()
-        )
+        single = self._growth.next(model, self._bars, self._least(model)) if model.used else self._first()
         rival = single.information - model.information if single else 0
         return self._better_pair(rival) or ([single] if single else [])
 
