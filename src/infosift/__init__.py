@@ -9,6 +9,7 @@ from infosift.forks import guard_forks
 if TYPE_CHECKING:
     from infosift import estimate
     from infosift.analyses.compare import compare
+    from infosift.analyses.explain import explain
     from infosift.analyses.fit import fit
     from infosift.analyses.pairwise import pairwise
     from infosift.analyses.profile import profile
@@ -32,6 +33,7 @@ __all__ = [
     "cross_entropy",
     "entropy",
     "estimate",
+    "explain",
     "fit",
     "information_gain",
     "js_divergence",
@@ -43,7 +45,7 @@ __all__ = [
     "select",
 ]
 
-_ANALYSES = ("compare", "fit", "pairwise", "profile", "rank", "select")
+_ANALYSES = ("compare", "explain", "fit", "pairwise", "profile", "rank", "select")
 
 
 def __getattr__(name: str) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from infosift.results.comparison import ComparedColumn, Comparison, FormatDifference, Level
+from infosift.results.explanation import ExplainedColumn, Explanation, Segment
 from infosift.results.fitting import FittedFamily, Fitting, Misfit, Overlay, Parameter, Picture, Skipped
 from infosift.results.measurement import Measurement
 from infosift.results.pairs import Pairs
@@ -45,6 +46,28 @@ def selection(names, **more):
         dropped=dropped,
         **more,
     )
+
+
+def explanation(names, **more):
+    fields = {"rows": 100, "share": 0.1, "low": 0.01, "high": 0.9, "woe": 0.5, "contribution": 0.01}
+    segments = tuple(
+        Segment(label=name, values=(name,), rate=at / 10, **fields) for at, name in enumerate(names[:5], 1)
+    )
+    fields = {"kind": "categorical", "p_adjusted": 0.0, "significant": True, "notes": (), "date_part": None}
+    columns = tuple(
+        ExplainedColumn(
+            name=name,
+            score=0.5 / at,
+            strength=0.7 / at,
+            gain=0.5 / at,
+            sentence=name,
+            segments=segments,
+            **fields,
+        )
+        for at, name in enumerate(names, 1)
+    )
+    classes = {"positive": names[-1], "classes": (names[-1], "no"), "base_rate": 0.3}
+    return Explanation(**target(names), **classes, columns=columns, unexplained={}, **more)
 
 
 def pairs(names, **more):
@@ -119,7 +142,9 @@ def sliced_ranking(names, **more):
     return Slices(unit="nats", by=names[0], slices=slices, **more)
 
 
-@pytest.fixture(params=[profile, sliced_ranking, ranking, selection, pairs, comparison, fitting, measurement])
+@pytest.fixture(
+    params=[profile, sliced_ranking, ranking, explanation, selection, pairs, comparison, fitting, measurement]
+)
 def result_of(request):
     """Builds each kind of result in turn, from the names of its columns."""
     return request.param

@@ -5,7 +5,7 @@ import numpy as np
 from infosift.analyses.assessment import ALPHA, Assessment
 from infosift.dispatch.relevance import Relevance
 from infosift.estimators.few_rows import flag_entropy, rests_on_few_rows
-from infosift.results.ranking import FEW_ROWS
+from infosift.results.ranking import FEW_ROWS, IN_ORDER, LEAK
 from infosift.table.survey import MOST_LEVELS
 
 KEY = "the key of the groups"
@@ -63,8 +63,8 @@ def notes_of(assessment: Assessment, has_chance: np.ndarray) -> list[tuple[str, 
         "constant": assessment.constant & ~empty,
         "an ID": assessment.identifier,
         KEY: relevance.is_key,
-        "likely leak: the rows are in the target's order": leak & assessment.row_number,
-        "likely leak: it all but determines the target": leak & ~assessment.row_number,
+        IN_ORDER: leak & assessment.row_number,
+        f"{LEAK}: it all but determines the target": leak & ~assessment.row_number,
         NEVER_REPEATS: assessment.may_be_measured,
         dependence_note(relevance): lost,
         "mostly chance": weak & (found.chance > found.gain / 2),

@@ -113,6 +113,23 @@ def rank(files: tuple[str, ...], **given: Any) -> None:
 
 @command.command(
     epilog=_examples(
+        "explain titanic.csv --target Survived --report survival.html",
+        "explain loans.csv --target status --positive default --columns income age --monotone",
+    )
+)
+@flags.files
+@flags.target
+@click.option("--positive", metavar="CLASS", help="The class of interest; by default the rarer of two.")
+@click.option("--monotone", is_flag=True, default=None, help="Keep each number's rates in one direction.")
+@flags.counts
+@flags.shared
+def explain(files: tuple[str, ...], **given: Any) -> None:
+    """Show how each column bears on a target, segment by segment."""
+    _run_on_table("explain", files, given)
+
+
+@command.command(
+    epilog=_examples(
         "select titanic.csv --target Survived", "select genes.parquet --target class -k 20 --criterion mrmr"
     )
 )

@@ -15,6 +15,8 @@ _KEYWORDS = "|".join(
         "given",
         "keep",
         "quantiles",
+        "monotone",
+        "positive",
         "resolution",
         "target",
         "trials",

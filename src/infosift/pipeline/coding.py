@@ -67,7 +67,7 @@ class Coding:
 
 
 def code(rows: UsedRows, method: Method, target: int | None = None) -> Coding:
-    if _is_small_file(rows) or (len(rows.sizes) == 1 and rows.sizes[0] <= survey.SAMPLE_ROWS):
+    if is_small_file(rows) or (len(rows.sizes) == 1 and rows.sizes[0] <= survey.SAMPLE_ROWS):
         rows = replace(rows, parts=rows.parts.map(_gathered).keep())
     return code_alike([rows], method, target)[0]
 
@@ -92,7 +92,7 @@ def code_alike(tables: Sequence[UsedRows], method: Method, target: int | None = 
             return code_alike([_with_labels(rows, unlisted) for rows in tables], method, target)
 
     codebook = make_codebook(schema, resolution)
-    step = partial(encode, codebook=codebook, compile_least=all(map(_is_small_file, tables)))
+    step = partial(encode, codebook=codebook, compile_least=all(map(is_small_file, tables)))
     codes = (CodeTable(rows.parts.map(step), codebook.layout, rows.sizes) for rows in tables)
     return [
         Coding(rows, found, schema, codebook, resolution, own, step, rows.parts, drawn)
@@ -119,7 +119,7 @@ def _surveyed(rows: UsedRows, draws: list[Draw], unbinned: int) -> list[Survey]:
     return rows.parts.zip(step, draws).fold(list, survey.merge, "Surveying")
 
 
-def _is_small_file(rows: UsedRows) -> bool:
+def is_small_file(rows: UsedRows) -> bool:
     table = rows.table
     return (
         table.reading is not None and len(table.sizes) == 1 and table.rows * len(table.names) <= _SMALL_FILE

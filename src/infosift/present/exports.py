@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from infosift.present.wording import printable
 from infosift.results.result import Result
-from infosift.results.selection import Pick
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +32,7 @@ def to_json(result: Result) -> str:
 
 def to_csv(result: Result) -> str:
     records = result.records()
-    rows = [_headings(records), *(record.values() for record in records)]
+    rows = [_headings(result, records), *(record.values() for record in records)]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([_inert(value) for value in row] for row in rows)
     return text.getvalue().removesuffix("\n")
@@ -45,13 +44,12 @@ def to_pandas(result: Result) -> pd.DataFrame:
     except ImportError as error:
         raise ImportError("to_pandas() needs pandas: pip install pandas. to_dict() needs nothing.") from error
     records = result.records()
-    frame = pd.DataFrame(records, columns=_headings(records))
+    frame = pd.DataFrame(records, columns=_headings(result, records))
     return frame.set_index("").rename_axis(None) if "" in frame else frame
 
 
-def _headings(records: list[dict[str, Any]]) -> list[str]:
-    """Only a selection can have no rows."""
-    return list(records[0] if records else Pick.__annotations__)
+def _headings(result: Result, records: list[dict[str, Any]]) -> list[str]:
+    return list(records[0]) if records else result.headings()
 
 
 def _inert(value: Any) -> Any:

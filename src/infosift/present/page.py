@@ -1,7 +1,7 @@
 """A summary as HTML: a fragment for a notebook, and around it a page that needs no network."""
 
 from base64 import b64encode
-from functools import cache
+from functools import cache, partial
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -31,7 +31,8 @@ class ShownTable(NamedTuple):
 
 
 def to_notebook(result: Result) -> str:
-    return _render("summary.html", result, summarize(result), FEW_ROWS, [])
+    summary = summarize(result)
+    return _render(summary.template, result, summary, FEW_ROWS, [])
 
 
 def to_html(result: Result, path: str | PathLike[str] | None) -> str:
@@ -44,13 +45,19 @@ def to_html(result: Result, path: str | PathLike[str] | None) -> str:
 
 
 def report(result: Result, summary: Summary) -> str:
-    return _render("report.html", result, summary, _REPORT_ROWS, _pictures(result))
+    return _render(
+        "report.html", result, summary, _REPORT_ROWS, _pictures(result, beside_text=bool(summary.sections))
+    )
 
 
 def _render(template: str, result: Result, summary: Summary, rows: int, pictures: list[Picture]) -> str:
     tables = [_shown(table, rows) for table in summary.tables if table]
     parts = {"result": result, "summary": summary, "tables": tables, "pictures": pictures}
-    return _templates().get_template(template).render(parts, version=__version__)
+    return (
+        _templates()
+        .get_template(template)
+        .render(parts, shown=partial(_shown, limit=rows), version=__version__)
+    )
 
 
 @cache
@@ -76,7 +83,7 @@ def _shown(table: ResultTable, limit: int) -> ShownTable:
     return ShownTable(fields, rows, len(table) - len(items))
 
 
-def _pictures(result: Result) -> list[Picture]:
+def _pictures(result: Result, *, beside_text: bool) -> list[Picture]:
     from infosift.present.figure import panel_image
     from infosift.present.panels import Panel, panels_of
 
@@ -84,7 +91,7 @@ def _pictures(result: Result) -> list[Picture]:
         return f"data:image/svg+xml;base64,{b64encode(panel_image(panel, inches)).decode()}"
 
     panels = panels_of(result)
-    whole_rows = 1 if len(panels) > 2 else 2
+    whole_rows = 0 if beside_text else 1 if len(panels) > 2 else 2
     return [
         Picture(panel.title, source(panel, _WIDE_INCHES), source(panel, _HALF_INCHES))
         if place < whole_rows

@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from infosift.present.summaries import FEW_ROWS, Field, ResultTable, Summary, cells, summarize
+from infosift.present.summaries import FEW_ROWS, Field, ResultTable, Section, Summary, cells, summarize
 from infosift.present.wording import printable, width
 from infosift.results.result import Result
 
 WIDTH = 100
 _GAP = "  "
+_FEW_SECTIONS = 8
 _WIDEST_NAME = 48
-_NARROWEST = 22
-"""Text is never squeezed into fewer cells than this."""
 
 Paint = Callable[[str, str], str]
 """Dresses a line for its role: a tone, "heading" or "faint"."""
@@ -44,12 +43,27 @@ def render(summary: Summary, *, rest: str, rows: int | None = FEW_ROWS, paint: P
             *answer,
             *(paint(line, "faint") for line in _wrapped(summary.assumption, WIDTH)),
         ],
+        [paint(line, "wary") for each in summary.warnings for line in _wrapped(each, WIDTH, indent=_GAP)],
+        *_sections(summary, rows, rest, paint),
         *(list(_table_lines(table, rows, rest, paint)) for table in summary.tables if table),
         [paint(line, "faint") for line in _wrapped(summary.key, WIDTH)],
         [line for remark in remarks for line in _wrapped(remark, WIDTH, indent=_GAP)],
         [f"Use: {printable(summary.code)}"] if summary.code else [],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+
+def _sections(summary: Summary, rows: int | None, rest: str, paint: Paint) -> Iterator[list[str]]:
+    def lines(section: Section) -> list[str]:
+        title = [paint(line, "heading") for line in _wrapped(f"{section.title} ({section.aside})", WIDTH)]
+        table = _table_lines(section.table, rows, rest, paint, WIDTH - 2 * len(_GAP)) if section.table else []
+        return [*title, *_wrapped(section.sentence, WIDTH), *(2 * _GAP + line for line in table)]
+
+    shown, hidden = summary.first_sections(rows and _FEW_SECTIONS)
+    yield from map(lines, shown)
+    if hidden:
+        yield [f"... and {len(hidden):,} more: {rest}."]
+    yield from map(lines, summary.closing)
 
 
 def _wrapped(text: str, most: int, indent: str = "") -> list[str]:
@@ -61,12 +75,14 @@ def _wrapped(text: str, most: int, indent: str = "") -> list[str]:
     )
 
 
-def _table_lines(table: ResultTable, limit: int | None, rest: str, paint: Paint) -> Iterator[str]:
+def _table_lines(
+    table: ResultTable, limit: int | None, rest: str, paint: Paint, room: int = WIDTH
+) -> Iterator[str]:
     fields, items = table.head(limit)
     for spare in [field for field in reversed(fields) if field.spare]:
-        if _too_wide(_widths(fields, items)):
+        if _too_wide(_widths(fields, items, room), room):
             fields.remove(spare)
-    headings, widths = [field.heading for field in fields], _widths(fields, items)
+    headings, widths = [printable(field.heading) for field in fields], _widths(fields, items, room)
     rows = [cells(fields, item) for item in items]
     yield from (paint(line, "heading") for line in _row_lines(fields, headings, widths))
     for item, row in zip(items, rows, strict=True):
@@ -76,21 +92,21 @@ def _table_lines(table: ResultTable, limit: int | None, rest: str, paint: Paint)
         yield f"... and {len(table) - len(items):,} more: {rest}."
 
 
-def _too_wide(widths: Sequence[int]) -> bool:
-    return sum(widths) + len(_GAP) * (len(widths) - 1) > WIDTH
+def _too_wide(widths: Sequence[int], room: int) -> bool:
+    return sum(widths) + len(_GAP) * (len(widths) - 1) > room
 
 
-def _widths(fields: Sequence[Field], items: Sequence[Any]) -> list[int]:
+def _widths(fields: Sequence[Field], items: Sequence[Any], room: int) -> list[int]:
     """Narrows the widest text until the table fits. Numbers keep their room."""
-    lines = [[field.heading for field in fields], *(cells(fields, item) for item in items)]
+    lines = [[printable(field.heading) for field in fields], *(cells(fields, item) for item in items)]
     widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
     texts = [place for place, field in enumerate(fields) if not field.numeric]
     widths = [min(widths[0], _WIDEST_NAME), *(min(each, WIDTH) for each in widths[1:])]
-    while _too_wide(widths):
-        widest = max(reversed(texts), key=widths.__getitem__)
-        if widths[widest] <= _NARROWEST:
+    while _too_wide(widths, room):
+        roomy = [place for place in reversed(texts) if widths[place] > fields[place].narrowest]
+        if not roomy:
             break
-        widths[widest] -= 1
+        widths[max(roomy, key=widths.__getitem__)] -= 1
     return widths
 
 

@@ -9,6 +9,8 @@ from infosift.results.result import Result
 
 FEW_ROWS = "rests on a row or two"
 """The note on a column that is never the headline."""
+LEAK = "likely leak"
+IN_ORDER = f"{LEAK}: the rows are in the target's order"
 
 
 @record

@@ -70,6 +70,10 @@ class Result(ABC):
     def records(self) -> list[dict[str, Any]]:
         """The rows of the main table, for pandas and CSV."""
 
+    def headings(self) -> list[str]:
+        """Of the main table, for a result that may have no rows in it."""
+        return []
+
     def slice_records(self) -> list[dict[str, Any]]:
         """Its rows in a table of many slices."""
         return self.records()

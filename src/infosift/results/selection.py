@@ -61,5 +61,8 @@ class Selection(TargetResult):
             "stop_reason": self.stop_reason,
         }
 
+    def headings(self) -> list[str]:
+        return list(Pick.__annotations__)
+
     def records(self) -> list[dict[str, Any]]:
         return [{**vars(pick), "notes": "; ".join(pick.notes)} for pick in self.selected]

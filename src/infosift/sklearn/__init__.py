@@ -1,4 +1,4 @@
-"""Selection by information inside scikit-learn's pipelines."""
+"""Selection and binning by information inside scikit-learn's pipelines."""
 
 from importlib.util import find_spec
 
@@ -8,7 +8,8 @@ if find_spec("sklearn") is None:
         name="sklearn",
     )
 
+from infosift.sklearn.binner import InformationBinner
 from infosift.sklearn.scores import mutual_info, mutual_info_test
 from infosift.sklearn.selector import InformationSelector
 
-__all__ = ["InformationSelector", "mutual_info", "mutual_info_test"]
+__all__ = ["InformationBinner", "InformationSelector", "mutual_info", "mutual_info_test"]

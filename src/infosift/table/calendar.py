@@ -1,7 +1,7 @@
 """Where a date falls in the week, the year and the day, and which period it belongs to."""
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -9,16 +9,25 @@ import numpy as np
 
 _DAYS_IN_400_YEARS = 146_097
 """After which the calendar repeats."""
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
 
 
 class DatePart(NamedTuple):
     name: str
-    values: int
-    """They count from 0, and the code after the last means missing."""
+    labels: tuple[str, ...]
     gradual: bool
     """Neighbouring values tend to be alike, and may merge as bins do."""
     of_hours: Callable[[np.ndarray], np.ndarray]
     """From the hours since 1970."""
+
+    @property
+    def values(self) -> int:
+        """They count from 0, and the code after the last means missing."""
+        return len(self.labels)
 
 
 def _weekday(hours: np.ndarray) -> np.ndarray:
@@ -46,22 +55,26 @@ def _month_of_each_day() -> np.ndarray:
 
 
 DATE_PARTS = (
-    DatePart("weekday", 7, gradual=False, of_hours=_weekday),
-    DatePart("month", 12, gradual=True, of_hours=_month),
-    DatePart("hour", 24, gradual=True, of_hours=_hour),
+    DatePart("weekday", _WEEKDAYS, gradual=False, of_hours=_weekday),
+    DatePart("month", _MONTHS, gradual=True, of_hours=_month),
+    DatePart("hour", tuple(map(str, range(24))), gradual=True, of_hours=_hour),
 )
 
 
-def part_codes(dates: np.ndarray) -> np.ndarray:
+def part_named(name: str) -> DatePart:
+    return next(part for part in DATE_PARTS if part.name == name)
+
+
+def part_codes(dates: np.ndarray, parts: Sequence[DatePart] = DATE_PARTS) -> np.ndarray:
     """Parts x rows. A duration, or a time without a day, has no part.
 
     >>> part_codes(np.array(["2024-03-31T18:30", "NaT"], "M8[m]")).T.tolist()
     [[6, 2, 18], [7, 12, 24]]
     """
-    codes = np.empty((len(DATE_PARTS), len(dates)), np.int32)
+    codes = np.empty((len(parts), len(dates)), np.int32)
     moments = dates.astype("M8[h]") if dates.dtype.kind == "M" else np.full(len(dates), "NaT", "M8[h]")
     absent = np.isnat(moments)
-    for own, part in zip(codes, DATE_PARTS, strict=True):
+    for own, part in zip(codes, parts, strict=True):
         own[:] = part.of_hours(moments.view(np.int64))
         own[absent] = part.values
     return codes

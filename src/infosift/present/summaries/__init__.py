@@ -26,6 +26,8 @@ class Field(NamedTuple):
     """Whether the text may name an option. Users' text is then always quoted."""
     spare: bool = False
     """Whether a terminal may leave it out for want of room. The last such field goes first."""
+    narrowest: int = 22
+    """A terminal never squeezes its text into fewer cells."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,17 @@ class ResultTable:
         return [field for field in self.fields if any(map(field.text, items))], items
 
 
+class Section(NamedTuple):
+    """One finding among several of its kind."""
+
+    title: str
+    aside: str
+    sentence: str
+    table: ResultTable
+    strength: float
+    """From 0 to 1."""
+
+
 @dataclass(frozen=True)
 class Summary:
     subject: str
@@ -71,6 +84,22 @@ class Summary:
     """What the headings mean."""
     assumption: str = ""
     """About the rows."""
+    question: str = ""
+    """The title of a report."""
+    warnings: Sequence[str] = ()
+    """To be read before the findings."""
+    sections: Sequence[Section] = ()
+    """Most important first, so that where room is short the rest may be left out."""
+    closing: Sequence[Section] = ()
+    """These are always shown."""
+    appendix: Sequence[ResultTable] = ()
+    """For specialists, and only in a report."""
+    template: str = "summary.html"
+
+    def first_sections(self, limit: int | None) -> tuple[Sequence[Section], Sequence[Section]]:
+        """And the others. Hiding one or two saves nothing."""
+        shown = limit if limit and len(self.sections) > limit + 2 else len(self.sections)
+        return self.sections[:shown], self.sections[shown:]
 
     def reworded(self, reword: Callable[[str], str]) -> "Summary":
         """With every text that may name an option passed through `reword`."""

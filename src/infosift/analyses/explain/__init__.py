@@ -1,0 +1,129 @@
+"""How does each column bear on the target?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from infosift.analyses.assessment import Assessment, assess
+from infosift.analyses.explain import pairs
+from infosift.analyses.explain.outcome import MOST_CLASSES, Outcome, against_the_rest, line_of, outcome_of
+from infosift.analyses.explain.reporting import Reporter
+from infosift.analyses.explain.segmenting import Segmenter
+from infosift.analyses.explain.tally import Request, Tally, needs_rows, tallied
+from infosift.errors import InputError
+from infosift.estimators.binned import best_first
+from infosift.estimators.methods import AUTO
+from infosift.pipeline.dataset import Dataset, open_dataset
+from infosift.pipeline.options import Options
+from infosift.results.explanation import Explanation
+from infosift.table.counts import sum_by
+from infosift.units import Unit, unit_of
+
+_WORTH_SPLITTING = 0.02
+"""A column's own p-value, so that its segments do not depend on the others. Noise is split no more often."""
+
+
+def explain(
+    data: Any,
+    target: Any,
+    positive: Any = None,
+    monotone: bool = False,
+    *,
+    counts: Any = None,
+    base: float | None = None,
+    **options: Unpack[Options],
+) -> Explanation:
+    """Divide each column into a few segments, and give the target's rate, shares or mean in each.
+
+    `data`, `target` and `counts` are as in `rank`. The columns clearly above chance are explained, or
+    all of those that `columns=` names. `positive` is the class of interest, by default the rarer of two.
+    With `monotone`, the rates or means of a number's or a date's ranges only rise, or only fall.
+
+    >>> table = {"age": list(range(20, 70)) * 4, "retired": ([False] * 40 + [True] * 10) * 4}
+    >>> [(each.label, each.rows, each.rate) for each in explain(table, "retired").columns[0].segments]
+    [('under 60', 160, 0.0), ('60 or more', 40, 1.0)]
+    """
+    unit = unit_of(base)
+    with open_dataset(data, options, roles={"target": target, "counts": counts}) as dataset:
+        return explained(dataset, positive, monotone, unit, every_column=options.get("columns") is not None)
+
+
+def explained(
+    dataset: Dataset,
+    positive: Any,
+    monotone: bool,
+    unit: Unit,
+    *,
+    every_column: bool,
+    with_pairs: bool = True,
+) -> Explanation:
+    if not isinstance(monotone, bool | np.bool_):
+        raise InputError(
+            f"monotone is {monotone!r}, but must be True or False. The direction is found for you."
+        )
+    segmenter = Segmenter(*_assessed(dataset, positive, monotone), bool(monotone))
+    assessment = segmenter.assessment
+    order = best_first(assessment.relevance.information.score)
+    shown = order if every_column else order[assessment.significant[order]]
+    split = shown[assessment.relevance.information.p_value[shown] <= _WORTH_SPLITTING]
+    drafts = segmenter.drafts(split)
+    nominees = pairs.nominees(segmenter) if with_pairs else []
+
+    requests = [draft.request for draft in drafts if draft.tally is None] + [
+        each.request for each in nominees
+    ]
+    whole, tallies = _with_all_rows(segmenter, requests)
+    segmented = {
+        place: segmenter.chosen(draft, draft.tally or next(tallies))
+        for place, draft in zip(split.tolist(), drafts, strict=True)
+    }
+    held = [
+        (each, tally)
+        for each, tally in zip(nominees, tallies, strict=True)
+        if pairs.holds(each, tally, segmenter)
+    ]
+    return Reporter(segmenter, whole, unit).explanation(shown, segmented, held)
+
+
+def _assessed(dataset: Dataset, positive: Any, monotone: bool) -> tuple[Assessment, Outcome]:
+    """One class of many is ranked anew against the rest, since other columns may tell about it."""
+    assessment = assess(dataset, AUTO, keep_codes=True)
+    outcome = outcome_of(assessment)
+    if positive is None:
+        _check_classes(outcome, monotone)
+        return assessment, outcome
+    line = line_of(outcome, positive)
+    if outcome.lines == 2:
+        return assessment, replace(outcome, positive=line)
+    assessment = assess(against_the_rest(dataset, outcome, line), AUTO, keep_codes=True)
+    return assessment, replace(outcome_of(assessment), classes=outcome.classes, positive=line)
+
+
+def _check_classes(outcome: Outcome, monotone: bool) -> None:
+    found = f'The target "{outcome.name}" has {len(outcome.classes):,} classes'
+    if len(outcome.classes) > MOST_CLASSES:
+        raise InputError(
+            f"{found}, and the limit is {MOST_CLASSES}. Name the one of interest with positive=."
+        )
+    if monotone and not outcome.is_ordered:
+        raise InputError(
+            f"{found} in no order, so monotone=True has no rate to follow. Name one with positive=."
+        )
+
+
+def _with_all_rows(segmenter: Segmenter, requests: list[Request]) -> tuple[Tally, Iterator[Tally]]:
+    """The tally of the whole table as one segment, and those requested."""
+    coding, outcome = segmenter.coding, segmenter.outcome
+    dependence, lookup = coding.codes.dependence, outcome.recoding.lookup
+    assert lookup is not None
+    grouped = dependence is not None and dependence.matters
+    if not needs_rows(coding, outcome, grouped):
+        counts = sum_by(lookup, segmenter.assessment.relevance.target_margin, outcome.lines)
+        return Tally(counts[None, None], {}), iter(tallied(coding, outcome, requests))
+    as_one = Request((outcome.recoding._replace(lookup=0 * lookup, levels=1),), grouped)
+    tallies = iter(tallied(coding, outcome, [as_one, *requests]))
+    return next(tallies), tallies

@@ -1,0 +1,76 @@
+"""Which segment each new row falls in, from the segments' own description of themselves."""
+
+from typing import Any
+
+import numpy as np
+
+from infosift.engines import running
+from infosift.errors import InputError
+from infosift.results.explanation import ExplainedColumn
+from infosift.sources import Request, open_source
+from infosift.sources.labels import looked_up
+from infosift.table.batch import Kind, Labels, Worded
+from infosift.table.calendar import part_codes, part_named
+from infosift.table.cells import Cells, floats, missing_rows, stored_numbers
+from infosift.table.rows import columns_of
+
+UNSEEN = -1
+
+
+def places(table: Any, columns: list[ExplainedColumn]) -> list[np.ndarray]:
+    """For each column of a table in memory, its rows' segments. They are typed as the explained ones were."""
+    kinds = [Kind(column.kind) for column in columns]
+    request = Request(
+        range(len(columns)),
+        categorical=frozenset(at for at, kind in enumerate(kinds) if not kind.ordered),
+        numeric=frozenset(at for at, kind in enumerate(kinds) if kind == Kind.NUMERIC),
+    )
+    with running(progress=False) as engine:
+        (batch,) = open_source(table).load(request, engine).batches.collect(lambda batch: batch, "Reading")
+    return list(map(_placed, columns_of(batch, request.columns), columns))
+
+
+def _placed(cells: Cells, column: ExplainedColumn) -> np.ndarray:
+    absent = missing_rows(cells)
+    if len(column.segments) == 1:
+        return np.zeros(len(absent), np.int64)
+    of_missing = next((at for at, segment in enumerate(column.segments) if segment.missing), UNSEEN)
+    return np.where(absent, of_missing, UNSEEN if absent.all() else _of_values(cells, column))
+
+
+def _of_values(cells: Cells, column: ExplainedColumn) -> np.ndarray:
+    if column.kind == Kind.DATE and (
+        isinstance(cells, Labels) or stored_numbers(cells).dtype.kind not in "Mm"
+    ):
+        raise InputError(
+            f'"{column.name}" held dates when it was binned, and now does not. Convert it to dates.'
+        )
+    if isinstance(cells, Labels):
+        return _of_labels(cells.indexes, cells.levels.to_pylist(), column)
+    if column.date_part:
+        part = part_named(column.date_part)
+        return _of_labels(part_codes(stored_numbers(cells), [part])[0], [*part.labels, None], column)
+    found = _of_numbers(cells, column)
+    if isinstance(cells, Worded):
+        return np.where(
+            missing_rows(cells.words),
+            found,
+            _of_labels(cells.words.indexes, cells.words.levels.to_pylist(), column),
+        )
+    return found
+
+
+def _of_labels(indexes: np.ndarray, labels: list[Any], column: ExplainedColumn) -> np.ndarray:
+    known = {value: at for at, segment in enumerate(column.segments) for value in segment.values or ()}
+    return looked_up(np.array([known.get(label, UNSEEN) for label in labels], np.int64), indexes, UNSEEN)
+
+
+def _of_numbers(cells: np.ndarray | Worded, column: ExplainedColumn) -> np.ndarray:
+    """The ranges come first, in order. What lies beyond the outermost joins them."""
+    lowers: list[Any] = [segment.lower for segment in column.segments if segment.values is None][1:]
+    numbers = stored_numbers(cells)
+    if numbers.dtype.kind == "M":
+        return np.array(lowers, "M8").searchsorted(numbers, side="right")
+    return np.array(lowers).searchsorted(
+        floats(cells) if numbers.dtype.kind == "m" else numbers, side="right"
+    )

@@ -1,0 +1,148 @@
+"""From segments and their tallies to the result."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from infosift.analyses.explain.divisions import EVERYTHING, Extent
+from infosift.analyses.explain.figures import segments_of
+from infosift.analyses.explain.pairs import MOST_PAIRS, Nominee
+from infosift.analyses.explain.segmenting import Segmented, Segmenter
+from infosift.analyses.explain.sentences import Narrator
+from infosift.analyses.explain.tally import Tally
+from infosift.analyses.notes import KEY, dependence_note, notes_of
+from infosift.lazy import lazy
+from infosift.results.explanation import ExplainedColumn, ExplainedPair, Explanation, Segment, brief
+from infosift.units import Unit
+
+
+@dataclass(frozen=True)
+class Reporter:
+    segmenter: Segmenter
+    whole: Tally
+    unit: Unit
+
+    def explanation(
+        self, places: np.ndarray, segmented: Mapping[int, Segmented], pairs: Sequence[tuple[Nominee, Tally]]
+    ) -> Explanation:
+        """Of the features at these places. Those that were not segmented are one segment."""
+        assessment, outcome, overall = self.segmenter.assessment, self.segmenter.outcome, self._overall
+        left_out = np.ones(len(self._names), bool)
+        left_out[places] = False
+        tables = sorted((self._pair(*each) for each in pairs), key=lambda pair: -round(pair.gain, 12))
+        fields = assessment.result_fields(self.unit, *self._notices())
+        fields["target_kind"] = "class" if outcome.classes else "numeric"
+        return Explanation(
+            **fields,
+            positive=None if outcome.positive is None else outcome.classes[outcome.positive],
+            classes=outcome.names,
+            base_rate=overall.rate,
+            mean=overall.mean,
+            shares=overall.shares,
+            monotone=self.segmenter.monotone,
+            columns=tuple(self._column(place, segmented.get(place)) for place in places.tolist()),
+            pairs=tuple(tables[:MOST_PAIRS]),
+            unexplained=dict(zip(self._names[left_out], self._reasons()[left_out], strict=True)),
+        )
+
+    def _column(self, place: int, segmented: Segmented | None) -> ExplainedColumn:
+        assessment = self.segmenter.assessment
+        segments = _in_order(self._segments(*segmented)) if segmented else [self._overall]
+        return ExplainedColumn(
+            name=self._names[place],
+            kind=str(assessment.schema.kinds[assessment.relevance.features[place]]),
+            score=float(self._scores[place]),
+            strength=self._strength(float(self._scores[place])),
+            p_adjusted=float(assessment.p_adjusted[place]),
+            significant=bool(assessment.significant[place]),
+            gain=sum(segment.contribution for segment in segments),
+            notes=self._notes[place],
+            date_part=assessment.relevance.date_parts.get(place),
+            sentence=self._narrator.of_column(self._subject(place), segments),
+            segments=tuple(segments),
+        )
+
+    def _pair(self, nominee: Nominee, tally: Tally) -> ExplainedPair:
+        is_filled = tally.filled.reshape(nominee.request.shape)
+        rows, columns = np.flatnonzero(is_filled.any(axis=1)), np.flatnonzero(is_filled.any(axis=0))
+        first, second = (side.extents() for side in nominee.sides)
+        one, other = (self._subject(side.place) for side in nominee.sides)
+        filled = list(zip(*np.nonzero(is_filled), strict=True))
+        extents = [Extent(f"{first[a].label}; {second[b].label}") for a, b in filled]
+        cells = dict(zip(filled, self._segments(tally.take(np.flatnonzero(is_filled)), extents), strict=True))
+        ones, others = ([brief(each.label, each.values) for each in side] for side in (first, second))
+        conditions = [f"{one} is {ones[a]} and {other} is {others[b]}" for a, b in filled]
+        gain = sum(cell.contribution for cell in cells.values())
+        return ExplainedPair(
+            columns=(self._names[nominee.sides[0].place], self._names[nominee.sides[1].place]),
+            gain=gain,
+            strength=self._strength(gain),
+            sentence=self._narrator.of_pair(list(cells.values()), conditions),
+            labels=(tuple(first[a].label for a in rows), tuple(second[b].label for b in columns)),
+            cells=tuple(tuple(cells.get((a, b)) for b in columns) for a in rows),
+        )
+
+    def _strength(self, information: float) -> float:
+        """Of a number, Linfoot's (1957) 1 - exp(-2 I), which for two normals is the variance explained."""
+        nats = information * self.unit.nats
+        if not self.segmenter.outcome.classes:
+            return -math.expm1(-2 * nats)
+        return min(nats / self.segmenter.assessment.relevance.target_entropy, 1.0)
+
+    def _subject(self, place: int) -> str:
+        part = self.segmenter.assessment.relevance.date_parts.get(place)
+        return f"the {part} of {self._names[place]}" if part else self._names[place]
+
+    def _segments(self, tally: Tally, extents: Sequence[Extent]) -> list[Segment]:
+        return segments_of(tally, extents, self.segmenter.outcome, self.segmenter.unit, self.unit.nats)
+
+    def _reasons(self) -> np.ndarray:
+        """For leaving out each column."""
+        assessment = self.segmenter.assessment
+        reasons = {
+            "as constant": assessment.constant,
+            "as an ID": assessment.identifier,
+            f"as {KEY}": assessment.relevance.is_key,
+            f"as the link {dependence_note(assessment.relevance)}": assessment.lost_to_dependence,
+            "for no clear link on its own": np.ones(len(self._names), bool),
+        }
+        return np.array(list(reasons), object)[np.argmax(list(reasons.values()), axis=0)]
+
+    def _notices(self) -> list[str]:
+        sums = self.whole.sums
+        if "valued" not in sums or np.isclose(sums["valued"].sum(), self.whole.counts.sum(), rtol=1e-12):
+            return []
+        name = self.segmenter.outcome.name
+        return [f'The means leave out the rows where "{name}" holds a word or is infinite.']
+
+    @lazy
+    def _overall(self) -> Segment:
+        return self._segments(self.whole, [EVERYTHING])[0]
+
+    @lazy
+    def _narrator(self) -> Narrator:
+        return Narrator(self.segmenter.outcome, self._overall)
+
+    @lazy
+    def _names(self) -> np.ndarray:
+        assessment = self.segmenter.assessment
+        return np.array(assessment.schema.names, object)[assessment.relevance.features]
+
+    @lazy
+    def _scores(self) -> np.ndarray:
+        return self.segmenter.assessment.relevance.information.score / self.unit.nats
+
+    @lazy
+    def _notes(self) -> list[tuple[str, ...]]:
+        return notes_of(self.segmenter.assessment, has_chance=np.ones(len(self._names), bool))
+
+
+def _in_order(segments: list[Segment]) -> list[Segment]:
+    """Groups of labels go from the highest figure to the lowest. Ranges have an order of their own."""
+    if any(segment.values is None for segment in segments):
+        return segments
+    return sorted(segments, key=lambda each: (each.missing, -(each.rate or each.mean or 0)))
