@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from infosift.errors import InputError
 from infosift.estimators import divergence
 from infosift.estimators.divergence import Counts
-from infosift.estimators.methods import KNN, MOST_BINS, Method
+from infosift.estimators.methods import KNN, Method
 from infosift.pipeline.coding import Coding, code_alike
 from infosift.pipeline.distinct import row_codes
 from infosift.pipeline.folding import in_folds
 from infosift.pipeline.rows import rows_that_count
 from infosift.sources import Table
 from infosift.table.cells import floats
+from infosift.table.rows import joined
 from infosift.table.schema import Schema
 
-_ROWS_PER_CELL = 10
-_FEWEST_POINTS = 20
-_MOST_MATCHES = 10
+if TYPE_CHECKING:
+    from infosift.dispatch.several.divergence import Pooled
 
 
 class Samples(NamedTuple):
@@ -64,10 +63,14 @@ def _margins(coding: Coding) -> np.ndarray:
 
 
 def kl(samples: Samples) -> float:
-    if points := _as_points(samples):
+    if samples.method == KNN:
         from infosift.estimators import neighbours
 
-        return neighbours.divergence(*points)
+        return neighbours.divergence(*samples.points())
+    if _are_several(samples):
+        from infosift.dispatch.several import divergence as several
+
+        return max(several.kl(_pooled(samples)), float(divergence.kl(_own_counts(samples)).value.max()))
     counts = _joint_counts(samples)
     return float(
         (divergence.kl(counts).value if samples.method.corrected else divergence.plugin_kl(counts))[0]
@@ -75,21 +78,35 @@ def kl(samples: Samples) -> float:
 
 
 def js(samples: Samples) -> float:
-    if points := _as_points(samples):
-        return _js_by_neighbours(*points, by_rank=samples.method != KNN)
+    if samples.method == KNN:
+        from infosift.dispatch.neighbours import js_of_points
+
+        return js_of_points(*samples.points())
+    if _are_several(samples):
+        from infosift.dispatch.several import divergence as several
+
+        return max(several.js(_pooled(samples)), float(divergence.js(_own_counts(samples)).max()))
     estimator = divergence.js if samples.method.corrected else divergence.plugin_js
     return float(estimator(_joint_counts(samples))[0])
 
 
-def _as_points(samples: Samples) -> tuple[np.ndarray, np.ndarray] | None:
-    """Where neighbours serve: a grid over several complete measurements is either coarse or empty."""
-    if samples.method == KNN:
-        return samples.points()
-    rows, classes = (samples.x.codes.rows, samples.y.codes.rows), samples.schema.classes
-    if not samples.x.resolution.adaptive or len(classes) == 1 or classes.any() or min(rows) < _FEWEST_POINTS:
-        return None
-    x, y = _points(samples.x), _points(samples.y)
-    return (x, y) if np.isfinite(x).all() and np.isfinite(y).all() else None
+def _are_several(samples: Samples) -> bool:
+    """And the method may choose how to take them."""
+    return samples.x.resolution.adaptive and np.count_nonzero(~samples.schema.constant) > 1
+
+
+def _pooled(samples: Samples) -> Pooled:
+    from infosift.dispatch.several.divergence import Pooled
+    from infosift.dispatch.variables import Variable
+
+    schema, sides = samples.schema, (samples.x, samples.y)
+    varying = np.flatnonzero(~schema.constant).tolist()
+    x, y = (side.rows.whole_columns(varying) for side in sides)
+    columns = [
+        Variable.of(schema.names[column], joined([first, second]), bool(schema.classes[column]))
+        for column, first, second in zip(varying, x, y, strict=True)
+    ]
+    return Pooled(columns, np.repeat([True, False], [side.codes.rows for side in sides]))
 
 
 def _points(coding: Coding) -> np.ndarray:
@@ -108,49 +125,26 @@ def _complete_rows(coding: Coding, argument: str) -> np.ndarray:
     return points
 
 
+def _own_counts(samples: Samples) -> Counts:
+    """Each column just as `compare` counts it."""
+    counts = samples.counts()
+    return divergence.tested(counts)[1] if counts.mergeable.any() else counts
+
+
 def _joint_counts(samples: Samples) -> Counts:
-    """One column is counted just as `compare` counts it. Several count as the combinations that occur."""
+    """Several columns count as the combinations that occur."""
+    varying = np.flatnonzero(~samples.schema.constant)
     if len(samples.schema.names) == 1:
-        counts = samples.counts()
-        return divergence.tested(counts)[1] if counts.mergeable.any() else counts
+        return _own_counts(samples)
+    if len(varying) == 1:
+        return _own_counts(samples).only(varying)
     x, y = samples.x.codes, samples.y.codes
-    if x.layout.mergeable.any():
-        margins, bins = x.margins() + y.margins(), np.full(len(x.layout.levels), _bins_to_fill(samples))
-        x, y = x.merged(margins, bins), y.merged(margins, bins)
     codes = _combinations(x.whole_columns(), y.whole_columns())
     return Counts.of_labels(
         *(np.bincount(side, minlength=codes.max() + 1) for side in np.split(codes, [x.rows]))
     )
 
 
-def _bins_to_fill(samples: Samples) -> int:
-    """For each measurement, so that with the other columns the smaller sample fills the cells."""
-    x, y, classes = samples.x.codes, samples.y.codes, np.flatnonzero(samples.schema.classes)
-    cells = min(x.rows, y.rows) / _ROWS_PER_CELL
-    if len(classes):
-        sides = (side.whole_columns() for side in (x, y))
-        cells /= _combinations(*([columns[at] for at in classes] for columns in sides)).max() + 1
-    return int(np.clip(cells ** (1 / np.count_nonzero(x.layout.mergeable)), 2, MOST_BINS))
-
-
 def _combinations(x: list[np.ndarray], y: list[np.ndarray]) -> np.ndarray:
     """For the rows of x and then those of y."""
     return row_codes([np.concatenate(both)[:, None] for both in zip(x, y, strict=True)])
-
-
-def _js_by_neighbours(x: np.ndarray, y: np.ndarray, *, by_rank: bool) -> float:
-    """JS is the information in a row about which of two equally large samples it is from.
-
-    So the smaller sample meets several parts of the larger in turn. The parts do not depend on row order.
-    """
-    from infosift.dispatch.neighbours import normal_scores
-    from infosift.estimators.neighbours import class_information
-
-    if by_rank:
-        x, y = np.split(np.apply_along_axis(normal_scores, 0, np.vstack([x, y])), [len(x)])
-    few, many = sorted((x, y), key=len)
-    many = np.random.default_rng(0).permutation(many[np.lexsort(many.T)])
-    parts = np.split(many, len(few) * np.arange(1, min(len(many) // len(few), _MOST_MATCHES) + 1))[:-1]
-    sides = np.repeat([0, 1], len(few))
-    found = [class_information(np.vstack([few, part]), sides) for part in parts]
-    return min(float(np.mean(found)), math.log(2))

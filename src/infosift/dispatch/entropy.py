@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from infosift.dispatch.cells import Gain
 from infosift.dispatch.divergence import Samples, kl
-from infosift.dispatch.information import information
+from infosift.dispatch.information import gains
 from infosift.engines import Engine
 from infosift.errors import InputError
 from infosift.estimators.entropy import ENTROPY_METHODS
@@ -31,13 +32,17 @@ def conditional_entropy(y: list[Column], given: list[Column], method: str, engin
         condition = [codes[:, None] for codes in code(rows, PLUGIN).codes.whole_columns()[:-1]]
         return max(_entropy([*condition, outcome.block], method) - _entropy(condition, method), 0.0)
 
-    found = information(code(rows, METHODS[method]), conditions, [len(given)], [], METHODS[method])
+    found = gains(code(rows, METHODS[method]), conditions, [len(given)], [], METHODS[method])
     seen = ENTROPY_METHODS[PLUGIN.name](frequencies, None)
     if method != AUTO.name:
-        return seen - found.score if seen - found.score > _NOTHING else 0.0
-    left, at_stake = seen - found.gain, seen - found.chance
-    share = 1.0 if at_stake <= _NOTHING else min(left / at_stake, 1.0) * (left > _NOTHING)
+        return seen - found[0].score if seen - found[0].score > _NOTHING else 0.0
+    share = min(_share_left(each, seen) for each in found)
     return share * ENTROPY_METHODS[AUTO.name](frequencies, None) + 0.0
+
+
+def _share_left(found: Gain, entropy: float) -> float:
+    left, at_stake = entropy - found.gain, entropy - found.chance
+    return 1.0 if at_stake <= _NOTHING else min(left / at_stake, 1.0) * (left > _NOTHING)
 
 
 def differential_entropy(points: np.ndarray, method: Method) -> float:

@@ -41,14 +41,14 @@ def _by_neighbours(relevance: Relevance, memory_limit: int) -> Scores:
 
     found, schema, features = relevance.information, relevance.coding.schema, relevance.features
     (target,) = relevance.coding.rows.whole_columns([relevance.target])
-    y = neighbours.as_variable(target, relevance.has_classes)
+    y = neighbours.as_values(target, relevance.has_classes)
     numbers = schema.ordered[features]
     filled = schema.rows - relevance.missing >= neighbours.FEWEST_ROWS * found.levels
     classes = schema.classes[features] & filled & (not relevance.has_classes)
     bins, gain, chance, score = found.levels.copy(), found.gain.copy(), found.chance.copy(), found.score
 
     def measure(index: int, column: Cells) -> None:
-        information = neighbours.between(neighbours.as_variable(column, classes[index]), y)
+        information = neighbours.between(neighbours.as_values(column, classes[index]), y)
         gain[index] = score[index] = information + relevance.by_missing[index] * (not classes[index])
         bins[index] = chance[index] = np.nan
 

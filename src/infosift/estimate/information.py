@@ -49,7 +49,7 @@ def mutual_information(
         )
         xs, ys, conditions = (list(range(*span)) for span in pairwise([0, *accumulate(map(len, sides))]))
         rows = rows_that_count(table_of([column for side in sides for column in side], engine))
-        return information(code(rows, chosen, ys[0]), xs, ys, conditions, chosen).score / nats
+        return information(code(rows, chosen, ys[0]), xs, ys, conditions, chosen) / nats
 
 
 @interruptible

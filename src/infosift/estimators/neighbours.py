@@ -114,6 +114,11 @@ def divergence(x: np.ndarray, y: np.ndarray) -> float:
 
     Each density comes from the k-th neighbour in that sample (Wang, Kulkarni and Verdu 2009).
     """
+    return max(log_density_ratio(x, y), 0.0)
+
+
+def log_density_ratio(x: np.ndarray, y: np.ndarray) -> float:
+    """The same, but free to fall below 0, so that a sum of them is not biased."""
     x, y = _checked(x, remedy=_BINNED), _checked(y, remedy=_BINNED)
     if x.shape[1] != y.shape[1]:
         raise InputError(f"x has {x.shape[1]} columns and y has {y.shape[1]}. Give the same columns in both.")
@@ -126,7 +131,7 @@ def divergence(x: np.ndarray, y: np.ndarray) -> float:
     own, other = Space(pooled[: len(x)]), Space(pooled[len(x) :])
     steps = along(axes, Axis.steps, own.points)
     ratios = log_density(own, own.points, steps, K) - log_density(other, own.points, steps, K)
-    return max(float(ratios.mean()), 0.0)
+    return float(ratios.mean())
 
 
 def _apart(points: np.ndarray, strata: np.ndarray) -> np.ndarray:

@@ -1,0 +1,130 @@
+"""The joint model, and the trend, of one variable along some others."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from infosift.dispatch.variables import Variable, combinations
+from infosift.estimators.joint import Columns, JointModel
+from infosift.estimators.trend import Fit, best_trend
+
+MOST_ROWS = 32_768
+"""That the model sees. Its noise is then under 0.01 nats."""
+MOST_CLASSES = 24
+"""Of a target. The rarer ones are pooled."""
+EVIDENT = 2.0
+"""Nats of all rows together, which noise seldom adds on held-out rows."""
+_COLUMN_BINS, _TARGET_BINS, _ROWS_PER_BIN = 128, 64, 8
+_MOST_LEVELS = 4096
+_MOST_PAIRED = 16
+"""Columns whose pairs are tried. The rest have only their own table."""
+_MOST_FLAGS = 8
+_ROWS_PER_CELL = 50
+
+
+def fill_their_cells(columns: Sequence[Variable], rows: int) -> bool:
+    """Whether all are classes, with so few combinations that counting leaves a model nothing to add."""
+    if not all(column.are_classes for column in columns):
+        return False
+    return bool(combinations([column.keys for column in columns]).max() < rows / _ROWS_PER_CELL)
+
+
+def drawn(columns: Sequence[Variable], rows: np.ndarray, most: int) -> np.ndarray:
+    """Some of these rows, sorted by their values so that the folds owe nothing to their order."""
+    if len(rows) > most:
+        rows = np.random.default_rng(0).choice(rows, most, replace=False)
+    # The codes of labels follow the order of the rows, but their counts do not.
+    sizes = [np.bincount(column.labels)[column.labels[rows]] for column in columns]
+    return rows[np.lexsort([*sizes, *(column.numbers[rows] for column in columns)])]
+
+
+def trend(target: Variable, columns: Sequence[Variable]) -> tuple[Fit, np.ndarray] | None:
+    """Of a measurement without gaps. Also the form of it that was fitted."""
+    numbers = [column for column in columns if column.ordered]
+    forms = [
+        np.reshape([column.scores for column in numbers], (-1, len(target))),
+        np.reshape([column.scaled for column in numbers], (-1, len(target))),
+    ]
+    flags = np.vstack([column.flags(_MOST_FLAGS) for column in columns])
+    outcomes = np.array([target.scores, target.scaled])
+    fit = best_trend(forms, flags, outcomes)
+    return None if fit is None else (fit, outcomes[fit.outcome])
+
+
+class Modelled(NamedTuple):
+    """The models of a target from the given columns alone, and with the others. The given ones come first."""
+
+    before: JointModel
+    after: JointModel
+
+    @staticmethod
+    def of(
+        target: Variable,
+        columns: Sequence[Variable],
+        given: Sequence[Variable] = (),
+        weights: np.ndarray | None = None,
+    ) -> Modelled:
+        finest = max(len(target) // _ROWS_PER_BIN, 2)
+        every = [*given, *columns]
+        codes = [_pooled(column.binned(min(_COLUMN_BINS, finest)), column, _MOST_LEVELS) for column in every]
+        ordered = [own[column.present].max(initial=-1) + 1 for own, column in zip(codes, every, strict=True)]
+        outcome = _pooled(target.binned(max(min(_TARGET_BINS, finest), 20)), target, MOST_CLASSES)
+        empty = JointModel.empty(
+            Columns.of(codes, ordered), outcome, ordered=not target.are_classes, weights=weights
+        )
+        before = _with_all(empty, np.arange(len(given)))
+        return Modelled(before, _with_all(before, np.arange(len(given), len(every))))
+
+    @property
+    def information(self) -> float:
+        gain = self.after.nats - max(self.before.nats, 0)
+        return self.after.information - max(self.before.information, 0) if gain > EVIDENT else 0.0
+
+    def needed(self) -> list[int]:
+        """The columns that either model cannot do without."""
+        return sorted({*_needed(self.before), *_needed(self.after)})
+
+
+def _pooled(codes: np.ndarray, column: Variable, most: int) -> np.ndarray:
+    """With all but the commonest labels as one."""
+    first = codes[column.present].max(initial=-1) + 1
+    counts = np.bincount(codes)[first:]
+    places = np.argsort(np.argsort(-counts, kind="stable"))
+    return np.append(np.arange(first), first + np.minimum(places, most - 1))[codes]
+
+
+def _with_all(model: JointModel, columns: np.ndarray) -> JointModel:
+    """All enter at once, as a pair may tell what neither of its columns does."""
+    if not len(columns):
+        return model
+    if len(columns) > _MOST_PAIRED:
+        promise = model.promise(columns)
+        order = np.argsort(-np.maximum(promise, _promise_in_pairs(model, columns)), kind="stable")
+        further = columns[order[_MOST_PAIRED:]][promise[order[_MOST_PAIRED:]] > 0]
+        model = model.with_columns(*columns[order[:_MOST_PAIRED]].tolist())
+        return model.with_columns(*further.tolist(), paired=False) if len(further) else model
+    return model.with_columns(*columns.tolist())
+
+
+def _promise_in_pairs(model: JointModel, columns: np.ndarray) -> np.ndarray:
+    """For each column, the nats beyond chance by which its best correlation follows the target."""
+    ranks = np.array([model.columns.contrast(column) for column in columns.tolist()])
+    weights, codes = model.rows.weights, model.target.codes
+    outcome = (weights * (codes - np.average(codes, weights=weights))).astype(np.float32)
+    nats = np.square(ranks * outcome @ ranks.T) / (2 * np.square(ranks * outcome) @ np.square(ranks).T + 1e-9)
+    np.fill_diagonal(nats, 0)
+    return nats.max(axis=1) - math.log(len(columns))
+
+
+def _needed(model: JointModel) -> list[int]:
+    if len(model.used) > 2 * _MOST_PAIRED:
+        return model.used
+    for column in reversed(model.used):
+        smaller = model.without(column)
+        if model.nats - smaller.nats < max(EVIDENT, 0.005 * model.nats):
+            model = smaller
+    return model.used
