@@ -92,7 +92,7 @@ def js(samples: Samples) -> float:
 
 def _are_several(samples: Samples) -> bool:
     """And the method may choose how to take them."""
-    return samples.x.resolution.adaptive and np.count_nonzero(~samples.schema.constant) > 1
+    return samples.x.resolution.adaptive and int(np.sum(~samples.schema.constant)) > 1
 
 
 def _pooled(samples: Samples) -> Pooled:

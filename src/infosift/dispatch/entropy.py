@@ -7,6 +7,7 @@ import numpy as np
 from infosift.dispatch.cells import Gain
 from infosift.dispatch.divergence import Samples, kl
 from infosift.dispatch.information import gains
+from infosift.dispatch.several.entropy import joint_entropy
 from infosift.engines import Engine
 from infosift.errors import InputError
 from infosift.estimators.entropy import ENTROPY_METHODS
@@ -36,7 +37,7 @@ def conditional_entropy(y: list[Column], given: list[Column], method: str, engin
     seen = ENTROPY_METHODS[PLUGIN.name](frequencies, None)
     if method != AUTO.name:
         return seen - found[0].score if seen - found[0].score > _NOTHING else 0.0
-    share = min(_share_left(each, seen) for each in found)
+    share = float(min(_share_left(each, seen) for each in found))
     return share * ENTROPY_METHODS[AUTO.name](frequencies, None) + 0.0
 
 
@@ -48,7 +49,7 @@ def _share_left(found: Gain, entropy: float) -> float:
 def differential_entropy(points: np.ndarray, method: Method) -> float:
     from infosift.estimators import differential, neighbours
 
-    return (neighbours if method == KNN else differential).differential_entropy(points)
+    return float((neighbours if method == KNN else differential).differential_entropy(points))
 
 
 def cross_entropy(x: list[Column], y: list[Column], method: Method, engine: Engine) -> float:
@@ -88,4 +89,6 @@ def _measured(columns: list[Cells], method: Method) -> list[bool]:
 
 
 def _entropy(columns: Sequence[Cells], method: str) -> float:
+    if method == AUTO.name:
+        return joint_entropy(columns)
     return ENTROPY_METHODS[method](row_frequencies(columns, None), None)

@@ -16,7 +16,7 @@ from infosift.pipeline.distinct import row_codes
 
 def information(coding: Coding, x: list[int], y: list[int], given: list[int], method: Method) -> float:
     """One column against one is scored as `rank` scores it. Constant columns change nothing."""
-    return max(found.score for found in gains(coding, x, y, given, method))
+    return float(max(found.score for found in gains(coding, x, y, given, method)))
 
 
 def gains(coding: Coding, x: list[int], y: list[int], given: list[int], method: Method) -> list[Gain]:

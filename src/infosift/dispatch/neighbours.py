@@ -55,8 +55,8 @@ def among(x: Sequence[Variable], y: Sequence[Variable], given: Sequence[Variable
         return neighbours.class_information(points_of(x, by_rank=by_rank), _combined(y))
     numbers, labels = _split(given)
     condition = points_of(numbers, by_rank=by_rank) if numbers else None
-    sides = (points_of(side, by_rank=by_rank) for side in (x, y))
-    return neighbours.numeric_information(*sides, condition, _combined(labels) if labels else None)
+    first, second = (points_of(side, by_rank=by_rank) for side in (x, y))
+    return neighbours.numeric_information(first, second, condition, _combined(labels) if labels else None)
 
 
 def fits_among(x: Sequence[Variable], y: Sequence[Variable], given: Sequence[Variable]) -> bool:

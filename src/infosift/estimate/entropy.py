@@ -9,8 +9,9 @@ from infosift.errors import InputError, check_choice, check_whole
 from infosift.estimate.interrupting import interruptible
 from infosift.estimators.entropy import ENTROPY_METHODS
 from infosift.estimators.methods import METHODS
+from infosift.pipeline.distinct import row_frequencies
 from infosift.pipeline.observations import as_points, observed
-from infosift.pipeline.outcomes import checked_counts, outcome_counts
+from infosift.pipeline.outcomes import checked_counts, checked_outcomes
 from infosift.units import unit_of
 
 
@@ -44,7 +45,12 @@ def entropy(
     check_choice("method", method, ENTROPY_METHODS)
     check_whole("outcomes", outcomes, 1, 10**100)
     if x is not None:
-        seen = outcome_counts(x, counts, method, discrete=outcomes is not None)
+        columns, weights = checked_outcomes(x, counts, method, discrete=outcomes is not None)
+        if len(columns) > 1 and method == "auto" and outcomes is None:
+            from infosift.dispatch.several.entropy import joint_entropy
+
+            return joint_entropy(columns, weights) / nats + 0.0
+        seen = row_frequencies(columns, weights)
     elif counts is not None:
         listed = checked_counts(counts, method)
         seen = np.sort(listed[listed > 0])

@@ -1,4 +1,4 @@
-"""A number's trend along some columns: a broken line for each, added up and fitted by least squares.
+"""A number's trend along some columns: a curve for each, added up and fitted by least squares.
 
 Tables of bins follow a close relation only to the width of a bin. A trend follows it as far as it is smooth.
 """
@@ -9,23 +9,39 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-_PIECES = (1, 3, 8, 20)
-_ROWS_PER_TERM = 8
-_MOST_TERMS = 200
-"""Lines are broken only as far as this allows."""
+_PIECES = (1, 5, 13, 37)
+"""Of each column's spline. Straight lines are tried too."""
+_DEGREE = 3
+_ROWS_PER_TERM = 4
+_MOST_TERMS, _MOST_SLOPES = 240, 400
 _LEAST_GAIN = 4.0
-"""Nats of all rows together, beyond one for each term, which noise seldom gives the best of the fits."""
-_REACH = 2.4
+"""Nats of all rows together, which noise seldom gives the best of the fits."""
+_REACH = 1.8
 """Knots lie evenly between these normal scores of the ranks."""
 
 
-class Fit(NamedTuple):
-    outcome: int
-    """Which form of the outcome is followed best."""
+class Trend(NamedTuple):
+    outcome: np.ndarray
+    """The form of it that is followed best."""
     fitted: np.ndarray
     terms: int
-    share: float
-    """Of the variance, on rows not seen."""
+
+    @property
+    def share(self) -> float:
+        """Of the variance of the outcome's ranks, on rows not seen."""
+        if np.ptp(self.fitted) == 0:
+            return 0.0
+        correlation = np.corrcoef(normal_scores(self.outcome), normal_scores(self.fitted))[0, 1]
+        return 1 - self._unseen(1 - correlation**2)
+
+    @property
+    def error(self) -> float:
+        """The mean square, on rows not seen."""
+        return self._unseen(float(np.var(self.outcome - self.fitted)))
+
+    def _unseen(self, error: float) -> float:
+        """By generalised cross-validation (Craven and Wahba 1979)."""
+        return error / (1 - self.terms / len(self.fitted)) ** 2
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
@@ -34,43 +50,42 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     return ndtri((counts.cumsum() - counts / 2) / len(values))[places]
 
 
-def best_trend(forms: Sequence[np.ndarray], flags: np.ndarray, outcomes: np.ndarray) -> Fit | None:
+def best_trend(forms: Sequence[np.ndarray], flags: np.ndarray, outcomes: np.ndarray) -> Trend | None:
     """The best over the forms and the numbers of pieces, or None if chance would do as well.
 
     Each of the `forms` is the same columns x rows on another scale, and `outcomes` is forms x rows.
-    `flags` are further columns, which are not broken.
+    `flags` are further columns, of 0 and 1.
     """
-    rows, best, least = outcomes.shape[1], None, 0.0
-    for basis in _bases(forms, flags):
-        basis -= basis.mean(axis=1, keepdims=True)
-        slopes, _, terms, _ = np.linalg.lstsq(basis @ basis.T, basis @ outcomes.T, rcond=1e-12)
-        for form, (outcome, fitted) in enumerate(zip(outcomes, slopes.T @ basis, strict=True)):
-            # Generalised cross-validation, in ranks so that the forms of the outcome can be compared.
-            left = _unexplained(outcome, fitted) / (1 - terms / rows) ** 2
-            gain = -rows / 2 * np.log(max(left, 1e-12)) - _LEAST_GAIN
-            if gain > least:
-                best, least = Fit(form, fitted, int(terms), 1 - left), gain + 1
-    return best
+    fits = [_fits(basis, outcomes) for basis in _bases(forms, flags)]
+    finalists = [min(own, key=lambda fit: fit.error) for own in zip(*fits, strict=True)]
+    best = max(finalists, key=lambda fit: fit.share, default=None)
+    return best if best is not None and best.share * outcomes.shape[1] / 2 > _LEAST_GAIN else None
 
 
-def _unexplained(outcome: np.ndarray, fitted: np.ndarray) -> float:
-    if np.ptp(fitted) == 0:
-        return 1.0
-    return 1 - np.corrcoef(normal_scores(outcome), normal_scores(fitted))[0, 1] ** 2
+def _fits(basis: np.ndarray, outcomes: np.ndarray) -> list[Trend]:
+    basis -= basis.mean(axis=1, keepdims=True)
+    slopes, _, terms, _ = np.linalg.lstsq(basis @ basis.T, basis @ outcomes.T, rcond=1e-12)
+    return [Trend(*pair, int(terms)) for pair in zip(outcomes, slopes.T @ basis, strict=True)]
 
 
 def _bases(forms: Sequence[np.ndarray], flags: np.ndarray) -> Iterator[np.ndarray]:
     columns, rows = forms[0].shape
-    for pieces in _PIECES if columns else _PIECES[:1]:
-        terms = columns * pieces + len(flags)
-        if terms * _ROWS_PER_TERM > rows or terms > _MOST_TERMS * (2 if pieces == 1 else 1):
-            return
+    if len(flags) + columns > min(rows / _ROWS_PER_TERM, _MOST_SLOPES):
+        return
+    for form in forms:
+        yield np.vstack([flags, form], dtype=float)
+    spare = min(rows // _ROWS_PER_TERM, _MOST_TERMS) - len(flags)
+    most = spare // columns - (_DEGREE - 1) if columns else 0
+    for pieces in sorted({min(pieces, most) for pieces in _PIECES}) if most > 0 else ():
         for form in forms:
-            yield np.vstack([flags, *(_ramps(values, pieces) for values in form)], dtype=float)
+            yield np.vstack([flags, *(_splines(values, pieces) for values in form)], dtype=float)
 
 
-def _ramps(values: np.ndarray, pieces: int) -> np.ndarray:
-    """Each rises from 0 to 1 between two knots, and is level elsewhere."""
-    shares = np.r_[0, ndtr(np.linspace(-_REACH, _REACH, pieces + 1)[1:-1]), 1]
-    knots = np.unique(np.quantile(values, shares, method="nearest"))[:, None]
-    return (values.clip(knots[:-1], knots[1:]) - knots[:-1]) / np.diff(knots, axis=0)
+def _splines(values: np.ndarray, pieces: int) -> np.ndarray:
+    from scipy.interpolate import BSpline
+
+    shares = np.r_[0, ndtr(np.linspace(-_REACH, _REACH, pieces - 1)), 1]
+    knots = np.unique(np.quantile(values, shares, method="nearest"))
+    if len(knots) == 1:
+        return np.empty((0, len(values)))
+    return BSpline.design_matrix(values, np.pad(knots, _DEGREE, mode="edge"), _DEGREE).toarray().T[1:]

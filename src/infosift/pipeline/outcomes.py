@@ -23,7 +23,7 @@ from infosift.pipeline.observations import (
 )
 from infosift.pipeline.pairing import paired, warned
 from infosift.sources.buffers import to_arrow
-from infosift.table.cells import is_frequency_table
+from infosift.table.cells import Cells, is_frequency_table
 
 Tabulated: TypeAlias = tuple[Any, Any]
 """Values, which may repeat, and how many rows each stands for."""
@@ -34,8 +34,10 @@ _STEPS_TO_HASH = 20
 _TEXT = pa.string(), pa.large_string()
 
 
-def outcome_counts(x: Any, counts: Any, method: str, *, discrete: bool) -> np.ndarray:
-    """Positive and ascending. With `discrete`, x holds outcomes, whatever they look like."""
+def checked_outcomes(
+    x: Any, counts: Any, method: str, *, discrete: bool
+) -> tuple[list[Cells], np.ndarray | None]:
+    """The columns, and their rows' counts. With `discrete`, x holds outcomes, however they look."""
     if counts is None:
         x, counts = _tabulated(x)
     elif not isinstance(counts, str):
@@ -57,7 +59,7 @@ def outcome_counts(x: Any, counts: Any, method: str, *, discrete: bool) -> np.nd
             "its entropy would measure the rounding. "
             "Use estimate.differential_entropy, or pass outcomes= if the values are discrete.",
         )
-    return row_frequencies([column.block for column in columns], weights)
+    return [column.block for column in columns], weights
 
 
 def checked_counts(counts: Any, method: str) -> np.ndarray:

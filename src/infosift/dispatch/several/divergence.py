@@ -108,10 +108,10 @@ def _local_kl(pooled: Pooled) -> float:
     largest = np.argsort(-fewer, kind="stable")[: _MOST_STRATA if measured else 0]
     for cell in largest[fewer[largest] >= FEWEST_POINTS].tolist():
         rows = np.flatnonzero(cells == cell)
-        axes = [column.scores[rows] for column in measured if column.present[rows[0]]]
+        axes = [column.as_normal_draws[rows] for column in measured if column.present[rows[0]]]
         if 0 < len(axes) <= neighbours.MOST_COLUMNS:
             points, in_x = np.column_stack(axes), pooled.in_x[rows]
-            within += counts.x[cell] * _kl_of_points(points[in_x], points[~in_x])
+            within += int(counts.x[cell]) * _kl_of_points(points[in_x], points[~in_x])
     return float(divergence.kl(counts).value[0]) + beyond_noise(within / counts.rows[0], pooled.fewer / 2)
 
 

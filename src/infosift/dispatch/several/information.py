@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from infosift.dispatch.cells import Gain, by_cells
 from infosift.dispatch.neighbours import FEWEST_POINTS, among, beyond_noise, fits_among
 from infosift.dispatch.several.confounding import is_confounded
 from infosift.dispatch.several.modelling import (
+    EVIDENT,
     MOST_CLASSES,
     MOST_ROWS,
     Modelled,
@@ -23,8 +26,8 @@ from infosift.dispatch.variables import Variable
 _MOST_TARGETS = 20
 _WORTH_REMOVING = 0.05
 """The share of a measurement's variance. A slighter trend would only blur its repeated values."""
-_DEARER = 3
-"""One side is not modelled if that takes over so many times the work of the other."""
+_SHORT, _DEARER = 2, 6
+"""The second side is modelled if it has no more columns, and takes no more times the work of the first."""
 
 
 class Sides(NamedTuple):
@@ -48,34 +51,37 @@ def gains(sides: Sides) -> list[Gain]:
     """Several estimates, of which the greatest stands."""
     if fill_their_cells(sides.columns, sides.rows) or sides.rows < FEWEST_POINTS:
         return [_local(sides)]
-    sample = sides.take(drawn(sides.columns, np.arange(sides.rows), MOST_ROWS))
-    modelled = [_by_chain_rule(each) for each in _directions(sample)]
-    if sides.given and not all(column.are_classes for column in sides.given):
-        sides = sample
-    local = _local(_detrended(sides))
-    return [local, Gain.uncorrected(max(modelled))]
+    y, x = sorted((sides.x, sides.y), key=_simplest_first)
+    sides = Sides(x, y, sides.given)
+    sample = _detrended(sides.take(drawn(sides.columns, np.arange(sides.rows), MOST_ROWS)))
+    modelled = _by_chain_rule(sample)
+    if len(x) <= _SHORT and _outputs(x) <= _DEARER * _outputs(y):
+        modelled = max(modelled, _by_chain_rule(Sides(sample.y, sample.x, sample.given)))
+    detrended = sides.given and not all(column.are_classes for column in sides.columns)
+    return [_local(sample if detrended else sides), Gain.uncorrected(modelled)]
 
 
-def _directions(sides: Sides) -> Iterator[Sides]:
-    """With either side as y, so that their order does not matter."""
-    of_x, of_y = (sum(map(_outputs, side)) for side in (sides.x, sides.y))
-    if of_y <= _DEARER * of_x:
-        yield sides
-    if of_x <= _DEARER * of_y:
-        yield Sides(sides.y, sides.x, sides.given)
+def _simplest_first(side: Sequence[Variable]) -> tuple[float, ...]:
+    """Ties go by the values, so that it does not matter which side is called x."""
+    return _outputs(side), np.square(np.bincount(side[0].labels)).sum(), side[0].scaled.sum()
 
 
-def _outputs(target: Variable) -> int:
-    """A number has a location and a spread, and classes have odds."""
-    return min(int(target.codes.max()), MOST_CLASSES) if target.are_classes else 2
+def _outputs(targets: Sequence[Variable]) -> int:
+    """What a model must predict. A number has a location and a spread, and classes have odds."""
+    classes = (np.count_nonzero(np.bincount(each.keys)) for each in targets if each.are_classes)
+    return sum(min(count - 1, MOST_CLASSES) for count in classes) + 2 * sum(
+        not each.are_classes for each in targets
+    )
 
 
 def _by_chain_rule(sides: Sides) -> float:
     """I(X; Y1, Y2 | Z) = I(X; Y1 | Z) + I(X; Y2 | Z, Y1)."""
     x, y, given = sides
-    return sum(
-        _about_one(Sides(x, [target], [*given, *y[:done]])) for done, target in enumerate(y[:_MOST_TARGETS])
-    )
+    found = [_about_one(Sides(x, y[:1], given))]
+    for done in range(1, min(len(y), _MOST_TARGETS)):
+        found.append(_about_one(_detrended(Sides(x, [y[done]], [*given, *y[:done]]))))
+    # Among many terms, noise would give a few that pass for evident.
+    return sum(term for term in found if term * sides.rows > EVIDENT + 2 * math.log(len(found)))
 
 
 def _about_one(sides: Sides) -> float:
@@ -93,7 +99,7 @@ def _about_complete(sides: Sides) -> float:
     """By the model, or by neighbours or cells in the columns that it needs."""
     if sides.y[0].codes.max() == 0:
         return 0.0
-    x, (target,), given = _detrended(sides)
+    x, (target,), given = sides
     x, fitted_terms = _with_trend(x, target)
     modelled = Modelled.of(target, x, given)
     if not modelled.information or is_confounded(modelled, given):
@@ -112,8 +118,7 @@ def _with_trend(columns: Sequence[Variable], target: Variable) -> tuple[list[Var
     """With the target's trend as one more, and its terms. Each has seen the target, and gains half a nat."""
     if target.are_classes or len(columns) == 1 or (found := trend(target, columns)) is None:
         return list(columns), 0
-    fit, _ = found
-    return [*columns, Variable.of_numbers("trend", fit.fitted)], fit.terms
+    return [*columns, Variable.of_numbers("trend", found.fitted)], found.terms
 
 
 def _detrended(sides: Sides) -> Sides:
@@ -128,18 +133,15 @@ def _less_trend(column: Variable, given: Sequence[Variable]) -> Variable:
     rows = np.flatnonzero(column.present)
     if column.are_classes or len(rows) < FEWEST_POINTS:
         return column
-    complete = (
-        (column, given)
-        if len(rows) == len(column)
-        else (column.take(rows), [each.take(rows) for each in given])
-    )
-    found = trend(*complete)
-    if found is None or found[0].share < _WORTH_REMOVING:
+    if len(rows) == len(column):
+        found = trend(column, given)
+    else:
+        found = trend(column.take(rows), [each.take(rows) for each in given])
+    if found is None or found.share < _WORTH_REMOVING:
         return column
-    fit, outcome = found
     numbers = column.numbers.copy()
-    numbers[rows] = outcome - fit.fitted
-    return Variable(column.name, numbers, column.labels, are_classes=False)
+    numbers[rows] = found.outcome - found.fitted
+    return replace(column, numbers=numbers)
 
 
 def _local(sides: Sides) -> Gain:

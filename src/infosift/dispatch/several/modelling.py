@@ -10,7 +10,7 @@ import numpy as np
 
 from infosift.dispatch.variables import Variable, combinations
 from infosift.estimators.joint import Columns, JointModel
-from infosift.estimators.trend import Fit, best_trend
+from infosift.estimators.trend import Trend, best_trend
 
 MOST_ROWS = 32_768
 """That the model sees. Its noise is then under 0.01 nats."""
@@ -23,6 +23,8 @@ _MOST_LEVELS = 4096
 _MOST_PAIRED = 16
 """Columns whose pairs are tried. The rest have only their own table."""
 _MOST_FLAGS = 8
+_SORTED_BY = 24
+"""Columns. Few rows are alike in as many."""
 _ROWS_PER_CELL = 50
 
 
@@ -37,13 +39,14 @@ def drawn(columns: Sequence[Variable], rows: np.ndarray, most: int) -> np.ndarra
     """Some of these rows, sorted by their values so that the folds owe nothing to their order."""
     if len(rows) > most:
         rows = np.random.default_rng(0).choice(rows, most, replace=False)
+    columns = columns[:_SORTED_BY]
     # The codes of labels follow the order of the rows, but their counts do not.
     sizes = [np.bincount(column.labels)[column.labels[rows]] for column in columns]
     return rows[np.lexsort([*sizes, *(column.numbers[rows] for column in columns)])]
 
 
-def trend(target: Variable, columns: Sequence[Variable]) -> tuple[Fit, np.ndarray] | None:
-    """Of a measurement without gaps. Also the form of it that was fitted."""
+def trend(target: Variable, columns: Sequence[Variable]) -> Trend | None:
+    """Of a measurement without gaps."""
     numbers = [column for column in columns if column.ordered]
     forms = [
         np.reshape([column.scores for column in numbers], (-1, len(target))),
@@ -51,8 +54,7 @@ def trend(target: Variable, columns: Sequence[Variable]) -> tuple[Fit, np.ndarra
     ]
     flags = np.vstack([column.flags(_MOST_FLAGS) for column in columns])
     outcomes = np.array([target.scores, target.scaled])
-    fit = best_trend(forms, flags, outcomes)
-    return None if fit is None else (fit, outcomes[fit.outcome])
+    return best_trend(forms, flags, outcomes)
 
 
 class Modelled(NamedTuple):
@@ -81,8 +83,10 @@ class Modelled(NamedTuple):
 
     @property
     def information(self) -> float:
+        """What the other columns add, or 0 if noise would add as much."""
+        chance = EVIDENT + math.log(len(self.after.columns.levels)) / 2
         gain = self.after.nats - max(self.before.nats, 0)
-        return self.after.information - max(self.before.information, 0) if gain > EVIDENT else 0.0
+        return self.after.information - max(self.before.information, 0) if gain > chance else 0.0
 
     def needed(self) -> list[int]:
         """The columns that either model cannot do without."""
@@ -93,6 +97,8 @@ def _pooled(codes: np.ndarray, column: Variable, most: int) -> np.ndarray:
     """With all but the commonest labels as one."""
     first = codes[column.present].max(initial=-1) + 1
     counts = np.bincount(codes)[first:]
+    if len(counts) <= most:
+        return codes
     places = np.argsort(np.argsort(-counts, kind="stable"))
     return np.append(np.arange(first), first + np.minimum(places, most - 1))[codes]
 
@@ -106,7 +112,7 @@ def _with_all(model: JointModel, columns: np.ndarray) -> JointModel:
         order = np.argsort(-np.maximum(promise, _promise_in_pairs(model, columns)), kind="stable")
         further = columns[order[_MOST_PAIRED:]][promise[order[_MOST_PAIRED:]] > 0]
         model = model.with_columns(*columns[order[:_MOST_PAIRED]].tolist())
-        return model.with_columns(*further.tolist(), paired=False) if len(further) else model
+        return model.with_columns(*further.tolist(), with_pairs=False) if len(further) else model
     return model.with_columns(*columns.tolist())
 
 

@@ -103,10 +103,10 @@ class JointModel:
         price = pairs * math.log(max(len(_PAIR_BINS) * (len(self.used) - 1), 1))
         return (self.nats - other.nats) / self.rows.inflation(self.pointwise - other.pointwise) - price
 
-    def with_columns(self, *columns: int, paired: bool = True) -> JointModel:
+    def with_columns(self, *columns: int, with_pairs: bool = True) -> JointModel:
         """With a table for each, and for those of its pairs that hold on unseen rows."""
         model = self._with([Term((column,)) for column in columns])
-        for column in columns if paired else ():
+        for column in columns if with_pairs else ():
             for turn in range(_PAIR_ROUNDS):
                 pairs = model._promising_pairs(column, turn)
                 if not pairs or (paired := model._with(pairs)).gain_over(model) <= 0:
