@@ -126,7 +126,7 @@ def test_a_target_with_gaps_tells_by_its_gaps_and_by_its_numbers(rng):
 
 def test_joint_information_is_at_least_each_columns_and_none_if_unrelated(rng):
     x = mixed(rng)
-    y = (x["day"].dt.weekday < 2) ^ (rng.random(ROWS) < 0.1)
+    y = (x["day"].dt.day_of_week < 2) ^ (rng.random(ROWS) < 0.1)
     assert mutual_information(x, y) >= max(mutual_information(x[name], y) for name in x)
     assert mutual_information(x, mixed(rng)[["label", "amount"]]) < 0.025
 
@@ -146,6 +146,13 @@ def test_numbers_given_several_common_causes(rng, link, curve, noise):
     cause = curve(2 * z).sum(axis=1)
     found = mutual_information(cause + own, cause + other + link * own, given=z)
     assert found == pytest.approx(log(1 + link) / 2, abs=0.045 if link else 0.01)
+
+
+def test_a_function_of_the_given_columns_adds_nothing(rng):
+    z = rng.lognormal(size=(300, 4))
+    y = np.sin(z.prod(axis=1))
+    assert mutual_information(np.log(z[:, 0]), y, given=z) == 0
+    assert mutual_information(z.sum(axis=1), y, given=z) == 0
 
 
 def test_a_common_cause_that_the_model_cannot_see(rng):

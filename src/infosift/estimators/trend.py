@@ -39,6 +39,11 @@ class Trend(NamedTuple):
         """The mean square, on rows not seen."""
         return self._unseen(float(np.var(self.outcome - self.fitted)))
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether only the rounding of floats is left."""
+        return bool(self.error < 1e-16 * np.var(self.outcome))
+
     def _unseen(self, error: float) -> float:
         """By generalised cross-validation (Craven and Wahba 1979)."""
         return error / (1 - self.terms / len(self.fitted)) ** 2

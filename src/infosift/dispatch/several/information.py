@@ -49,9 +49,12 @@ class Sides(NamedTuple):
 
 def gains(sides: Sides) -> list[Gain]:
     """Several estimates, of which the greatest stands."""
+    x, y = ([each for each in side if not _is_among(each, sides.given)] for side in (sides.x, sides.y))
+    if not x or not y:
+        return [Gain(0.0)]
     if fill_their_cells(sides.columns, sides.rows) or sides.rows < FEWEST_POINTS:
         return [_local(sides)]
-    y, x = sorted((sides.x, sides.y), key=_simplest_first)
+    y, x = sorted((x, y), key=_simplest_first)
     sides = Sides(x, y, sides.given)
     sample = _detrended(sides.take(drawn(sides.columns, np.arange(sides.rows), MOST_ROWS)))
     modelled = _by_chain_rule(sample)
@@ -61,6 +64,11 @@ def gains(sides: Sides) -> list[Gain]:
     return [_local(sample if detrended else sides), Gain.uncorrected(modelled)]
 
 
+def _is_among(column: Variable, given: Sequence[Variable]) -> bool:
+    """Whether it is one of them, on whatever scale."""
+    return any(np.array_equal(column.codes, each.codes) for each in given)
+
+
 def _simplest_first(side: Sequence[Variable]) -> tuple[float, ...]:
     """Ties go by the values, so that it does not matter which side is called x."""
     return _outputs(side), np.square(np.bincount(side[0].labels)).sum(), side[0].scaled.sum()
@@ -68,9 +76,9 @@ def _simplest_first(side: Sequence[Variable]) -> tuple[float, ...]:
 
 def _outputs(targets: Sequence[Variable]) -> int:
     """What a model must predict. A number has a location and a spread, and classes have odds."""
-    classes = (np.count_nonzero(np.bincount(each.keys)) for each in targets if each.are_classes)
-    return sum(min(count - 1, MOST_CLASSES) for count in classes) + 2 * sum(
-        not each.are_classes for each in targets
+    return sum(
+        min(int(np.count_nonzero(np.bincount(each.keys))) - 1, MOST_CLASSES) if each.are_classes else 2
+        for each in targets
     )
 
 
@@ -140,7 +148,7 @@ def _less_trend(column: Variable, given: Sequence[Variable]) -> Variable:
     if found is None or found.share < _WORTH_REMOVING:
         return column
     numbers = column.numbers.copy()
-    numbers[rows] = found.outcome - found.fitted
+    numbers[rows] = 0 if found.is_exact else found.outcome - found.fitted
     return replace(column, numbers=numbers)
 
 
