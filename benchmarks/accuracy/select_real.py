@@ -88,12 +88,12 @@ def read(source: str, folder: Path) -> Any:
     return frame.assign(label=np.loadtxt(labels)) if labels.exists() else frame
 
 
-def for_trees(column: Any) -> Any:
-    pd = peer("pandas")
-    if pd.api.types.is_numeric_dtype(column):
+def typed(column: Any) -> Any:
+    """Text as dates if it is, and else as categories."""
+    if column.dtype.kind in "biuf":
         return column
-    dates = pd.to_datetime(column, format="ISO8601", errors="coerce")
-    return dates.rank() if dates.notna().all() else column.astype("category")
+    dates = peer("pandas").to_datetime(column, format="ISO8601", errors="coerce")
+    return dates if dates.notna().all() else column.astype("category")
 
 
 class Task:
@@ -102,7 +102,8 @@ class Task:
         frame = read(table.source, folder).dropna(subset=table.target).reset_index(drop=True)
         self.x, self.y = frame.drop(columns=[table.target, *table.leaks.split()]), frame[table.target]
         self.has_classes = self.y.dtype.kind not in "if" or self.y.nunique() == 2
-        self._typed = self.x.apply(for_trees)
+        self.x = self.x.apply(typed)
+        self._typed = self.x.apply(lambda column: column.rank() if column.dtype.kind == "M" else column)
         folds = selection.StratifiedKFold if self.has_classes else selection.KFold
         self.splits = list(folds(FOLDS, shuffle=True, random_state=0).split(self.x, self.y))
 

@@ -24,6 +24,8 @@ MOST_CLASSES = 64
 """The model pools rarer ones."""
 _MOST_ROWS = 1 << 15
 """A thousandth of a nat is then 33 nats in all, which is far above chance."""
+_MOST_ROWS_OF_A_NUMBER = 20_000
+"""Each tells more than a class does, and costs more."""
 _MOST_PREDICTIONS = 1 << 18
 """Rows times classes."""
 _MOST_CODES = 1 << 25
@@ -105,7 +107,9 @@ def joint_sample(relevance: Relevance, columns: np.ndarray) -> JointSample:
 
 
 def _most_rows(relevance: Relevance) -> int:
-    classes = int(np.count_nonzero(relevance.target_margin)) if relevance.has_classes else 1
+    if not relevance.has_classes:
+        return _MOST_ROWS_OF_A_NUMBER
+    classes = int(np.count_nonzero(relevance.target_margin))
     return min(_MOST_ROWS, _MOST_PREDICTIONS // min(classes, MOST_CLASSES))
 
 

@@ -11,14 +11,15 @@ from infosift.analyses.select.totals import Step, replayed
 from infosift.dispatch.joint import joint_sample, most_columns
 from infosift.estimators.binned import best_first
 from infosift.estimators.joint import JointModel
-from infosift.estimators.joint.growth import Growth, adds, chance_gain
+from infosift.estimators.joint.growth import Growth, adds
 from infosift.lazy import lazy
 
 SHARE_OF_TOTAL = 0.005
 """What a pick must add."""
 _MOST_ENTROPY = 1.0
 """Nats, for the least gain. A number's entropy only says how many bins it has."""
-_LUCK = 1.5
+_BAR = 1.5
+"""Nats of all rows together, which a column with a signal of its own must add. Set by cross-validation."""
 _FALSE_DISCOVERIES = 0.05
 _LITTLE_LEFT = 0.1
 
@@ -69,6 +70,11 @@ class ModelSearch:
         ]
         return {one: other for pair in reversed(pairs) for one, other in (pair, pair[::-1])}
 
+    @property
+    def shows_signal(self) -> np.ndarray:
+        """Which of the columns do, alone or beside the picks."""
+        return (self._likely | (self._growth.promise > self._bars)) & bool(self.steps)
+
     def explains(self, pick: int, columns: np.ndarray) -> np.ndarray:
         """Whether a model of the pick alone leaves little of what each column tells."""
         places = np.array([self._places[column] for column in columns.tolist()])
@@ -88,9 +94,8 @@ class ModelSearch:
     def _bars(self) -> np.ndarray:
         """Most columns without a signal of their own are noise, and must beat the luckiest of so many."""
         quiet = ~self._likely
-        luck = _LUCK + math.log(max(quiet.sum(), 1))
-        likely = chance_gain(int(self._likely.sum()))
-        return np.where(self._drifting, np.inf, np.where(quiet, luck, likely))
+        luck = _BAR + math.log(max(quiet.sum(), 1))
+        return np.where(self._drifting, np.inf, np.where(quiet, luck, _BAR))
 
     def _next(self) -> list[JointModel]:
         """After one more pick, or after each half of a pair."""
@@ -116,16 +121,16 @@ class ModelSearch:
                 continue
             models = list(accumulate(new, JointModel.with_columns, initial=self.model))[1:]
             least = len(new) * max(self._least(self.model), rival * self._rows)
-            if adds(models[-1], self.model, len(new) * chance_gain(len(self.columns)), least):
+            if adds(models[-1], self.model, len(new) * _BAR, least):
                 return models
         return []
 
     def _prune(self) -> None:
         """Drop the picks that later ones account for, as when a noisy copy came before its original."""
-        model, bar = self.model, chance_gain(int(self._likely.sum()))
+        model = self.model
         for place in model.used[self._kept : -1]:
             rest = model.without(place)
-            if rest.nats > 0 and not adds(model, rest, bar, self._least(rest)):
+            if rest.nats > 0 and not adds(model, rest, _BAR, self._least(rest)):
                 model = rest
         if model is not self.model:
             self.model, self.steps = self._empty, []

@@ -40,7 +40,7 @@ def dropped(
     reasons[significant] = f"not among the best {candidates.k or len(search.columns if search else ()):,}"
     if search and candidates.k is None:
         reasons[search.columns] = np.where(
-            significant[search.columns], "adds too little to the kept columns", "no signal"
+            search.shows_signal, "adds too little to the kept columns", "no signal"
         )
     reasons[by_position(assessment.lost_to_dependence)] = dependence_note(relevance)
     negligible = significant & (candidates.score < candidates.least)
@@ -92,7 +92,9 @@ def notes(
             return (NEVER_REPEATS,)
         if assessment.significant[feature]:
             return ()
-        return (dependence_note(relevance) if assessment.lost_to_dependence[feature] else _NOT_ALONE,)
+        if not assessment.lost_to_dependence[feature]:
+            return (_NOT_ALONE,)
+        return (("on its own, " if candidates.k is None else "") + dependence_note(relevance),)
 
     parts = {relevance.features[place]: (f"by {part}",) for place, part in relevance.date_parts.items()}
     return [(*parts.get(pick, ()), *of(pick)) for pick in picks]

@@ -133,7 +133,10 @@ class Fit:
 
     @lazy
     def _training_loss(self) -> float:
-        return -float((self.derivatives.log_likelihood * self.rows.training).sum()) / LANES
+        return (
+            -float(np.einsum("i,i", self.derivatives.log_likelihood.ravel(), self.rows.training.ravel()))
+            / LANES
+        )
 
 
 def products(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ _FEWEST_TRIES, _MOST_TRIES, _TRIED_PREDICTIONS = 3, 8, 50_000
 _TOO_LOW = 0.4
 """A promise can be as little as this share of the gain."""
 _RIVAL = 0.7
-"""Of what one column has added. Another that promises as much is tried too."""
+"""Of what one column has added. Another that promises as much is tried too, where that is quick."""
 _PLAIN_GAIN = 4
 """Times the bar."""
 _TIE = 0.5
@@ -32,11 +32,12 @@ class Growth:
     """
 
     def __init__(self, promise: np.ndarray) -> None:
-        self._promise = promise.astype(float)
+        self.promise = promise.astype(float)
+        """When each column was last weighed."""
 
     def next(self, model: JointModel, bars: np.ndarray, least: float = 0.0) -> JointModel | None:
         """The model with one more column, if any adds."""
-        order = np.argsort(-self._promise, kind="stable")
+        order = np.argsort(-self.promise, kind="stable")
         order = order[np.isfinite(bars[order]) & ~np.isin(order, model.used)]
         for columns in (order[:_SHORTLIST], order[_SHORTLIST:]):
             if len(columns) and (best := self._best(model, columns, bars, least)):
@@ -47,12 +48,12 @@ class Growth:
         self, model: JointModel, columns: np.ndarray, bars: np.ndarray, least: float
     ) -> JointModel | None:
         """Fit the most promising, until one has added clearly more than the next one promises."""
-        promise = self._promise[columns] = np.round(model.promise(columns), 1)
-        hopeful = columns[promise > _TOO_LOW * np.maximum(bars[columns], 0 if model.rows.grouped else least)]
+        promise = self.promise[columns] = np.round(model.promise(columns), 1)
+        hopeful = columns[promise > _TOO_LOW * np.maximum(bars[columns], least)]
         tries = np.clip(_TRIED_PREDICTIONS // model.fit.predictions[..., 0].size, _FEWEST_TRIES, _MOST_TRIES)
-        best = None
-        for column in hopeful[np.argsort(-self._promise[hopeful], kind="stable")[:tries]].tolist():
-            if best and self._promise[column] <= _RIVAL * best.gain_over(model):
+        best, rival = None, _RIVAL if tries > _FEWEST_TRIES else 1
+        for column in hopeful[np.argsort(-self.promise[hopeful], kind="stable")[:tries]].tolist():
+            if best and self.promise[column] <= rival * (best.nats - model.nats):
                 break
             larger = model.with_columns(column)
             if adds(larger, model, bars[column], least) and (best is None or larger.nats > best.nats + _TIE):

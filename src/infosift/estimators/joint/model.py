@@ -19,6 +19,7 @@ from infosift.lazy import lazy
 _MOST_STEPS = 12
 _SETTLED_NATS, _SETTLED_SHARE = 0.3, 0.001
 """A step that changes the held-out total by less than either is the last."""
+_OUT_OF_REACH = 0.2
 _PAIR_BINS = (2, 4, 12, 36)
 _ROWS_PER_CELL = 5
 _PAIRS_AT_ONCE, _PAIR_ROUNDS = 3, 2
@@ -122,7 +123,7 @@ class JointModel:
         kept = np.flatnonzero([column not in term.columns for term in self.terms])
         terms = tuple(self.terms[index] for index in kept)
         return JointModel(self.columns, terms, self.dispersions[kept], self.fit.narrowed(kept))._fitted(
-            len(kept)
+            len(kept), aim=self.nats
         )
 
     @lazy
@@ -135,15 +136,12 @@ class JointModel:
         A pair is seen by how the candidate's effects change with its partner's rank.
         """
         tables, partners = self.columns.tables, self.used[:_MOST_PARTNERS]
-        evidence = self._residuals.evidence(
-            tables,
-            candidates,
-            self._dispersions([Term((column,)) for column in candidates.tolist()]),
-            novelty(tables, candidates, self.fit.tables) if partners else 1.0,
-            list(map(self.columns.contrast, partners)),
-        )
+        dispersions = self._dispersions([Term((column,)) for column in candidates.tolist()])
+        new = novelty(tables, candidates, self.fit.tables) if partners else 1.0
+        contrasts = list(map(self.columns.contrast, partners))
+        evidence = self._residuals.evidence(tables, candidates, dispersions, new, contrasts)
         in_pairs = np.maximum(np.sort(evidence[:, 1:])[:, -2:] - math.log(1 + len(partners)), 0)
-        return evidence[:, 0] + in_pairs.sum(axis=1)
+        return (evidence[:, 0] + in_pairs.sum(axis=1)) * dispersions
 
     def _promising_pairs(self, column: int, turn: int) -> list[Term]:
         """Each turn smooths along the other column of a pair."""
@@ -195,11 +193,13 @@ class JointModel:
             self.columns, (*self.terms, *terms), dispersions, fit.widened(list(map(self._table, terms)))
         )
 
-    def _fitted(self, first_new: int) -> JointModel:
+    def _fitted(self, first_new: int, aim: float = 0.0) -> JointModel:
+        """It also stops where the steps have become too short ever to reach the `aim`, in nats."""
         model, dispersions = self, self.dispersions
         for _ in range(_MOST_STEPS):
             before, model = model, replace(model, dispersions=dispersions, fit=model.fit.stepped(dispersions))
-            if abs(model.nats - before.nats) < max(_SETTLED_NATS, _SETTLED_SHARE * model.nats):
+            short = max(_SETTLED_NATS, _SETTLED_SHARE * model.nats, _OUT_OF_REACH * (aim - model.nats))
+            if abs(model.nats - before.nats) < short:
                 break
             # An effect that is not fitted yet passes for a difference between folds.
             dispersions = np.append(dispersions[:first_new], model._dispersions(model.terms[first_new:]))

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from infosift.kernels.joint import solve_chain
+from infosift.kernels.lanes import LANES
+from infosift.lazy import lazy
 
 _FAR = 30
 """Log odds beyond this are certain, and would overflow."""
@@ -74,11 +77,14 @@ class TwoClasses(Target):
         return np.log(self.shares[1:] / self.shares[0])
 
     def derivatives(self, predictions: np.ndarray) -> Derivatives:
-        signs = (2 * self.codes[:, None] - 1).astype(np.float32)
-        odds_against = np.exp((predictions * -signs).clip(-_FAR, _FAR))
-        right = 1 / (1 + odds_against)
-        wrong = odds_against * right
-        return Derivatives(np.log(right[0]), wrong * signs, wrong * right)
+        odds_for = np.exp((predictions * self._signs).clip(-_FAR, _FAR))
+        wrong = 1 / (1 + odds_for)
+        right = odds_for * wrong
+        return Derivatives(np.log(right[0]), wrong * self._signs, wrong * right)
+
+    @lazy
+    def _signs(self) -> np.ndarray:
+        return _in_lanes((2 * self.codes - 1).astype(np.float32))
 
     def log_probabilities(self, prediction: np.ndarray) -> np.ndarray:
         return -np.logaddexp(0, np.vstack([prediction, -prediction]))
@@ -123,7 +129,7 @@ class Ordered(Target):
         return np.zeros(2)
 
     def derivatives(self, predictions: np.ndarray) -> Derivatives:
-        ends = self._ends(predictions, self.codes[:, None])
+        ends = self._ends(predictions, self.codes, _in_lanes)
         under, over = ends.under, ends.over
         gradient, curvature = np.empty((2, *predictions.shape), np.float32)
         gradient[0] = (under - over) * ends.sharpness
@@ -151,15 +157,25 @@ class Ordered(Target):
         closing = (-np.diff(moves) / np.diff(self.thresholds)).max()
         return replace(self, thresholds=self.thresholds + moves / max(1, 2 * closing))
 
-    def _ends(self, predictions: np.ndarray, levels: np.ndarray) -> _Ends:
+    def _ends(
+        self,
+        predictions: np.ndarray,
+        levels: np.ndarray,
+        spread: Callable[[np.ndarray], np.ndarray] = np.asarray,
+    ) -> _Ends:
         location, sharpness = predictions[0], np.exp(-predictions[1].clip(-_WIDEST, _WIDEST))
         thresholds, widths = self.thresholds.astype(np.float32), np.diff(self.thresholds).astype(np.float32)
-        lower = ((thresholds[levels] - location) * sharpness).clip(-_FAR, _FAR)
-        upper = ((thresholds[levels + 1] - location) * sharpness).clip(-_FAR, _FAR)
-        width = np.minimum(widths[levels] * sharpness, _FAR)
+        lower = ((spread(thresholds[levels]) - location) * sharpness).clip(-_FAR, _FAR)
+        upper = ((spread(thresholds[levels + 1]) - location) * sharpness).clip(-_FAR, _FAR)
+        width = np.minimum(spread(widths[levels]) * sharpness, _FAR)
         not_under, not_over, inside = 1 / (1 + np.exp(lower)), 1 / (1 + np.exp(-upper)), -np.expm1(-width)
         log_probability = np.log(not_under * not_over * inside)
         return _Ends(sharpness, lower, upper, width, 1 - not_under, 1 - not_over, inside, log_probability)
+
+
+def _in_lanes(by_row: np.ndarray) -> np.ndarray:
+    """numpy broadcasts along so short an axis several times more slowly than it multiplies."""
+    return by_row.repeat(LANES).reshape(-1, LANES)
 
 
 class _Ends(NamedTuple):
