@@ -23,12 +23,12 @@ class CensoredStrata(UnevenStrata):
     @classmethod
     def of(cls, sample: Sample) -> Self:
         cuts, evidence = _cells(sample)
-        short = sample.summary
+        short = replace(sample.summary, intervals=sample.intervals.summary(cuts))
         ends = np.concatenate([short.values, *short.intervals[:2], *short.windows[:2]])
         ends = np.unique(ends[np.isfinite(ends)])
         edges = np.union1d(cuts, ends[:: 1 + len(ends) // _FINE_RUNS] - sample.step / 2)
         size = 2 * _KINDS * (len(edges) + 1)
-        strata = cls(edges, np.zeros(size), np.full(size, np.inf), cuts, evidence, sample)
+        strata = cls(edges, np.zeros(size), np.full(size, np.inf), cuts, evidence, short, sample)
         return replace(
             strata, observed=np.bincount(strata.holding(short), np.abs(short.signed_weights), size)
         )
@@ -50,7 +50,7 @@ class CensoredStrata(UnevenStrata):
         return kind * (len(self.edges) + 1) + self.edges.searchsorted(places, side="right")
 
     def overlaps(self, model: Model) -> Overlaps:
-        sample, short = self.sample, self.sample.summary
+        sample, short = self.sample, self.short
         everywhere = Intervals(np.array([-np.inf]), np.array([np.inf]), np.array([sample.rows]))
         windows = short.windows if short.truncated else everywhere
         lower, upper, weights = together(short.intervals, windows._replace(counts=-windows.counts))
@@ -65,7 +65,7 @@ class CensoredStrata(UnevenStrata):
         return nearby.log_between(self._bounds[:-1], self._bounds[1:])
 
     def influence(self, shares: np.ndarray) -> np.ndarray:
-        short = self.sample.summary
+        short = self.short
         ranges = shares[len(shares) - len(short.intervals.counts) - max(len(short.windows.counts), 1) :]
         values = np.eye(len(self.evidence))[self.cuts.searchsorted(short.values, side="right")]
         return np.vstack([values, ranges if short.windows_differ else ranges[:-1]])

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.families.points import Points
+from infosift.families.points import Points, tapered
 
 EVERYWHERE = (-np.inf, np.inf)
 
-# Ranges with two ends of their own are summarised in this many runs of middles, times as many of widths.
-_RUNS_OF_MIDDLES, _RUNS_OF_WIDTHS = 96, 12
+_NONE = np.empty(0)
+_SHORT = 480
+_MOST_CLOSED = 1024
+"""Groups of ranges with two ends of their own."""
 
 
 class Intervals(NamedTuple):
@@ -22,9 +24,9 @@ class Intervals(NamedTuple):
     def where(self, chosen: np.ndarray) -> "Intervals":
         return Intervals(self.lower[chosen], self.upper[chosen], self.counts[chosen])
 
-    def summary(self) -> "Intervals":
-        """Few ranges, on which any smooth function of the two ends has almost the same sum."""
-        if len(self.counts) <= 4 * _RUNS_OF_MIDDLES:
+    def summary(self, kinks: np.ndarray = _NONE) -> "Intervals":
+        """Few ranges that give almost the same sum of any function that is smooth but for these kinks."""
+        if len(self.counts) <= _SHORT:
             return self
         bottom, top = self.lower.min(), self.upper.max()
         to_top = self.upper == top
@@ -33,7 +35,7 @@ class Intervals(NamedTuple):
         stops = _summary_of(self.upper[from_bottom], self.counts[from_bottom])
         return together(
             Intervals(np.full(len(stops.x), bottom), stops.x, stops.weights),
-            _means_of_alike(self.where(~to_top & ~from_bottom)),
+            _summary_of_closed(self.where(~to_top & ~from_bottom), kinks),
             Intervals(starts.x, np.full(len(starts.x), top), starts.weights),
         )
 
@@ -53,18 +55,39 @@ def _summary_of(ends: np.ndarray, counts: np.ndarray) -> Points:
     return Points(np.append(ends[~finite], short.x), np.append(counts[~finite], short.weights))
 
 
-def _means_of_alike(closed: Intervals) -> Intervals:
-    if len(closed.counts) <= _RUNS_OF_MIDDLES * _RUNS_OF_WIDTHS:
+def _summary_of_closed(closed: Intervals, kinks: np.ndarray) -> Intervals:
+    """Two ranges for each group of like ones, which keep its means and its spread along its main axis."""
+    if len(closed.counts) <= 2 * _MOST_CLOSED:
         return closed
-    lower, upper, counts = closed
+    ends = np.stack(closed[:2])
+    keys = np.ravel_multi_index(
+        (_alike(closed), *kinks.searchsorted(ends)), (_MOST_CLOSED, *[len(kinks) + 1] * 2)
+    )
+    groups = np.unique(keys, return_inverse=True)[1]
+    rows = np.bincount(groups, closed.counts)
 
-    def runs(keys: np.ndarray, how_many: int) -> np.ndarray:
-        points = Points.of(keys, counts)
-        return points.x[points.group_starts(how_many)].searchsorted(keys, side="right") - 1
+    def mean(terms: np.ndarray) -> np.ndarray:
+        return np.bincount(groups, closed.counts * terms) / rows
 
-    by_middle = runs(inner_points(lower, upper), _RUNS_OF_MIDDLES)
-    alike = by_middle * _RUNS_OF_WIDTHS + runs(upper - lower, _RUNS_OF_WIDTHS)
-    rows = np.bincount(alike, counts)
-    used = rows > 0
-    lower, upper = (np.bincount(alike, counts * end)[used] / rows[used] for end in (lower, upper))
-    return Intervals(lower, upper, rows[used])
+    centres = np.stack([mean(end) for end in ends])
+    gaps = ends - centres[:, groups]
+    spreads, axes = np.linalg.eigh(np.transpose([[mean(one * other) for one in gaps] for other in gaps]))
+    reach = (axes[:, :, -1] * np.sqrt(spreads[:, -1:].clip(0))).T
+    lower, upper = np.hstack([centres - reach, centres + reach]).clip(ends.min(), ends.max())
+    # Where the spread would turn a range inside out, the group has its mean twice.
+    valid = np.tile((lower < upper).reshape(2, -1).all(axis=0), 2)
+    lower, upper = np.where(valid, [lower, upper], np.tile(centres, 2))
+    return Intervals(lower, upper, np.tile(rows / 2, 2))
+
+
+def _alike(closed: Intervals) -> np.ndarray:
+    """Each range's group, on the finest grid over the ranks of both ends that leaves few groups."""
+    ends = Points.of(np.append(closed.lower, closed.upper), np.tile(closed.counts, 2))
+    marks = ends.quantile(tapered(_MOST_CLOSED))
+    first, last = marks.searchsorted(closed.lower), marks.searchsorted(closed.upper)
+    fine, places = np.unique(first * _MOST_CLOSED + last, return_inverse=True)
+    first, last = np.divmod(fine, _MOST_CLOSED)
+    size = 1
+    while len(kept := np.unique(keys := first // size * _MOST_CLOSED + last // size)) > _MOST_CLOSED:
+        size += 1 + size // 4
+    return kept.searchsorted(keys)[places]

@@ -106,7 +106,7 @@ class Model:
         """The log probability of each window, and its mean over the rows."""
         lower, upper, rows = sample.windows
         each = self._log_mass(lower, upper)
-        return each, (each @ rows / rows.sum())[..., None]
+        return each, np.einsum("...i,i", each, rows / rows.sum())[..., None]
 
     def _log_successes(self, k: np.ndarray, trials: np.ndarray, window: tuple[float, float]) -> np.ndarray:
         """Each row's trials stand for the first parameter."""

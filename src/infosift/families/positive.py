@@ -170,6 +170,10 @@ class InverseGaussian(Positive):
         start = log(points.average((ratio - 1) ** 2 / ratio))
         return Search(lambda mean, shape: (exp(mean + shape), points.mean * exp(-shape)), [(0, start)])
 
+    def limit(self, mu: float, scale: float) -> str | None:
+        """Censored values may leave the mean without a bound."""
+        return "Lévy" if at_zero(1 / mu) else None
+
 
 class Lomax(Positive):
     key, name, parameters = "lomax", "Lomax", ("c", "scale")
@@ -215,9 +219,19 @@ class Pareto(Positive):
 
     def search(self, sample: Sample) -> Search:
         points, inner = self.points(sample), sample.upper.min()
+        if self.given:
+            threshold = sample.window[0]
+            b = 1 / points.average(log(points.x / threshold))
+            return Search(lambda shape: (b * exp(shape), threshold), [(0,)])
         scale, start = support_end(inner, max(sample.lower.min(), 0), inner)
         b = 1 / points.average(np.abs(log(points.x / scale(start))))
         return Search(lambda shape, end: (b * exp(shape), scale(end)), [(0, start)])
+
+    def variants(self, sample: Sample) -> list[Family]:
+        """Above a truncation it is a Pareto again, which starts just there."""
+        from_threshold = Pareto()
+        from_threshold.given, from_threshold.irregular = ("scale",), ()
+        return [from_threshold, self] if sample.window[0] > 0 else [self]
 
     def widened(self, sample: Sample, b: float, scale: float) -> tuple[float, float]:
         """A lowest value that several rows share is the threshold itself."""

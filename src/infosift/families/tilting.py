@@ -19,7 +19,7 @@ from infosift.families.points import Points, tapered
 from infosift.families.sample import Sample
 from infosift.families.strata import Strata
 
-_MOST_CELLS = 32
+_MOST_CELLS = 22
 # With fewer rows in a cell, the likelihood ratio is not yet chi-square.
 _FEWEST_ROWS = 4
 _SMOOTH_DIRECTIONS = 2
@@ -27,6 +27,7 @@ _ITERATIONS = 60
 _SETTLED = 1e-4
 _LONGEST_MOVE = 5
 _BEYOND_DOUBT = 1e-9
+_PIECE = 200  # rows: for a larger product BLAS starts threads, which on a busy machine is many times slower
 
 
 class Overlaps(NamedTuple):
@@ -45,7 +46,9 @@ class Overlaps(NamedTuple):
         return float(self.weights @ (np.log(totals) + top)[:, 0]), shares / totals
 
     def information(self, shares: np.ndarray) -> np.ndarray:
-        return (shares.T * self.weights) @ shares - np.diag(self.weights @ shares)
+        weighted = shares.T * self.weights
+        pieces = (slice(start, start + _PIECE) for start in range(0, len(shares), _PIECE))
+        return sum(weighted[:, rows] @ shares[rows] for rows in pieces) - np.diag(weighted.sum(axis=1))
 
     def in_windows(self, shares: np.ndarray) -> np.ndarray:
         """The rows that each cell should hold."""
@@ -60,6 +63,8 @@ class UnevenStrata(Strata, ABC):
     """Between the cells."""
     evidence: np.ndarray
     """Roughly how many rows are known to lie in each cell."""
+    short: Sample
+    """The summary of the sample that the test uses."""
 
     @abstractmethod
     def overlaps(self, model: Model) -> Overlaps: ...
@@ -107,9 +112,7 @@ def tilted(overlaps: Overlaps) -> Tilt:
     )
 
 
-def tilt_test(
-    estimate: Estimate, strata: UnevenStrata, sample: Sample, variation: Variation | None
-) -> tuple[float, Tilt]:
+def tilt_test(estimate: Estimate, strata: UnevenStrata, variation: Variation | None) -> tuple[float, Tilt]:
     """The p-value of the more unusual gain: from free factors, or from factors that change smoothly.
 
     Neither counts what a change of the parameters could gain, as in Dzhaparidze and Nikulin's (1974) test.
@@ -120,7 +123,7 @@ def tilt_test(
         return 1.0, tilt
     shares = overlaps.at(np.zeros(cells))[1]
     information = overlaps.information(shares)
-    departures = variation.departures(strata.influence(shares), sample.summary) if variation else None
+    departures = variation.departures(strata.influence(shares), strata.short) if variation else None
 
     def p_value(gain: float, freedom: int, wider: np.ndarray, narrower: np.ndarray) -> float:
         if freedom < 1:

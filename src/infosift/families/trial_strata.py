@@ -24,7 +24,6 @@ _ALL_COUNTS = len(_SHARES) + len(_DEVIATIONS)
 class TrialStrata(UnevenStrata):
     """Its edges are in standard deviations from the mean, for a row's own trials."""
 
-    sample: Sample
     share: float
     correlation: float
     tested: np.ndarray
@@ -73,15 +72,15 @@ class TrialStrata(UnevenStrata):
         return np.log([self._rows.sum(axis=0) @ np.exp(self._log_cells(model)) for model in each])
 
     def influence(self, shares: np.ndarray) -> np.ndarray:
-        cells, which = np.divmod(self.holding(self.sample), len(self.tested) + 1)
+        cells, which = np.divmod(self.holding(self.short), len(self.tested) + 1)
         tested, size = which < len(self.tested), len(self.evidence)
         return (np.eye(size)[cells] - shares[size:][which * tested]) * tested[:, None]
 
     def shares_of_successes(self) -> tuple[np.ndarray, np.ndarray]:
         """Of the tested rows, and how many rows have each."""
-        assert self.sample.trials is not None
-        kept = np.isin(self.sample.trials, self.tested)
-        return (self.sample.values / self.sample.trials)[kept], self.sample.counts[kept]
+        assert self.short.trials is not None
+        kept = np.isin(self.short.trials, self.tested)
+        return (self.short.values / self.short.trials)[kept], self.short.counts[kept]
 
     def rows_by_share(self, model: Model, edges: np.ndarray) -> np.ndarray:
         """How many of those the model expects below the first edge, between each two, and from the last."""

@@ -91,7 +91,7 @@ def _judge_by_tilting(
     estimate: Estimate, sample: Sample, strata: UnevenStrata, variation: Variation | None
 ) -> Verdict:
     """The effect is for each row that tells where its value is, so that censoring does not dilute it."""
-    p_cells, tilt = tilt_test(estimate, strata, sample, variation)
+    p_cells, tilt = tilt_test(estimate, strata, variation)
     freedom = max(tilt.freedom - estimate.estimated, 0)
     effect = max(0.0, float(tilt.gain - freedom / 2) / max(strata.evidence.sum(), 1))
     extremes = _extremes(estimate, sample) if sample.trials is None else []

@@ -1,19 +1,24 @@
 """Which default families suit a censored sample, and what to tell about the part of it that nobody saw."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from infosift.analyses.fit.sampling import Recording
 from infosift.families.estimation import Estimate
 from infosift.families.family import Family
+from infosift.families.intervals import EVERYWHERE
 from infosift.families.sample import Sample
 from infosift.families.trials import Successes
 from infosift.phrases import counted
 from infosift.results.fitting import Skipped
 
-# Censoring hides one end of the data, so these have no fitted end of their support.
-_LIFETIMES = frozenset({"expon", "weibull_min", "lognorm", "gamma", "fisk", "invgauss", "lomax", "beta"})
+# Censoring may hide either end of the data, so families that are made of their ends are left out.
+_LIFETIMES = frozenset(
+    {"expon", "weibull_min", "lognorm", "gamma", "fisk", "invgauss", "lomax", "beta"}
+    | {"weibull3", "burr12", "lognorm_mixture"}
+)
 _ON_THE_LINE = frozenset({"norm", "logistic", "gumbel_r", "t", "norm_mixture"})
 _ABOVE_A_THRESHOLD = frozenset({"genpareto", "pareto"})
 _MOST_NEGATIVE = 0.01
@@ -37,7 +42,11 @@ def without_negative_lifetimes(
     if not sample.censored or sample.lower.min() < -sample.step:
         return estimates, skipped
     edge = np.array([-sample.step / 2])
-    negative = [each for each in estimates if each.model.below(edge)[0] > _MOST_NEGATIVE]
+    # One truncation may cut any distribution, but rows that enter late have all started from 0.
+    window = EVERYWHERE if sample.windows_differ else sample.window
+    negative = [
+        each for each in estimates if replace(each.model, window=window).below(edge)[0] > _MOST_NEGATIVE
+    ]
     families = [each.model.family for each in negative]
     reasons = [Skipped(each.key, each.name, "gives negative lifetimes") for each in families]
     return [each for each in estimates if each not in negative], skipped + reasons
