@@ -205,7 +205,7 @@ class Lomax(Positive):
 
 class Pareto(Positive):
     key, name, parameters = "pareto", "Pareto", ("b", "scale")
-    irregular = ("scale",)
+    irregular: tuple[str, ...] = ("scale",)
     solved = True
 
     def log_density(self, x: Array, b: Array, scale: Array) -> Array:

@@ -5,6 +5,7 @@ from numpy import exp, log, log1p
 from numpy import ndarray as Array
 from scipy.special import betainc, betaincc, expit, logit, xlog1py, xlogy
 
+from infosift.families.beta_mixing import beta_binomial_cdf
 from infosift.families.counts import Counting
 from infosift.families.ends import extremes
 from infosift.families.family import Family, Search, at_zero, from_zero, to_zero
@@ -13,6 +14,7 @@ from infosift.families.shifted import OnScale
 from infosift.families.special import log_choose, log_rise
 
 _LONGEST_SCALE = 20  # as from -10 to 10
+_LONGEST_SUM = 20_000
 
 
 def pooled(sample: Sample, n: int) -> tuple[float, float]:
@@ -93,6 +95,8 @@ class BetaBinomial(Successes):
     def cdf(self, k: Array, n: Array, a: Array, b: Array) -> Array:
         """A running sum, each mass from the one before: there is no closed form."""
         top = min(np.max(k, where=np.isfinite(k), initial=0), np.max(n))
+        if top > _LONGEST_SUM:
+            return np.where(k < n, beta_binomial_cdf(k, n, a, b), 1)
         j = np.arange(top)
         first = np.atleast_1d(self.log_density(np.zeros(1), n, a, b))
         ratios = log((n - j) * (j + a) / ((j + 1) * (n - j - 1 + b)))
@@ -113,6 +117,6 @@ class BetaBinomial(Successes):
 
     def refusal(self, sample: Sample) -> str | None:
         # Each use of the cdf sums over all values, and a search for the trials uses it many times.
-        most = 1_000_000 if self.trials else 1_000 if sample.has_intervals else 10_000
+        most = np.inf if self.trials else 1_000 if sample.has_intervals else 10_000
         too_long = f"some values are above {most:,}" if sample.lower.max() > most else None
         return super().refusal(sample) or too_long

@@ -88,6 +88,11 @@ def _with_trials(column: Column, successes: Pairs, observation: Observation, rea
     recording = record(column, replace(reading, as_counts=True))
     (values, trials), counts = successes.least, successes.counts / column.unit
     recording.trials = int(Points.of(trials, counts).median)
+    if not values.any() or (values == trials).all():
+        raise InputError(
+            f'"{column.name}" is constant: {"every" if values.any() else "no"} trial is a success. '
+            "Give shares that differ."
+        )
     if trials.min() == trials.max():
         return recording
     below, above = max(observation.scheme.below, 0), observation.scheme.above

@@ -20,7 +20,8 @@ _LIFETIMES = frozenset(
     | {"weibull3", "burr12", "lognorm_mixture"}
 )
 _ON_THE_LINE = frozenset({"norm", "logistic", "gumbel_r", "t", "norm_mixture"})
-_ABOVE_A_THRESHOLD = frozenset({"genpareto", "pareto"})
+# Among few values seen, a start just below the least of them would explain too much.
+_HEAVY_FROM_A_START, _ENOUGH_FOR_A_START = frozenset({"genpareto", "pareto"}), 100
 _MOST_NEGATIVE = 0.01
 _FEW_EVENTS = 30
 
@@ -30,8 +31,8 @@ def suits(family: type[Family], sample: Sample) -> bool:
         return issubclass(family, Successes)
     if not sample.censored:
         return True
-    if family.key in _ABOVE_A_THRESHOLD:
-        return sample.window[0] > 0 and not sample.windows_differ
+    if family.key in _HEAVY_FROM_A_START:
+        return sample.window[0] > 0 or sample.counts.sum() >= _ENOUGH_FOR_A_START
     return family.key in _LIFETIMES | _ON_THE_LINE or (family.discrete and sample.uncountable is None)
 
 
