@@ -15,8 +15,11 @@ from infosift.families.newton import Minimum, minimize, minimize_by_simplex, min
 from infosift.families.sample import Sample
 
 _NEGLIGIBLE = 2e-7
+_ROUNDING = 1e-24  # in a squared difference of two log-likelihoods
 # Under truncation, a family can imitate a simpler one by moving ever more of its mass out of sight.
 _LEAST_SEEN = 1e-7
+_LEAST_SEEN_IF_ADRIFT = 0.01
+"""Where the search only slowed to a halt, and found no bottom."""
 
 
 class Unfit(Exception):
@@ -69,7 +72,7 @@ def estimate(
     optimum = search(*wholes)
     minimum = optimum.minimum
     found = optimum.model_at(minimum.point)
-    sound = bool(minimum.converged) and not (family.collapsed(rest, *found.params) or _hides(found, sample))
+    sound = bool(minimum.converged) and not (family.collapsed(rest, *found.params) or _hides(found, minimum, sample))
     widened = [replace(found, params=family.widened(rest, *found.params))] if sound else []
     model, logs, total = _likeliest(optimum.corners + widened, sample)
     if not sound and not -total / sample.rows <= minimum.loss + 1e-6:
@@ -127,7 +130,7 @@ def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> O
 
     def collapsed(minimum: Minimum) -> bool:
         model = model_at(minimum.point)
-        return family.collapsed(rest, *model.params) or _hides(model, sample)
+        return family.collapsed(rest, *model.params) or _hides(model, minimum, sample)
 
     def descend(start: Sequence[float] | np.ndarray) -> Minimum:
         tried = grid(*np.atleast_2d(start).T, *zeros) if np.ndim(start) > 1 else None
@@ -159,14 +162,15 @@ def _likeliest(models: list[Model], sample: Sample) -> tuple[Any, Any, float]:
     return best
 
 
-def _hides(model: Model, sample: Sample) -> bool:
+def _hides(model: Model, minimum: Minimum, sample: Sample) -> bool:
     """A single parameter, such as the exponential's scale, is well determined by any tail."""
     several = len(model.family.parameters) - len(model.family.given) > 1
-    return several and sample.trials is None and model.share_seen(sample.summary) < _LEAST_SEEN
+    least = _LEAST_SEEN_IF_ADRIFT if minimum.hessian is None and not model.family.rugged else _LEAST_SEEN
+    return several and sample.trials is None and model.share_seen(sample.summary) < least
 
 
 def _failure(model: Model, minimum: Minimum, sample: Sample) -> str:
-    if _hides(model, sample):
+    if _hides(model, minimum, sample):
         return "runs to a limit, with all its mass where no value could be seen"
     if np.isfinite(minimum.loss) and model.family.collapsed(sample, *model.params):
         return "collapses to a spike on a few values"
@@ -194,7 +198,7 @@ def _standard_errors(
     if information is None:
         return {}
     # The coordinate of an end of the support either does nothing or sits on a kink.
-    free = information.diagonal() > 0
+    free = information.diagonal() > _ROUNDING
     information = information[np.ix_(free, free)]
     scales = np.sqrt(information.diagonal())
     if not free.any() or not np.linalg.eigvalsh(information / np.outer(scales, scales))[0] > 1e-7:
