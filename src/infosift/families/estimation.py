@@ -72,7 +72,9 @@ def estimate(
     optimum = search(*wholes)
     minimum = optimum.minimum
     found = optimum.model_at(minimum.point)
-    sound = bool(minimum.converged) and not (family.collapsed(rest, *found.params) or _hides(found, minimum, sample))
+    sound = bool(minimum.converged) and not (
+        family.collapsed(rest, *found.params) or _hides(found, minimum, sample)
+    )
     widened = [replace(found, params=family.widened(rest, *found.params))] if sound else []
     model, logs, total = _likeliest(optimum.corners + widened, sample)
     if not sound and not -total / sample.rows <= minimum.loss + 1e-6:

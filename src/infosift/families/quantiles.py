@@ -80,7 +80,7 @@ def quantile(model: Model, level: float, sample: Sample, side: int = 1) -> float
     if min(near, far) <= 0 <= max(near, far) and excess(-1e-300) < 0 < excess(0):
         return 0.0
     discrete = model.family.discrete and sample.step == 1
-    x = brentq(excess, near, far, xtol=0.1 if discrete else 1e-300, rtol=1e-12, maxiter=2000)
+    x = brentq(excess, near, far, xtol=0.1 if discrete else 1e-300, rtol=1e-12, maxiter=2000, disp=False)
     return float(np.round(x) if discrete else x)
 
 
