@@ -88,7 +88,8 @@ class GeneralisedPareto(Family):
         return exp(-bent(np.maximum(x - loc, 0) / scale, c))
 
     def collapsed(self, sample: Sample, c: float, loc: float, scale: float) -> bool:
-        return c < -1
+        on_the_threshold = sample.has_densities and sample.values[0] == loc
+        return c < -1 or (on_the_threshold and self.points(sample).is_spike(loc, scale))
 
     def variants(self, sample: Sample) -> list[Family]:
         if sample.window[0] > -np.inf:

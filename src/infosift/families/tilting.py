@@ -107,9 +107,8 @@ def tilted(overlaps: Overlaps) -> Tilt:
     cells = overlaps.logs.shape[1]
     expected = overlaps.in_windows(overlaps.at(np.zeros(cells))[1])
     gain, shares = _likeliest(overlaps, np.eye(cells), _by_scaling(overlaps))
-    return Tilt(
-        gain, max(int(np.count_nonzero(expected > 0.01)) - 1, 0), overlaps.in_windows(shares), expected
-    )
+    observed = overlaps.in_windows(shares)
+    return Tilt(gain, max(int(np.count_nonzero(observed + expected > 0.01)) - 1, 0), observed, expected)
 
 
 def tilt_test(estimate: Estimate, strata: UnevenStrata, variation: Variation | None) -> tuple[float, Tilt]:

@@ -18,6 +18,7 @@ ORDERS = ("aic", "bic", "kl")
 _SURELY_TIED = 2
 _NEVER_TIED = 10
 _ONE_SIDED_5_PERCENT = 1.645
+_MOSTLY_HIDDEN = 0.01
 
 
 class Order(NamedTuple):
@@ -50,6 +51,11 @@ def _virtues(
     yield "is not at a limit of its family", lambda each: not each.model.family.limit(*each.model.params)
     yield "is not rejected", lambda each: verdicts[each].word == "consistent"
     yield "is closer to the data", lambda each: verdicts[each].word != "poor"
+    if sample.truncated and sample.trials is None:
+        yield (
+            "hides less behind the truncation",
+            lambda each: each.model.share_seen(sample.summary) > _MOSTLY_HIDDEN,
+        )
     if sample.uncountable is None:
         yield "is a family of counts", lambda each: each.model.family.discrete
     elif sample.span[1] < 0.5:  # The beta ends at 1, so a change of units could choose the winner.
