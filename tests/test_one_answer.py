@@ -111,10 +111,13 @@ def test_all_pairs_hold_the_scores_of_rank(seed, method):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_an_estimated_divergence_is_that_of_compare(seed):
+    """Exactly for classes. `compare` bins other numbers by the reference alone, which moves their noise."""
     table = random_table(seed).drop(columns=["row", "key"])
     reference, current = table[table.flag], table[~table.flag]
     for column in infosift.compare(reference, current).columns:
         if not any("differ" in note or "rounded" in note for note in column.notes):
             x, y = current[column.name], reference[column.name]
             found = estimate.js_divergence(x, y), estimate.kl_divergence(x, y)
-            assert found == pytest.approx((column.js, column.kl), abs=1e-11), column.name
+            is_class = column.kind == "categorical" or column.name == "grade"
+            noise = 1e-11 if is_class else (1 / len(x) + 1 / len(y)) * 16 + 0.1 * column.kl
+            assert found == pytest.approx((column.js, column.kl), abs=noise), column.name

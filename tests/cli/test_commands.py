@@ -112,3 +112,20 @@ def test_ctrl_c_is_quiet(run, weather, monkeypatch):
     monkeypatch.setattr(infosift, "rank", interrupted)
     status, out, err = run("rank", weather, "--target", "play")
     assert (status, out, err.strip()) == (130, "", "")
+
+
+def test_a_saved_profile_gates_a_feed(run, tmp_path):
+    def feed(name, rows):
+        (tmp_path / name).write_text(
+            "size,plan\n" + "".join(f"{row * 7 % 11},p{row % 3}\n" for row in range(rows))
+        )
+        return name
+
+    assert run("profile", feed("old.csv", 990), "--save", "ref.json").status == 0
+    assert (
+        run("compare", "ref.json", feed("new.csv", 330), "--target", "plan", "--fail-on-change").status == 0
+    )
+    status, out, _ = run("compare", "ref.json", feed("short.csv", 3), "--fail-on-change")
+    assert status == 1 and "Not passed: too few rows" in out
+    assert run("compare", "ref.json", "short.csv").status == 0
+    assert run("profile", "old.csv", "--save", "old.csv").status == 2

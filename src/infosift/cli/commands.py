@@ -157,8 +157,12 @@ def pairwise(files: tuple[str, ...], **given: Any) -> None:
     _run_on_table("pairwise", files, given)
 
 
-@command.command(epilog=_examples("profile houses.csv", "profile 'events/*.parquet' --report events.html"))
+@command.command(
+    epilog=_examples("profile houses.csv --report houses.html", "profile 'events/*.parquet' --save ref.json")
+)
 @flags.files
+@click.option("--save", metavar="FILE", help="Also save it as .json, to be the reference of compare.")
+@click.option("--target", metavar="NAME", help="In a wide table, keep this column's relations to all others.")
 @flags.shared
 def profile(files: tuple[str, ...], **given: Any) -> None:
     """Describe each column, and find keys, copies and dependencies."""
@@ -167,22 +171,29 @@ def profile(files: tuple[str, ...], **given: Any) -> None:
 
 @command.command(
     epilog=_examples(
-        "compare train.csv live.csv --report drift.html", "compare 'march/*.csv' april/ --fail-on-change"
+        "compare train.csv live.csv --target churned --report drift.html",
+        "compare ref.json 'live/*.csv' --by created --every month --fail-on-change",
     )
 )
 @click.argument("reference")
 @click.argument("current")
+@click.option("--target", metavar="NAME", help="A column whose relations to the others come first.")
+@flags.slicing
 @click.option("--alpha", type=float, metavar="P", help="The rate of false alarms allowed; 0.05 by default.")
 @click.option("--min-effect", type=float, metavar="JS", help="The least divergence that counts as a change.")
 @flags.bins
-@click.option("--fail-on-change", is_flag=True, help=f"Exit with {CHANGED} if any column changed.")
+@click.option(
+    "--fail-on-change",
+    is_flag=True,
+    help=f"Exit with {CHANGED} if anything changed, or the rows are too few to tell.",
+)
 @flags.shared
 def compare(reference: str, current: str, fail_on_change: bool, **given: Any) -> int:
-    """Find the columns whose distribution differs between two tables."""
+    """Find what changed since a reference table, or its saved profile."""
     result = _run(
         lambda **options: infosift.compare(reference, current, **options), [reference, current], given
     )
-    return CHANGED if fail_on_change and result.changed else 0
+    return CHANGED if fail_on_change and not result.passed else 0
 
 
 @command.command(

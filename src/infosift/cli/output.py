@@ -33,12 +33,14 @@ class Output:
     whole: bool = False
     plot: str | None = None
     report: str | None = None
+    save: str | None = None
 
     def check(self, inputs: Sequence[str]) -> None:
         """Refuses a bad path before the work starts."""
         wanted = (
             ("--plot", self.plot, (".png", ".svg", ".pdf")),
             ("--report", self.report, (".html", ".htm")),
+            ("--save", self.save, (".json",)),
         )
         for flag, path, endings in wanted:
             if path is None:
@@ -51,6 +53,8 @@ class Output:
         """Files come first, so that a failure prints no result. Notices come last, where the eye is."""
         self.check(result.inputs)
         spoken = replace(result, notices=tuple(map(as_flags, result.notices)))
+        if self.save and hasattr(result, "save"):
+            result.save(self.save)
         if self.plot:
             from infosift.present.figure import image
 

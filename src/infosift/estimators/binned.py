@@ -180,11 +180,14 @@ def entropies(margins: np.ndarray, levels: np.ndarray, rows: int) -> np.ndarray:
     return 0.0 - np.add.reduceat(terms, starts_of(levels)[:-1])
 
 
-def holm(p_values: np.ndarray) -> np.ndarray:
-    """Holm's (1979) adjustment, which bounds the probability of any false alarm."""
+def holm(p_values: np.ndarray, unlisted: int = 0) -> np.ndarray:
+    """Holm's (1979) adjustment, which bounds the probability of any false alarm.
+
+    `unlisted` more tests count too, as if their p-values were 1.
+    """
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * (np.arange(len(order), 0, -1) + unlisted))
     return np.minimum(adjusted, 1)
 
 

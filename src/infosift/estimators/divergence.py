@@ -102,8 +102,6 @@ class KL(NamedTuple):
 class Divergences(NamedTuple):
     js: np.ndarray
     kl: np.ndarray
-    psi: np.ndarray
-    """The population stability index: KL one way plus KL the other."""
     unseen: np.ndarray
 
 
@@ -134,12 +132,12 @@ def kl(counts: Counts) -> KL:
     >>> kl(Counts.of_labels(np.array([500, 500]), np.array([900, 100]))).value.round(2)
     array([0.51])
     """
-    _, value, _, unseen = divergences(counts)
+    _, value, unseen = divergences(counts)
     return KL(value, unseen)
 
 
 def divergences(counts: Counts) -> Divergences:
-    """`js`, and `kl` both ways, which share most of their work."""
+    """`js` and `kl`, which share some of their work."""
 
     def of_columns(start: int, stop: int) -> Divergences:
         own, columns = slice(counts.starts[start], counts.starts[stop]), slice(start, stop)
@@ -153,17 +151,11 @@ def divergences(counts: Counts) -> Divergences:
 
 def _divergences(counts: Counts) -> Divergences:
     ladder, rungs, columns = _with_coarser(counts)
-    found = np.full((3, rungs[-1] + 1, len(counts.levels)), -np.inf)
-    found[:, rungs, columns] = (
-        _digamma_kl(ladder, _kl_term, _is_single),
-        _digamma_kl(ladder, _swapped(_kl_term), _swapped(_is_single)),
-        ladder.total(_unseen_term),
-    )
+    values, unseen = np.full((2, rungs[-1] + 1, len(counts.levels)), -np.inf)
+    values[rungs, columns], unseen[rungs, columns] = _digamma_kl(ladder), ladder.total(_unseen_term)
     symmetric = js(counts)
-    forth, back = np.maximum(binned.settled(found[:2].max(axis=1)), -2 * np.log1p(-symmetric)) + 0.0
-    return Divergences(
-        symmetric, forth, forth + back, found[2, found[0].argmax(axis=0), np.arange(len(forth))]
-    )
+    best = np.maximum(binned.settled(values.max(axis=0)), -2 * np.log1p(-symmetric)) + 0.0
+    return Divergences(symmetric, best, unseen[values.argmax(axis=0), np.arange(len(best))])
 
 
 def js(counts: Counts) -> np.ndarray:
@@ -211,19 +203,15 @@ def _with_coarser(counts: Counts) -> tuple[Counts, np.ndarray, np.ndarray]:
     return counts, np.repeat(np.arange(len(rungs)), list(map(len, columns))), np.concatenate(columns)
 
 
-def _swapped(term: Term) -> Term:
-    return lambda x, y, n, m: term(y, x, m, n)
-
-
-def _digamma_kl(counts: Counts, term: Term, is_single: Term) -> np.ndarray:
+def _digamma_kl(counts: Counts) -> np.ndarray:
     """The sum of (x / n) [psi(m + 1) - psi(y + 1) - psi(n) + psi(x)], less its chance level.
 
     The digammas estimate the series of log p and log q without bias, as far as n - 1 and m terms. If n < m
     the series for p stops first, and the sum reads high in proportion to the levels that x shows only once.
     """
-    chance = counts.chance(term)
-    lonely = (counts.total(is_single) + 1) / (counts.chance(is_single) + 1)
-    return counts.total(term) - chance * np.where(chance > 0, lonely, 1)
+    chance = counts.chance(_kl_term)
+    lonely = (counts.total(_is_single) + 1) / (counts.chance(_is_single) + 1)
+    return counts.total(_kl_term) - chance * np.where(chance > 0, lonely, 1)
 
 
 def _kl_term(x: np.ndarray, y: np.ndarray, n: int, m: int) -> np.ndarray:

@@ -13,15 +13,23 @@ from infosift.estimators.methods import Method
 from infosift.pipeline.code_table import CodeTable
 from infosift.pipeline.inspection import column_notices
 from infosift.pipeline.rows import UsedRows
-from infosift.sources.overrides import as_categorical
-from infosift.sources.typed import Typed
+from infosift.sources.overrides import as_labels
 from infosift.table import survey
-from infosift.table.batch import Batch, Block, Kind, width
+from infosift.table.batch import Batch
+from infosift.table.bins import Bins
 from infosift.table.blocks import gathered
-from infosift.table.codebook import Codebook, CodeLayout, Resolution, find_bins, make_codebook
+from infosift.table.codebook import (
+    Codebook,
+    CodeLayout,
+    Levels,
+    Resolution,
+    codebook_of,
+    find_bins,
+    make_codebook,
+)
 from infosift.table.codes import Codes
 from infosift.table.encoding import encode
-from infosift.table.rows import columns_of
+from infosift.table.rows import with_converted
 from infosift.table.schema import Schema
 from infosift.table.survey import Draw, Survey, Weighted
 
@@ -54,6 +62,13 @@ class Coding:
             self, codes=replace(self.codes, codes=parts, layout=layout, is_kept=False), encoder=encoder
         )
 
+    def with_coders(self, coders: Sequence[Bins | Levels]) -> Coding:
+        """With other bins or labels for the same blocks."""
+        codebook = codebook_of(coders, self.schema, self.resolution)
+        encoder = partial(encode, codebook=codebook, compile_least=is_small_file(self.rows))
+        codes = CodeTable(self.parts.map(encoder), codebook.layout, self.rows.sizes)
+        return replace(self, codebook=codebook, codes=codes, encoder=encoder)
+
     @property
     def own_schema(self) -> Schema:
         """From this table's survey alone."""
@@ -66,16 +81,23 @@ class Coding:
         return (*column_notices(self.rows, self.own_schema), *self.rows.notices)
 
 
-def code(rows: UsedRows, method: Method, target: int | None = None) -> Coding:
+def code(
+    rows: UsedRows, method: Method, target: int | None = None, resolution: Resolution | None = None
+) -> Coding:
     if is_small_file(rows) or (len(rows.sizes) == 1 and rows.sizes[0] <= survey.SAMPLE_ROWS):
         rows = replace(rows, parts=rows.parts.map(_gathered).keep())
-    return code_alike([rows], method, target)[0]
+    return code_alike([rows], method, target, resolution)[0]
 
 
-def code_alike(tables: Sequence[UsedRows], method: Method, target: int | None = None) -> list[Coding]:
+def code_alike(
+    tables: Sequence[UsedRows],
+    method: Method,
+    target: int | None = None,
+    resolution: Resolution | None = None,
+) -> list[Coding]:
     """Survey each table in one pass, for one schema and one codebook."""
     total = sum(sum(rows.sizes) for rows in tables)
-    resolution = Resolution.choose(
+    resolution = resolution or Resolution.choose(
         total, bins=method.bins, adaptive=method.corrected, detailed=len(tables) == 1
     )
     draws = [_draws(rows, len(tables), total) for rows in tables]
@@ -135,15 +157,4 @@ def _with_labels(rows: UsedRows, chosen: np.ndarray) -> UsedRows:
 
 
 def _labelled(chosen: np.ndarray, part: Weighted) -> Weighted:
-    blocks: list[Block] = []
-    first = 0
-    for block in part.batch.blocks:
-        own = range(first, first := first + width(block))
-        if chosen[own].any():
-            for position, column in zip(own, columns_of(part.batch, own), strict=True):
-                blocks.append(
-                    as_categorical(Typed(Kind.NUMERIC, column)).block if chosen[position] else column
-                )
-        else:
-            blocks.append(block)
-    return Weighted(Batch(part.batch.rows, tuple(blocks)), part.weights)
+    return Weighted(with_converted(part.batch, chosen, as_labels), part.weights)

@@ -214,9 +214,9 @@ def load(given: Given, options: Options, engine: Engine) -> Dataset:
         places[role] = len(table.names)
         table = _beside(table, role, column, options, is_local=role == "by" and given.every is not None)
     if given.every and not table.kinds[places["by"]].ordered:
-        from infosift.sources.text.label_dates import with_dates
+        from infosift.sources.text.typed_labels import with_dates
 
-        table = with_dates(table, places["by"], request)
+        table = with_dates(table, places["by"], request, local=True)
     if options.get("fold_case"):
         table = replace(table, batches=table.batches.map(partial(_in_lower_case, kinds=table.kinds)))
     if given.notices:
@@ -262,10 +262,10 @@ def _request(given: Given, options: Options) -> Request:
     if not wanted:
         raise InputError(f"No column of {source.label} is left to use. Check columns= and ignore=.")
     local = frozenset([given.named["by"]] if given.every and "by" in given.named else [])
-    return _with_conventions(Request(wanted, categorical, numeric, local=local), options)
+    return with_conventions(Request(wanted, categorical, numeric, local=local), options)
 
 
-def _with_conventions(request: Request, options: Options) -> Request:
+def with_conventions(request: Request, options: Options) -> Request:
     return replace(
         request,
         missing_values=listed(options.get("missing_values")),
@@ -346,7 +346,7 @@ def _beside(table: Table, role: str, source: Source, options: Options, *, is_loc
         frozenset([0] if role in listed(options.get(kind)) else []) for kind in ("categorical", "numeric")
     )
     local = frozenset([0] if is_local else [])
-    request = _with_conventions(Request([0], categorical, numeric, local=local), options)
+    request = with_conventions(Request([0], categorical, numeric, local=local), options)
     with running(progress=False) as here:
         column = source.load(request, here)
         if column.rows != table.rows:

@@ -13,6 +13,7 @@ _HOMES = {
     "plot": "figure",
     "to_html": "page",
     "to_notebook": "page",
+    "write": "files",
 }
 
 

@@ -30,6 +30,9 @@ class Deferred(ABC, Generic[T]):
 class DeferredField(Generic[T]):
     """A dataclass field that takes a value or a `Deferred`, and always gives the value."""
 
+    def __init__(self, *default: T) -> None:
+        self._default = default
+
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
@@ -37,6 +40,8 @@ class DeferredField(Generic[T]):
         vars(instance)[self._name] = value
 
     def __get__(self, instance: Any, owner: type | None = None) -> T:
+        if instance is None and self._default:
+            return self._default[0]
         if instance is None:
             raise AttributeError(self._name)  # which tells dataclasses that the field has no default
         value = vars(instance)[self._name]

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
+from infosift.results import profile_file
+from infosift.results.deferred import DeferredField
 from infosift.results.pickling import record
-from infosift.results.result import Result
+from infosift.results.result import Result, presentation
 
 KEY, COPY = "a key", "a copy of"
 """How the notes on such columns start."""
@@ -56,6 +59,12 @@ class Profile(Result):
     """In the table's order."""
     dependencies: tuple[Dependency, ...]
     """The exact ones first."""
+    counts: DeferredField[dict[str, Any]] = DeferredField()
+    """What `compare` needs of a reference, as plain data."""
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the counts as JSON, whole or not at all. The file holds no rows, and no text IDs."""
+        presentation().write(path, profile_file.text_of(self.counts), self.inputs)
 
     def content(self) -> dict[str, Any]:
         return {"rows": self.rows, "columns": self.columns, "dependencies": self.dependencies}

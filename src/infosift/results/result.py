@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def _present() -> ModuleType:
+def presentation() -> ModuleType:
     """The one seam to presentation, which is slow to import."""
     from infosift import present
 
@@ -84,21 +84,21 @@ class Result(ABC):
         return plain({"unit": self.unit, **self.content(), **assumed, "notices": self.notices})
 
     def to_pandas(self) -> pd.DataFrame:
-        return _present().to_pandas(self)
+        return presentation().to_pandas(self)
 
     def plot(self, *, ax: Axes | None = None) -> Figure:
         """A matplotlib figure; with `ax`, the main panel is drawn there."""
-        return _present().plot(self, ax)
+        return presentation().plot(self, ax)
 
     def to_html(self, path: str | PathLike[str] | None = None) -> str:
         """A page that needs no network, also written to `path` if there is one."""
-        return _present().to_html(self, path)
+        return presentation().to_html(self, path)
 
     def __repr__(self) -> str:
-        return _present().to_text(self)
+        return presentation().to_text(self)
 
     def _repr_html_(self) -> str:
-        return _present().to_notebook(self)
+        return presentation().to_notebook(self)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self.to_dict() == other.to_dict()

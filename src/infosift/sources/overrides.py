@@ -68,13 +68,16 @@ def without_missing(column: Typed, missing: Missing) -> Typed:
 
 
 def as_categorical(column: Typed) -> Typed:
-    """One column as labels."""
-    block: Any = column.block
+    return Typed(Kind.CATEGORICAL, as_labels(column.block))
+
+
+def as_labels(block: Any) -> Labels:
+    """One column, whatever it holds."""
     if isinstance(block, Worded):
-        block = labels.either(labels.from_numbers(block.numbers[:, 0]), block.words)
-    elif not isinstance(block, Labels):
-        block = labels.from_numbers((block if isinstance(block, np.ndarray) else block.toarray())[:, 0])
-    return Typed(Kind.CATEGORICAL, block)
+        return labels.either(labels.from_numbers(block.numbers[:, 0]), block.words)
+    if isinstance(block, Labels):
+        return block
+    return labels.from_numbers((block if isinstance(block, np.ndarray) else block.toarray())[:, 0])
 
 
 def as_numeric(column: Typed) -> Typed:

@@ -56,7 +56,9 @@ class Bins:
         return 0 if self.words is None else len(self.words)
 
 
-def dense_bins(found: NumberSurvey, rows: int, keep: np.ndarray, bins: int, *, detailed: bool) -> Bins:
+def dense_bins(
+    found: NumberSurvey, rows: int, keep: np.ndarray, bins: int, *, detailed: bool, fenced: bool = False
+) -> Bins:
     """If `detailed`, the tails get finer bins, and a special value gets one of its own."""
     pieces, blank = (*found.samples, *_listed(found)), blank_of(found.samples[0])
     fewest = detailed * max(math.ceil(_ROWS_IN_A_TAIL * sum(map(len, found.samples)) / rows), 1)
@@ -76,7 +78,7 @@ def dense_bins(found: NumberSurvey, rows: int, keep: np.ndarray, bins: int, *, d
                 values[:, at : at + len(piece)] = piece[:, columns].T
             _sort(values)
             starts = np.arange(0, values.size + 1, length)
-            answers.append(_cut(values.ravel(), None, starts, keep[columns], bins, fewest, sampled))
+            answers.append(_cut(values.ravel(), None, starts, keep[columns], bins, fewest, sampled or fenced))
         return answers
 
     parts = in_slices(of_columns, len(keep), 10 * length * len(keep))

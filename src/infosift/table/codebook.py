@@ -35,6 +35,8 @@ class Resolution(NamedTuple):
     """The bins are a fine start, which the estimator merges as far as the rows require."""
     detailed: bool = False
     """Tails and special values get more bins, for the sake of a rare target."""
+    fenced: bool = False
+    """A value that has a bin to itself keeps it against the values of other tables too."""
 
     @staticmethod
     def choose(rows: int, *, bins: int | None, adaptive: bool, detailed: bool = False) -> Resolution:
@@ -123,7 +125,9 @@ def find_bins(
             return None
         if isinstance(found, SparseSurvey):
             return sparse_bins(found, rows, own, resolution.bins, detailed=resolution.detailed)
-        bins = dense_bins(found, rows, own, resolution.bins, detailed=resolution.detailed)
+        bins = dense_bins(
+            found, rows, own, resolution.bins, detailed=resolution.detailed, fenced=resolution.fenced
+        )
         return bins if found.words is None else replace(bins, words=found.words.with_own_level)
 
     sorted_values = sum(
@@ -139,6 +143,10 @@ def make_codebook(schema: Schema, resolution: Resolution) -> Codebook:
             coders.append(Levels(found.with_own_level, pooled=found.levels is None))
         elif bins is not None:
             coders.append(bins)
+    return codebook_of(coders, schema, resolution)
+
+
+def codebook_of(coders: Sequence[Bins | Levels], schema: Schema, resolution: Resolution) -> Codebook:
     values = np.concatenate([each.values for each in coders])
     layout = CodeLayout(
         levels=values + 1 + np.array([each.extras for each in coders]).repeat(schema.widths),

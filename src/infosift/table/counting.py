@@ -48,8 +48,9 @@ def plan(columns: np.ndarray, levels: np.ndarray, key: Key, rows: int) -> Iterat
         first = last
 
 
-def count(codes: Codes, job: Job) -> Tables:
-    key = job.key.of(codes)
+def count(codes: Codes, job: Job, key: np.ndarray | None = None) -> Tables:
+    """`key` has each row's key, if the codes do not hold its columns."""
+    key = job.key.of(codes) if key is None else key
     if job.hashed:
         dtype = (
             np.uint32 if job.key.levels * int(job.levels[0]) < 1 << 32 else np.int64

@@ -49,7 +49,7 @@ def encode(part: Weighted, codebook: Codebook, *, compile_least: bool = False) -
         elif isinstance(block, Worded):
             _encode_numbers(block.numbers, coder, out, compile_least)
             worded = np.flatnonzero(block.words.indexes >= 0)
-            places = _positions(block.words.levels, coder.words, -1)
+            places = positions(block.words.levels, coder.words, -1)
             out[0, worded] = coder.values[0] + 1 + places[block.words.indexes[worded]]
         else:
             assert isinstance(block, np.ndarray)
@@ -65,7 +65,7 @@ def _encode_labels(block: Labels, known: pa.Array, out: np.ndarray) -> None:
     if block.levels is known or block.levels.equals(known[: len(block.levels)]):
         np.minimum(indexes.view(np.uint32), np.uint32(missing), out=out, casting="unsafe")
     else:
-        lookup = np.concatenate([[missing], _positions(block.levels, known, missing + 1)], dtype=np.int32)
+        lookup = np.concatenate([[missing], positions(block.levels, known, missing + 1)], dtype=np.int32)
         encoding.look_up(indexes, _FIRST, lookup, _SECOND, out, _FIRST)
 
 
@@ -141,7 +141,7 @@ def _side_by_side(blocks: list[SparseCodes]) -> SparseCodes | None:
     return SparseCodes(np.concatenate(codes), np.concatenate(rows), starts, np.concatenate(zero_codes))
 
 
-def _positions(labels: pa.Array, known: pa.Array, otherwise: int) -> np.ndarray:
+def positions(labels: pa.Array, known: pa.Array, otherwise: int) -> np.ndarray:
     if labels.equals(known):
         return np.arange(len(labels))
     import pyarrow.compute as pc

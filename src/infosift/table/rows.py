@@ -69,6 +69,20 @@ def picked_columns(batch: Batch, positions: np.ndarray) -> Batch:
     return Batch(batch.rows, tuple(blocks))
 
 
+def with_converted(batch: Batch, chosen: np.ndarray, convert: Callable[[Any], Block]) -> Batch:
+    """With each chosen column converted, as a block of its own."""
+    blocks: list[Block] = []
+    first = 0
+    for block in batch.blocks:
+        own = range(first, first := first + width(block))
+        if chosen[own].any():
+            columns = zip(own, columns_of(batch, own), strict=True)
+            blocks += [convert(column) if chosen[position] else column for position, column in columns]
+        else:
+            blocks.append(block)
+    return Batch(batch.rows, tuple(blocks))
+
+
 def spans(sizes: Sequence[int]) -> list[slice]:
     """Where each of several consecutive pieces lies."""
     ends = np.cumsum(sizes).tolist()

@@ -41,23 +41,22 @@ def test_one_far_value_does_not_hide_a_shift():
     assert spoiled.js == pytest.approx(plain.js, rel=0.01)
 
 
-def test_the_p_value_is_that_of_rank_for_the_side_as_target():
+def test_the_p_value_of_classes_is_that_of_rank_for_the_side_as_target():
     rng = np.random.default_rng(3)
-    table = {
-        "number": rng.normal(size=900),
-        "count": rng.poisson(3, 900),
-        "label": rng.choice(list("abc"), 900),
-    }
-    table["number"][600:] += 0.2
+    table = {"count": rng.poisson(3, 900), "label": rng.choice(list("abc"), 900)}
     ranked = infosift.rank(table, np.arange(900) >= 600).columns
     compared = compare(
         *({name: values[rows] for name, values in table.items()} for rows in np.s_[:600, 600:])
     )
-    for field in ("p_value", "p_adjusted"):
-        ours, theirs = (
-            {each.name: getattr(each, field) for each in side} for side in (compared.columns, ranked)
-        )
-        assert ours == pytest.approx(theirs)
+    ours, theirs = ({each.name: each.p_value for each in side} for side in (compared.columns, ranked))
+    assert ours == pytest.approx(theirs)
+
+
+@pytest.mark.parametrize("rows", [(20, 200), (60, 2000), (2000, 25), (150, 150)])
+def test_bins_from_the_reference_alone_keep_the_p_values_honest(rows):
+    rng = np.random.default_rng(3)
+    result = compare(*(rng.normal(size=(count, 600)) for count in rows), groups=False)
+    assert 0.015 < np.mean([column.p_value < 0.05 for column in result.columns]) < 0.075
 
 
 def test_kl_is_of_the_current_table_from_the_reference_and_psi_goes_both_ways():

@@ -24,14 +24,13 @@ def test_columns_match_by_name_in_any_order():
 
 def test_columns_on_one_side_and_renamed_ones_are_listed():
     result = compare({"old": COUNTS, "Age": COUNTS}, {"age ": COUNTS, "new": COUNTS})
-    assert not result.changed
-    assert [each.name for each in result.columns] == ["Age"]
+    assert [(each.name, each.changed) for each in result.columns] == [("old", True), ("Age", False)]
     assert differences(result) == [
         ("old", "only in the reference"),
         ("Age", 'called "age " in the current table'),
         ("new", "only in the current table"),
     ]
-    assert '"old" and "new"' in result.notices[0]
+    assert 'only in the current table: "new"' in result.notices[0]
 
 
 def test_options_may_name_a_column_that_one_side_lacks():
@@ -87,9 +86,9 @@ def test_a_changed_type_is_still_compared_if_the_values_match(convert, differenc
 
 
 @pytest.mark.parametrize("current", [np.array(list("abcde"))[COUNTS], COUNTS.astype("M8[D]")])
-def test_a_changed_type_with_other_values_is_set_aside(current):
+def test_a_changed_type_with_other_values_is_a_change(current):
     result = compare(COUNTS, current)
-    assert (result.changed, result.columns[0].js) == (False, None)
+    assert result.changed
     assert "the type changed from numeric" in differences(result)[0][1]
 
 

@@ -68,7 +68,7 @@ def test_the_values_decide_and_never_the_name(reference, current, what):
         pytest.param(*rng.integers(10**5, 10**6, (2, 300)) * [[1], [100]], id="a change of unit"),
         pytest.param(np.arange(500), np.zeros(500, int), id="an ID that stuck"),
         pytest.param(np.arange(500).astype(str), ["unknown"] * 500, id="a text ID that stuck"),
-        pytest.param(HOURS[:1500], HOURS[500:], id="periods that overlap"),
+        pytest.param(*map(rng.permutation, (HOURS[:1500], HOURS[500:])), id="unsorted periods that overlap"),
         pytest.param(rng.choice(HOURS, 500), rng.choice(HOURS, 500) + 8000, id="birth dates of another year"),
         pytest.param(HOURS, np.zeros(500, "M8[h]"), id="dates that fell back to 1970"),
         pytest.param(*rng.uniform([[0], [100]], [[50], [150]], (2, 500)).astype("m8[s]"), id="durations"),
@@ -80,7 +80,19 @@ def test_what_only_resembles_one_has_changed(reference, current):
 
 @pytest.mark.parametrize(
     ("reference", "current"),
-    [(HOURS[:1000], HOURS[1000:]), (HOURS[1000:], HOURS[:1000]), (HOURS, HOURS[-1:].repeat(99) + 24)],
+    [
+        pytest.param(HOURS[:1000], HOURS[1000:], id="the next"),
+        pytest.param(HOURS[1000:], HOURS[:1000], id="the one before"),
+        pytest.param(HOURS[:1500], HOURS[500:], id="a rolling window"),
+        pytest.param(HOURS, HOURS[-1:].repeat(99) + 24, id="a snapshot"),
+        pytest.param(
+            *(HOURS + rng.integers(9, size=2000) + step for step in (0, 9000)), id="written a little late"
+        ),
+        pytest.param(*map(rng.permutation, (HOURS[:700], HOURS[760:1400])), id="unsorted, after a weekend"),
+        pytest.param(
+            *(rng.choice(side, 900).astype("M8[D]").astype(str) for side in np.split(HOURS, 2)), id="text"
+        ),
+    ],
 )
 def test_a_timestamp_of_another_period_is_set_aside(reference, current):
     (column,) = compare(reference, current).columns

@@ -6,139 +6,221 @@ either shows how much blocks of its rows vary, so that is learnt from each, and 
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from infosift.dispatch.divergence import Samples
-from infosift.dispatch.folds import WORTH_TESTING, axis_of, occupied
-from infosift.estimators.binned import Information
-from infosift.estimators.folds import Axis, Design, FoldTable, corrected, judged
-from infosift.pipeline.code_table import CodeTable
-from infosift.pipeline.coding import Coding
-from infosift.pipeline.dataset import Dataset
+from infosift.analyses.compare.cells import FOLD_BINS, FOLD_CELLS
+from infosift.analyses.compare.counting import Counter
+from infosift.estimators.folds import VERDICT, Axis, Design, FoldTable, judged
+from infosift.lazy import lazy
 from infosift.pipeline.dependence import Dependence
-from infosift.pipeline.folding import dependence_of, in_folds
 from infosift.table.codes import GROUPED, SCATTERED
 from infosift.table.folds import FOLDS
-from infosift.table.key import Key
 
 _STEPS = 4096.0
 """For each row's worth of evidence, so that both tables' weights are on one scale."""
 _TABLES = Axis(levels=2, ordered=0, mergeable=0)
-_FEW_FOLDS = 6
+_MOST_CORRELATED = 0.9
 
 
-class _Cells(NamedTuple):
-    places: np.ndarray
+class Grouping(NamedTuple):
+    """How a table's rows belong together."""
+
+    name: str | None
+    """A column's, ROW_ORDER, or None if they do not."""
+    in_blocks: bool
+
+    @staticmethod
+    def of(dependence: Dependence | None) -> Grouping:
+        return Grouping(dependence.name, dependence.in_blocks) if dependence else Grouping(None, False)
+
+    @property
+    def key(self) -> str | None:
+        return None if self.in_blocks else self.name
+
+
+@dataclass(frozen=True)
+class FoldCounts:
+    """Of the columns in which a table's rows are not independent, or not of equal weight."""
+
+    columns: np.ndarray
     counts: np.ndarray
+    """Columns x folds x cells."""
+    unit: float = 1.0
+    """What one independent row adds to a count."""
+    in_blocks: bool = False
+
+    def renumbered(self, places: np.ndarray) -> FoldCounts:
+        """A column's new place is -1 if it goes."""
+        kept = places[self.columns] >= 0
+        return replace(self, columns=places[self.columns[kept]], counts=self.counts[kept])
+
+    def of(self, columns: np.ndarray) -> np.ndarray:
+        """In effective rows."""
+        return self.counts[self.columns.searchsorted(columns)] / self.unit
+
+    @lazy
+    def inflation_by_cell(self) -> np.ndarray:
+        """How many rows tell as much about a cell's share as one independent row."""
+        return self._inflation(self.counts / self.unit)
+
+    @lazy
+    def inflation(self) -> np.ndarray:
+        """The same for a whole column: over its cells, or over the cuts between them, if that is more."""
+        counts = self.counts / self.unit
+        shares, below = (
+            counts.sum(axis=1) / counts.sum(axis=(1, 2)).clip(min=1e-9)[:, None],
+            counts.cumsum(axis=2),
+        )
+        cuts = shares.cumsum(axis=1)
+        by_cell = _weighted(self.inflation_by_cell, shares * (1 - shares))
+        return np.maximum(
+            by_cell, _weighted(self._inflation(below, counts), (cuts * (1 - cuts)) ** 2 * (shares > 0))
+        )
+
+    def _inflation(self, counts: np.ndarray, cells: np.ndarray | None = None) -> np.ndarray:
+        """The variance among the folds over the binomial one. Like neighbours hide some of it."""
+        sizes, folds = (counts if cells is None else cells).sum(axis=2, keepdims=True), counts.shape[1]
+        rows = sizes.sum(axis=1).clip(min=1e-9)
+        shares = counts.sum(axis=1) / rows
+        residuals = counts - sizes * shares[:, None]
+        squares = (residuals * residuals).sum(axis=1)
+        inflation = squares * folds / max(folds - 1, 1) / (rows * shares * (1 - shares)).clip(min=1e-6)
+        if self.in_blocks:
+            lagged = (residuals[:, 1:] * residuals[:, :-1]).sum(axis=1) / squares.clip(min=1e-9)
+            memory = lagged.clip(0, _MOST_CORRELATED)
+            inflation *= (1 + memory) / (1 - memory)
+        return inflation.clip(min=1)
 
 
-class _Witness(NamedTuple):
-    """One table, and what it shows of how rows depend on each other."""
-
-    own: Coding
-    other: Coding
-    dependence: Dependence
+def no_folds() -> FoldCounts:
+    return FoldCounts(np.empty(0, int), np.empty((0, FOLDS, FOLD_CELLS), np.int64))
 
 
-class Held(NamedTuple):
-    """What holds up of the evidence on each column."""
-
-    information: Information
-    dependence: Dependence | None
-    untold: np.ndarray
-    """The columns with too few independent folds to tell."""
-
-
-def held_up(found: Information, samples: Samples, dataset: Dataset) -> Held:
-    """`dataset` is the reference's, whose columns the two aligned tables share."""
-    doubtful, untold = np.flatnonzero(found.p_value < WORTH_TESTING), np.zeros(len(found.gain), bool)
-    if not len(doubtful) and not dataset.declares_groups:
-        return Held(found, None, untold)
-    witnesses = _witnesses(samples, dataset)
-    grouped = np.full(len(doubtful), bool(witnesses))
-    for each in witnesses:
-        grouped &= each.dependence.concerns(doubtful)
-    dependence = witnesses[0].dependence if witnesses else None
-    if dependence:
-        dependence.note(doubtful[grouped], found.p_value[doubtful[grouped]])
-    weighted = any(side.rows.weighting for side in (samples.x, samples.y))
-
-    found = found.take(np.arange(len(untold)))
-    for own, columns in ((dependence, doubtful[grouped]), (None, doubtful[~grouped & weighted])):
-        if len(columns):
-            in_blocks = own and own.in_blocks
-            verdicts = (
-                _in_blocks(samples, witnesses, columns) if in_blocks else _in_groups(samples, own, columns)
-            )
-            regridded = samples.x.codes.layout.mergeable[columns] > 0
-            found.put(columns, corrected(found.take(columns), verdicts, regridded, False, weighted=False))
-            untold[columns] = verdicts["folds"] < _FEW_FOLDS
-    return Held(found, dependence, untold)
+def fold_counts(
+    counter: Counter,
+    cells: np.ndarray,
+    dependence: Dependence | None,
+    *,
+    weighted: bool,
+    among: np.ndarray | None = None,
+) -> list[FoldCounts]:
+    """For each slice. `cells` has the cell of each code, and `among` the only columns that matter."""
+    columns = np.arange(len(counter.columns)) if among is None else among
+    concerned = np.full(len(columns), dependence is not None)
+    if dependence and dependence.in_blocks:  # under a key, a rare level may cluster too faintly to detect
+        concerned = dependence.concerns(counter.columns[columns])
+    columns = columns if weighted else columns[concerned]
+    if not len(columns):
+        return [no_folds()] * counter.by_slice.levels
+    grouped = dependence if concerned.any() else None
+    kind, folds = (GROUPED, grouped.folds.count) if grouped else (SCATTERED, FOLDS)
+    counts = counter.in_folds(columns, cells, kind, folds)
+    in_blocks = bool(grouped and grouped.in_blocks)
+    return [FoldCounts(columns, each, counter.codes.unit or 1.0, in_blocks) for each in counts]
 
 
-def _witnesses(samples: Samples, dataset: Dataset) -> list[_Witness]:
-    """A key in either table holds for both. A current table that is much shorter cannot show a slow drift."""
-    old, new = samples.y, samples.x
-    found = [
-        _Witness(own, other, dependence)
-        for own, other in ((old, new), (new, old))
-        if (own is old or 2 * new.codes.rows >= old.codes.rows)
-        and (dependence := dependence_of(dataset, own))
+class Evidence(NamedTuple):
+    """What the folds leave of each column's evidence."""
+
+    p_value: np.ndarray
+    repeats: np.ndarray
+    """The share of the divergence that holds from fold to fold."""
+
+
+@dataclass(frozen=True)
+class Witnesses:
+    """The folds of both tables. The current table has None if they would not show how it varies."""
+
+    reference: FoldCounts
+    current: FoldCounts | None
+    width: int
+
+    @lazy
+    def _has(self) -> np.ndarray:
+        has = np.zeros((2, self.width), bool)
+        for side, own in enumerate((self.reference, self.current)):
+            has[side, own.columns if own else []] = True
+        return has
+
+    @lazy
+    def concerned(self) -> np.ndarray:
+        """A key in either table holds for both. Row order must matter in both, if both can tell."""
+        if self.current is not None and self.reference.in_blocks:
+            return self._has[0] & self._has[1]
+        return self._has[0] | self._has[1]
+
+    @lazy
+    def inflation(self) -> np.ndarray:
+        """Of each column, in the reference and in the current table."""
+        found = np.full((2, self.width), np.nan)
+        for side, own in enumerate((self.reference, self.current)):
+            if own is not None and len(own.columns):
+                found[side, own.columns] = own.inflation
+        found = (
+            np.fmin(found, found[::-1])
+            if self.reference.in_blocks
+            else np.where(self._has, found, found[::-1])
+        )
+        return np.where(self.concerned, found, 1)
+
+    @lazy
+    def inflation_by_cell(self) -> np.ndarray:
+        """Columns x cells. A burst in the current table's rows is no reason to doubt it."""
+        found = np.ones((self.width, FOLD_CELLS))
+        for own in (self.reference, self.current):
+            if own is not None and len(own.columns) and (own is self.reference or not own.in_blocks):
+                found[own.columns] = np.maximum(found[own.columns], own.inflation_by_cell)
+        return np.where(self.concerned[:, None], found, 1)
+
+    def evidence(self, columns: np.ndarray, totals: np.ndarray, axes: list[Axis]) -> Evidence:
+        """`totals` has both tables' counts of these columns by cell, as 2 x columns x cells."""
+        verdicts, has = np.zeros((2, len(columns)), VERDICT), self._has[:, columns]
+        verdicts["p_value"] = np.inf
+        paired = has[0] & has[1] & (not self.reference.in_blocks)
+        if paired.any() and self.current:
+            sides = self.reference.of(columns[paired]), self.current.of(columns[paired])
+            verdicts[0, paired] = _judged(*sides, _chosen(axes, paired), serial=0.0)
+        for side, own in enumerate((self.reference, self.current)):
+            if (alone := has[side] & ~paired).any() and own:
+                verdicts[side, alone] = _by_one_table(
+                    own.of(columns[alone]), totals[1 - side, alone], _chosen(axes, alone)
+                )
+        best = verdicts[verdicts["p_value"].argmin(axis=0), np.arange(len(columns))]
+        p_value = np.minimum(best["p_value"] * np.isfinite(verdicts["p_value"]).sum(axis=0), 1)
+        return Evidence(p_value, (best["score"] / best["gain"].clip(min=1e-12)).clip(0, 1))
+
+
+def axis_for(ordered: bool, mergeable: bool) -> Axis:
+    return Axis(FOLD_CELLS, FOLD_BINS * ordered, FOLD_BINS * mergeable)
+
+
+def _weighted(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    weights = weights.clip(min=0) + 1e-12
+    return (values * weights).sum(axis=1) / weights.sum(axis=1)
+
+
+def _chosen(axes: list[Axis], chosen: np.ndarray) -> list[Axis]:
+    return [axes[place] for place in np.flatnonzero(chosen).tolist()]
+
+
+def _by_one_table(own: np.ndarray, other: np.ndarray, axes: list[Axis]) -> np.ndarray:
+    """The other table is spread evenly over the witness's folds, and taken to vary as they do."""
+    folds = own.shape[1]
+    spread = (other[:, None] / folds).repeat(folds, axis=1)
+    return _judged(own, spread, axes, serial=1 + own[0].sum() / other[0].sum())
+
+
+def _judged(one: np.ndarray, other: np.ndarray, axes: list[Axis], serial: float) -> np.ndarray:
+    """Which table a row is from is the target. A table with fewer groups leaves some folds empty."""
+    folds = max(one.shape[1], other.shape[1])
+    counts = np.zeros((len(axes), 2, folds, FOLD_CELLS), np.int64)
+    for side, own in enumerate((one, other)):
+        counts[:, side, : own.shape[1]] = np.ceil(own * _STEPS)
+    tables = [
+        FoldTable(cells := own.nonzero()[0], own[cells], axis)
+        for own, axis in zip(counts.reshape(len(axes), -1), axes, strict=True)
     ]
-    return [each for each in found if each.dependence.key is not None][:1] or found
-
-
-def _in_groups(samples: Samples, dependence: Dependence | None, columns: np.ndarray) -> np.ndarray:
-    """One person has one fold in both tables. Without groups, each row is on its own."""
-    kind, folds = (GROUPED, dependence.folds.count) if dependence else (SCATTERED, FOLDS)
-    current, reference = (
-        _cells(in_folds(side, dependence, scatter=True).codes, columns, Key().then(kind, folds))
-        for side in (samples.x, samples.y)
-    )
-    return _judged(samples, current, reference, columns, Design(1, folds, _STEPS))
-
-
-def _in_blocks(samples: Samples, witnesses: list[_Witness], columns: np.ndarray) -> np.ndarray:
-    verdicts = np.array([_by_one_table(samples, each, columns) for each in witnesses])
-    best = verdicts[verdicts["p_value"].argmin(axis=0), np.arange(len(columns))]
-    best["p_value"] = np.minimum(best["p_value"] * len(witnesses), 1)
-    return best
-
-
-def _by_one_table(samples: Samples, witness: _Witness, columns: np.ndarray) -> np.ndarray:
-    """The other table is spread evenly over the witness's blocks, and taken to vary as they do."""
-    folds = witness.dependence.folds.count
-    own, other = in_folds(witness.own, witness.dependence).codes, in_folds(witness.other, None).codes
-    spread = {}
-    for column, (places, counts) in _cells(other, columns, Key()).items():
-        starts = np.arange(folds)[:, None] * other.layout.levels[column]
-        spread[column] = _Cells((starts + places).ravel(), np.tile(-(-counts // folds), folds))
-    design = Design(1, folds, _STEPS, serial=1 + own.effective_rows / other.effective_rows)
-    return _judged(samples, spread, _cells(own, columns, Key().then(GROUPED, folds)), columns, design)
-
-
-def _cells(codes: CodeTable, columns: np.ndarray, key: Key) -> dict[int, _Cells]:
-    scale = _STEPS / (codes.unit or 1)
-    return {
-        column: _Cells(cells, np.ceil(counts * scale).astype(np.int64))
-        for tables in codes.tables(columns, key, dense=True)
-        for column, (cells, counts) in occupied(tables)
-    }
-
-
-def _judged(
-    samples: Samples,
-    one: dict[int, _Cells],
-    other: dict[int, _Cells],
-    columns: np.ndarray,
-    design: Design,
-) -> np.ndarray:
-    """Which table a row is from is the target."""
-    tables = []
-    for column in columns.tolist():
-        x, first, second = axis_of(samples.x.codes, column, merge=True), one[column], other[column]
-        places = np.append(first.places, second.places + design.folds * x.levels)
-        tables.append(FoldTable(places, np.append(first.counts, second.counts), x))
-    return judged(tables, _TABLES, design)
+    return judged(tables, _TABLES, Design(1, folds, _STEPS, serial))

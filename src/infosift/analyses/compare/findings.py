@@ -8,25 +8,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from infosift.analyses.compare.columns import Measured, Scale
 from infosift.analyses.compare.empty_rows import shares_differ
-from infosift.analyses.compare.formats import ComparableCounts
-from infosift.analyses.compare.level_names import MISSING, BlockLevels
+from infosift.analyses.compare.grid import Grid
+from infosift.analyses.compare.level_names import Naming
+from infosift.analyses.compare.matching import Matched
 from infosift.analyses.compare.movement import Movement
+from infosift.analyses.compare.relations import TestedPairs
 from infosift.estimators.binned import settled
 from infosift.estimators.divergence import Counts
+from infosift.estimators.relations import agreement, information
 from infosift.lazy import lazy
-from infosift.results.comparison import ComparedColumn, Level
-from infosift.results.deferred import Deferred
+from infosift.phrases import MISSING, counted
+from infosift.results.comparison import ComparedColumn, Level, Relation
+from infosift.results.deferred import Deferred, Rows
 from infosift.sources.names import listed
 from infosift.table.survey import MOST_LEVELS
 
+VANISHED = "only in the reference"
 _NAMED = 3
 _MISSED = 5
 """A vanished label earns a note if the current table should have held it this often."""
 _LONG_TAIL = 5
 _THIN = 0.01
-_LIGHT_BIN = 6
-"""A bin of several values holds at most about this many times its due."""
+_GONE, _WEAKER, _REVERSED = 0.1, 0.7, -0.5
+"""Two shares of a relation's information that is left, and a cosine."""
 
 
 class Numbers(NamedTuple):
@@ -50,63 +56,68 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
     changed: np.ndarray
     significant: np.ndarray
     aside: np.ndarray
+    incomparable: np.ndarray
     by_presence: np.ndarray
     classes: np.ndarray
     pooled: np.ndarray
-    with_texts: np.ndarray
     notes: Mapping[int, tuple[str, ...]]
+    spots: Mapping[int, list[tuple[int, int]]]
+    """The stretches of levels that changed on their own, as their starts and stops among all levels."""
+    far: np.ndarray
+    """The current rows that lie far outside the reference's range."""
     counts: Counts
     """Of the current table as x, and of the reference as y."""
-    missing: np.ndarray
-    """Each column's code for a missing value."""
-    blocks: tuple[BlockLevels, ...]
-    firsts: np.ndarray
-    """Each block's first column."""
-    bins: int
+    grid: Grid
+    above: np.ndarray
+    single: np.ndarray
+    """Both are for `Naming`."""
+    vanished: Sequence[tuple[str, str]]
 
     @staticmethod
-    def of(
-        names: Sequence[str],
-        kinds: Sequence[str],
-        found: ComparableCounts,
-        numbers: Numbers,
-        changed: np.ndarray,
-        significant: np.ndarray,
-    ) -> Findings:
+    def of(match: Matched, scale: Scale, measured: Measured, numbers: Numbers, **decided: Any) -> Findings:
+        current, spots = scale.current, measured.rare.spots
+        far = spots.only(spots.is_far)
         return Findings(
-            names=names,
-            kinds=kinds,
+            names=match.baseline.names,
+            kinds=match.baseline.kinds,
             numbers=numbers,
-            changed=changed,
-            significant=significant,
-            aside=found.aside,
-            by_presence=found.by_presence,
-            classes=found.schema.classes,
-            pooled=found.schema.pooled,
-            with_texts=found.with_texts(),
-            notes={
-                column: (*found.differences.get(column, ()), *found.notes.get(column, ()))
-                for column in {*found.differences, *found.notes}
-            },
-            counts=replace(found.counts),  # the copy has none of the tests' cached arrays
-            missing=found.missing,
-            blocks=tuple(map(BlockLevels.of, found.codebook.coders, found.column_types)),
-            firsts=found.schema.firsts,
-            bins=found.bins,
+            incomparable=current.incomparable,
+            by_presence=current.by_presence,
+            classes=scale.is_class,
+            pooled=current.coding.schema.pooled[match.partners],
+            far=np.bincount(far.columns, far.rows(measured.counts.x), len(match.partners)).astype(int),
+            counts=replace(measured.counts),  # the copy has none of the tests' cached arrays
+            grid=current.levels.grid,
+            above=current.levels.bins.above,
+            single=scale.single[0] & scale.single[1],
+            vanished=match.vanished,
+            **decided,
         )
 
     def make(self) -> tuple[ComparedColumn, ...]:
         return tuple(self[:])
 
     def __len__(self) -> int:
-        return len(self.names)
+        return len(self.vanished) + len(self.names)
 
     def __getitem__(self, places: slice) -> list[ComparedColumn]:
-        """Changed columns first, and those that were set aside last."""
+        """Vanished columns first, then the changed ones, and those that were set aside last."""
+        order = np.lexsort(
+            (-settled(self.numbers.js * ~self.aside + self.incomparable), ~self.changed, self.aside)
+        )
+        columns = np.append(np.arange(-len(self.vanished), 0), order)[places]
+        gone = [
+            ComparedColumn(name, str(kind), None, None, None, None, None, changed=True, notes=(VANISHED,))
+            for name, kind in map(self.vanished.__getitem__, columns[columns < 0].tolist())
+        ]
+        return gone + self._rows(columns[columns >= 0])
+
+    def _rows(self, columns: np.ndarray) -> list[ComparedColumn]:
         counts = self.counts
-        columns = np.lexsort((-settled(self.numbers.js * ~self.aside), ~self.changed, self.aside))[places]
-        absent, (n, m) = counts.starts[columns] + self.missing[columns], counts.rows
-        numbers = np.where(self.aside[columns], np.array(None), np.array(self.numbers)[:, columns])
+        absent, (n, m) = self.grid.missing_levels[columns], counts.rows
+        numbers = np.where(
+            (self.aside | self.incomparable)[columns], np.array(None), np.array(self.numbers)[:, columns]
+        )
         fields = columns, self.changed[columns], counts.y[absent] / m, counts.x[absent] / n, *numbers
         rows = []
         for column, changed, before, after, js, kl, psi, p, adjusted, unseen in zip(
@@ -131,26 +142,33 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
     def _notable(self) -> np.ndarray:
         """The columns of which there may be something to say."""
         one_sided = self.counts.by_column((self.counts.x > 0) != (self.counts.y > 0)) > 0
-        nameable = self.classes | self.with_texts
-        notable = self.significant | self._constant | self.pooled | (one_sided & nameable)
+        nameable = self.classes | (self.grid.levels.sizes > self.grid.bins.sizes + 1)
+        notable = (
+            self.changed
+            | self.significant
+            | (self.far > 0)
+            | self._constant
+            | self.pooled
+            | (one_sided & nameable)
+        )
         notable[list(self.notes)] = True
         return notable
 
     def _details(self, column: int, changed: bool, missing: Level, unseen: float) -> dict[str, Any]:
         notes = self.notes.get(column, ())
-        if self.aside[column]:
+        if self.aside[column] or self.incomparable[column]:
             return {"notes": notes}
         remarks = tuple(self._remarks(column, changed, missing, unseen))
-        block = int(self.firsts.searchsorted(column, side="right")) - 1
-        naming = self.blocks[block].naming(column - self.firsts[block])
+        naming = Naming.of(self.grid, column, self.above, self.single)
         own = slice(*self.counts.starts[column : column + 2])
         reference, current = self.counts.y[own], self.counts.x[own]
-        movement = Movement(naming, np.array([reference, current]), _LIGHT_BIN / self.bins)
+        movement = Movement(naming, np.array([reference, current]))
         if self.by_presence[column]:
-            presence = movement.presence() if changed else ()
+            presence = movement.presence() if changed and missing.reference != missing.current else ()
             return {"notes": notes + remarks, "moved": presence[1:], "levels": presence}
 
         gone, new = movement.lonely(values_too=naming.exact and bool(self.classes[column]))
+        spots = [(start - own.start, stop - own.start) for start, stop in self.spots.get(column, ())]
         missed = gone[reference[gone] * (current.sum() / reference.sum()) >= _MISSED] if len(gone) else gone
         for word, codes, side, other in (
             ("new", new, current, reference),
@@ -164,7 +182,7 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
             "notes": notes + remarks,
             "new": movement.commonest(new),
             "vanished": movement.commonest(gone),
-            "moved": movement.moved() if changed else (),
+            "moved": movement.moved(spots) if changed else (),
             "levels": movement.distributions() if changed else (),
         }
 
@@ -174,12 +192,61 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
             yield "all missing" if before == 1 else "constant"
         if changed and shares_differ(after, before, *self.counts.rows):
             yield f"missing went from {_percent(before)} to {_percent(after)}"
+        if self.far[column] and not self.classes[column]:
+            yield f"{counted(self.far[column], 'value')} far outside the reference's range"
         if changed and unseen >= _THIN:
             yield f"KL reads low: {_percent(unseen)} of rows lie where the reference has none"
         if self.significant[column] and not changed:
             yield "detectable, but below min_effect"
         if self.pooled[column] and not self.by_presence[column]:
             yield f"over {MOST_LEVELS:,} labels, so the rare ones are pooled"
+
+
+@dataclass(frozen=True)
+class RelationFindings(Deferred[tuple[Relation, ...]]):
+    names: Sequence[str]
+    pairs: TestedPairs
+    changed: np.ndarray
+    target: int | None
+    nats: float
+    """In the result's unit."""
+
+    @property
+    def changed_count(self) -> int:
+        return int(np.count_nonzero(self.changed))
+
+    def make(self) -> tuple[Relation, ...]:
+        """The target's first, and it is named first. Then the changed ones, and then by their effect."""
+        first, second, p_adjusted, effect, tables = self.pairs
+        first, second = np.where(second == self.target, [second, first], [first, second])
+        before, after = map(information, tables)
+        how = np.select(
+            [
+                ~self.changed,
+                after < _GONE * before,
+                before < _GONE * after,
+                agreement(*tables) < _REVERSED,
+                after < _WEAKER * before,
+                before < _WEAKER * after,
+            ],
+            ["", "gone", "new", "reversed", "weaker", "stronger"],
+            "of another shape",
+        )
+        fields = {
+            "columns": [
+                (self.names[one], self.names[other])
+                for one, other in zip(first.tolist(), second.tolist(), strict=True)
+            ],
+            "p_adjusted": p_adjusted,
+            "changed": self.changed,
+            "effect": effect / self.nats,
+            "reference": before / self.nats,
+            "current": after / self.nats,
+            "how": how,
+        }
+        return Rows(
+            Relation, fields, np.lexsort((-settled(effect), ~self.changed, first != self.target))
+        ).make()
 
 
 def _has_long_tail(counts: np.ndarray) -> bool:

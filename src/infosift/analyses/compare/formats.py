@@ -1,108 +1,131 @@
-"""Taking out of the counts what differs between two tables without being drift."""
+"""What is said of columns that differ in how they are written, or are not compared value by value."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from infosift.analyses.compare.empty_rows import with_empty_rows
-from infosift.analyses.compare.identifiers import identifiers
-from infosift.analyses.compare.level_names import BlockLevels, Naming
-from infosift.dispatch.divergence import Samples
-from infosift.pipeline.alignment import Aligned
-from infosift.pipeline.dataset import Dataset
-from infosift.sources.partitioned import ColumnType
+from infosift.analyses.compare.columns import Measured, Scale
+from infosift.analyses.compare.current import WEIGHTS
+from infosift.analyses.compare.grid import LABEL
+from infosift.analyses.compare.matching import Matched
+from infosift.lazy import lazy
+from infosift.results.comparison import FormatDifference
+from infosift.table.batch import Kind
 
 
-class ComparableCounts:
-    """The counts of the current table as x and of the reference as y, and what was done to them."""
+@dataclass(frozen=True)
+class Formats:
+    match: Matched
+    scale: Scale
 
-    def __init__(self, samples: Samples, column_types: Sequence[ColumnType]) -> None:
-        self.counts, self.schema, self.codebook = samples.counts(), samples.schema, samples.x.codebook
-        self.column_types, self.bins = column_types, samples.x.resolution.bins
-        self.missing = self.codebook.layout.missing
-        """Each column's code for a missing value."""
-        self.aside = np.zeros(len(self.missing), bool)
-        """The columns that are not compared."""
-        self.by_presence = np.zeros(len(self.missing), bool)
-        """The columns whose values all count as one level, which leaves only whether they are missing."""
-        self.notes: defaultdict[int, list[str]] = defaultdict(list)
-        self.differences: defaultdict[int, list[str]] = defaultdict(list)
-        """Those of format."""
+    @lazy
+    def aside(self) -> np.ndarray:
+        """The columns that are not compared at all. An ID that is missing somewhere is compared for that."""
+        current, aside = self.scale.current, np.zeros(len(self.match.partners), bool)
+        for column, what in current.labelling.items():
+            missing = current.levels.grid.missing_levels[column]
+            has_gaps = (
+                self.scale.reference[missing]
+                or current.counts[:, missing].any()
+                or self.scale.empty_rows.differ
+            )
+            aside[column] = (what == WEIGHTS or not has_gaps) and column not in self._broken
+        return aside
 
-    def sides(self, column: int) -> tuple[np.ndarray, np.ndarray]:
-        """Views of one column's counts in the reference, and in the current table."""
-        own = slice(*self.counts.starts[column : column + 2])
-        return self.counts.y[own], self.counts.x[own]
+    def broken(self, measured: Measured) -> np.ndarray:
+        """The columns whose type changed, and whose values in this slice cannot be read as the old type."""
+        broken = np.zeros(len(self.aside), bool)
+        for column in self._retyped:
+            broken[column] = column in self._broken or self._is_mostly_new(measured.counts.x, column)
+        return broken
 
-    def naming(self, column: int) -> Naming:
-        block = int(self.schema.firsts.searchsorted(column, side="right")) - 1
-        levels = BlockLevels.of(self.codebook.coders[block], self.column_types[block])
-        return levels.naming(column - self.schema.firsts[block])
+    def of(
+        self, measured: Measured, undecided: np.ndarray
+    ) -> tuple[dict[int, tuple[str, ...]], tuple[FormatDifference, ...]]:
+        """Each column's notes, and those of them that are differences of format."""
+        current = self.scale.current
+        differences: dict[int, list[str]] = defaultdict(list)
+        notes: dict[int, list[str]] = defaultdict(list)
+        for column, difference in self._retyped.items():
+            differences[column].append(difference)
+        for column, spellings in current.levels.differences.items():
+            differences[column] += spellings
+        for column, rounding in measured.roundings.items():
+            (differences if rounding.is_mild else notes)[column].append(str(rounding))
+        for column, what in current.labelling.items():
+            if column not in self._broken:
+                fate = "set aside" if self.aside[column] else "only its missing share is compared"
+                notes[column].append(f"{what}, so {fate}")
+        for column in np.flatnonzero(self.broken(measured)).tolist():
+            notes[column].append(
+                "its values are of another type: if they should not be, see categorical= and numeric="
+            )
+        for column in np.flatnonzero(undecided).tolist():
+            notes[column].append(
+                "it differs, but too few of its rows are independent to tell a change from chance"
+            )
+        names = self.match.baseline.names
+        return (
+            {
+                column: (*differences.get(column, ()), *notes.get(column, ()))
+                for column in {*differences, *notes}
+            },
+            tuple(
+                FormatDifference(names[column], each)
+                for column, own in sorted(differences.items())
+                for each in own
+            ),
+        )
 
-    def one_sided(self) -> np.ndarray:
-        """The columns with a level that only one table has."""
-        return self.counts.by_column((self.counts.x > 0) != (self.counts.y > 0)) > 0
+    @lazy
+    def _retyped(self) -> dict[int, str]:
+        """A column with no values has no type, and dates may be held as text."""
+        baseline, current = self.match.baseline, self.scale.current
+        kinds, found = self.match.current.table.kinds, {}
+        if (
+            list(baseline.kinds) == list(kinds)
+            and not current.incomparable.any()
+            and (np.diff(self.match.partners) > 0).all()
+        ):
+            return {}
+        for column, position in enumerate(self.match.partners.tolist()):
+            before, after = baseline.kinds[column], kinds[position]
+            text_dates = (before, after) == (Kind.DATE, Kind.CATEGORICAL) and not current.incomparable[column]
+            if (
+                (before != after or current.incomparable[column])
+                and not text_dates
+                and self._has_values(column)
+            ):
+                found[column] = (
+                    f"the type changed from {before} to {after}"
+                    if before != after
+                    else "the type changed between dates and durations"
+                )
+        return found
 
-    def with_texts(self) -> np.ndarray:
-        """The columns of labels, and those of numbers with stray words."""
-        layout = self.codebook.layout
-        return layout.levels > layout.ordered + 1
+    @lazy
+    def _broken(self) -> set[int]:
+        """Whatever the slice. IDs that arrive as another type are no longer the same IDs."""
+        current, types = self.scale.current, self.match.baseline.grid.types
+        return {
+            column
+            for column in self._retyped
+            if current.incomparable[column] or (column in current.labelling and types[column] == LABEL)
+        }
 
-    def reduce_to_presence(self, column: int) -> None:
-        self.by_presence[column], missing = True, self.missing[column]
-        self.counts.mergeable[column] = 0
-        for side in self.sides(column):
-            absent, present = side[missing], side.sum() - side[missing]
-            side[:] = 0
-            side[0 if missing else -1], side[missing] = present, absent
+    def _has_values(self, column: int) -> bool:
+        current = self.scale.current
+        own, missing = current.levels.grid.levels.span(column), current.levels.grid.missing_levels[column]
+        return all(
+            side[..., own].sum() > side[..., missing].sum() for side in (self.scale.reference, current.counts)
+        )
 
-
-def comparable_counts(samples: Samples, aligned: Aligned, dataset: Dataset) -> ComparableCounts:
-    found = ComparableCounts(samples, aligned.column_types)
-    found.counts = with_empty_rows(found.counts, found.missing, *aligned.tables)
-    for column, what in identifiers(samples, aligned, dataset.declared_numeric):
-        if not aligned.retyped[column]:
-            found.reduce_to_presence(column)
-            found.aside[column] = not any(side[found.missing[column]] for side in found.sides(column))
-            fate = "set aside" if found.aside[column] else "only its missing share is compared"
-            found.notes[column].append(f"{what}, so {fate}")
-    if (column := dataset.roles.get("weights", -1)) >= 0:
-        found.reduce_to_presence(column)
-        found.aside[column], found.notes[column] = True, ["the weights, so set aside"]
-    for column in np.flatnonzero(found.with_texts() & found.one_sided() & ~found.by_presence).tolist():
-        _respell(found, column)
-    for column in np.flatnonzero(aligned.retyped).tolist():
-        _judge_type(found, column, aligned)
-    return found
-
-
-def _respell(found: ComparableCounts, column: int) -> None:
-    from infosift.analyses.compare.spellings import respell
-
-    naming, sides = found.naming(column), found.sides(column)
-    assert naming.texts is not None
-    codes = np.append(naming.first_text + np.arange(len(naming.texts)), naming.missing)
-    reference, current = (side[codes] for side in sides)
-    if differences := respell(naming.texts, reference, current):
-        found.differences[column] += differences
-        sides[0][codes], sides[1][codes] = reference, current
-
-
-def _judge_type(found: ComparableCounts, column: int, aligned: Aligned) -> None:
-    """Values of two types can be compared if one side's all occur on the other, as 1 and "1" do."""
-    missing = found.missing[column]
-    reference, current = (np.delete(side, missing) > 0 for side in found.sides(column))
-    if not reference.any() or not current.any():
-        # A column with no values has no type, and a reader takes every "NA" in it for a blank.
-        found.differences.pop(column, None)
-        found.reduce_to_presence(column)
-        return
-    before, after = (table.kinds[column] for table in aligned.tables)
-    found.differences[column].insert(0, f"the type changed from {before} to {after}")
-    as_labels = not found.codebook.layout.ordered[column]
-    if as_labels and (reference & ~current).any() and (current & ~reference).any():
-        found.aside[column] = True
-        found.notes[column].append("set aside: give it one type with numeric= or categorical=")
+    def _is_mostly_new(self, counts: np.ndarray, column: int) -> bool:
+        """Most of its values are texts that the reference lacks."""
+        grid = self.scale.current.levels.grid
+        texts = grid.text_levels(column)
+        present = counts[grid.levels.span(column)].sum() - counts[grid.missing_levels[column]]
+        return bool(2 * counts[texts][self.scale.reference[texts] == 0].sum() > present)

@@ -2,119 +2,141 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from infosift.dispatch.divergence import Samples
-from infosift.pipeline.alignment import Aligned
-from infosift.table.batch import is_missing
+from infosift.analyses.compare.grid import LABEL, NUMBER, seconds_in
+from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.table.schema import NEARLY_ALL, runs_with_the_rows
 from infosift.table.survey import MOST_EXACT
 
 ID = "an ID"
 COUNTER = "a counter that carries on from the other table"
-TIMESTAMP = "a timestamp: the tables cover different periods"
+TIMESTAMP = "a timestamp"
 
 _UNIX_YEARS = (6e8, 2.5e9)
 """1989 to 2049, in seconds."""
 _FEWEST_COUNTED = 8
+_GLANCES = 40
+"""The order is judged at so many places, since events are often written a little late."""
 _STRAGGLERS = 0.01
 """The share of either period that may reach into the other."""
 _ABOUT = 0.1
 """Of the longer range: how near a start must be to the other table's start or end."""
+_PAUSE = 0.5
+"""The same for dates, which pause at night and at weekends."""
 
 
-class _Range(NamedTuple):
-    """One table's sample of a column."""
+class Course(NamedTuple):
+    """How one table's values go in a column that may be an ID or a time, judged by its sample."""
 
-    values: np.ndarray
-    """Ascending."""
-    in_order: bool
-    """They ran with the rows."""
-
-    @staticmethod
-    def of(sample: np.ndarray) -> _Range:
-        present = sample[~is_missing(sample)]
-        return _Range(np.sort(present), runs_with_the_rows(present))
-
-    @property
-    def start(self) -> float:
-        return float(self.values[int(_STRAGGLERS * len(self.values))])
-
-    @property
-    def end(self) -> float:
-        return float(self.values[-1 - int(_STRAGGLERS * len(self.values))])
-
-    @property
-    def are_unique_wholes(self) -> bool:
-        values = self.values
-        unique = 1 + np.count_nonzero(values[1:] > values[:-1]) >= NEARLY_ALL * len(values)
-        return bool(unique and np.isfinite(values).all() and (values == np.floor(values)).all())
-
-
-def identifiers(samples: Samples, aligned: Aligned, numeric: Collection[int]) -> Iterator[tuple[int, str]]:
-    """Each such column's position, and what it is. One that the user declared `numeric` is neither.
-
-    Each table's own schema says what is an ID, since both may list the same people.
-    """
-    new, old = samples.x.own_schema, samples.y.own_schema
-    is_id, is_row_number = old.identifier | new.identifier, old.row_number | new.row_number
-    yield from ((column, ID) for column in np.flatnonzero(is_id & old.unique & new.unique).tolist())
-
-    is_date = [each.dtype is not None and each.dtype.kind == "M" for each in aligned.column_types]
-    dates = np.repeat(is_date, np.diff(old.firsts))
-    wanted = dates | old.many_wholes | new.many_wholes
-    wanted[list(numeric)] = False
-    for (columns, before), (_, after) in zip(old.samples(wanted), new.samples(wanted), strict=True):
-        for column, *sides in zip(columns.tolist(), before.T, after.T, strict=True):
-            reference, current = map(_Range.of, sides)
-            if not len(reference.values) or not len(current.values):
-                continue
-            if (dates[column] or _are_unix_times(reference, current)) and _is_clock(reference, current):
-                yield column, TIMESTAMP
-            elif not dates[column] and reference.are_unique_wholes and current.are_unique_wholes:
-                if is_row_number[column] or (is_id[column] and _restarts_or_carries_on(reference, current)):
-                    yield column, ID
-                elif _is_counter(reference, current):
-                    yield column, COUNTER
-
-
-def _are_unix_times(*sides: _Range) -> bool:
-    ends = np.array([side.values[[0, -1]] for side in sides], float)
-    return any(
-        _UNIX_YEARS[0] <= ends.min() / unit <= ends.max() / unit <= _UNIX_YEARS[1]
-        for unit in (1, 1e3, 1e6, 1e9)
-    )
-
-
-def _is_clock(reference: _Range, current: _Range) -> bool:
-    """The periods follow one another. But dates that all fell back to one earlier moment are a fault."""
-    later = reference.start < current.end and reference.end <= current.start
-    earlier = current.start < current.end <= reference.start
-    return (later or earlier) and (
-        (reference.in_order and current.in_order) or _carries_on(reference, current)
-    )
-
-
-def _is_counter(reference: _Range, current: _Range) -> bool:
+    is_id: bool
+    is_unique: bool
+    """Labels or whole numbers that hardly ever repeat."""
+    start: float = 0.0
+    end: float = 0.0
+    """Without stragglers."""
+    in_order: bool = False
+    numbers_rows: bool = False
+    counts: bool = False
     """A short run that skips numbers is more likely a quantity that grows, such as a population."""
-    longer = max(reference.values, current.values, key=len)
-    counts = len(longer) > MOST_EXACT or (len(longer) >= _FEWEST_COUNTED and (np.diff(longer) == 1).all())
-    return bool(counts) and reference.in_order and current.in_order and _carries_on(reference, current)
+    may_be_unix_time: bool = False
 
 
-def _restarts_or_carries_on(reference: _Range, current: _Range) -> bool:
-    return abs(current.start - reference.start) <= _near(reference, current) or _carries_on(
-        reference, current
+def courses_of(excerpt: Excerpt, types: np.ndarray, wanted: np.ndarray | None = None) -> dict[int, Course]:
+    """Of the wanted columns, or else of all that may be IDs or times."""
+    schema, is_date = excerpt.schema, np.char.startswith(types, "<M")
+    if wanted is None:
+        wanted = (
+            schema.unique
+            | schema.many_wholes
+            | is_date
+            | _are_unix_times(schema.ends.lowest, schema.ends.highest)
+        )
+    courses = {
+        column: Course(bool(schema.identifier[column]), bool(schema.unique[column]))
+        for column in np.flatnonzero(wanted & (types == LABEL)).tolist()
+    }
+    ordered = np.flatnonzero(wanted & (is_date | (types == NUMBER)))
+    lines = excerpt.values(ordered) * seconds_in(types[ordered])[:, None] if len(ordered) else []
+    for column, values in zip(ordered.tolist(), lines, strict=True):
+        if len(present := values[np.isfinite(values)]):
+            courses[column] = _course(
+                present, bool(schema.identifier[column]), bool(schema.row_number[column])
+            )
+    return courses
+
+
+def identifiers(
+    reference: Mapping[int, Course], current: dict[int, Course], types: np.ndarray
+) -> Iterator[tuple[int, str]]:
+    """Each such column, and what it is. Either table may show an ID, since both may list the same people."""
+    for column in sorted(reference.keys() & current.keys()):
+        old, new, is_date = reference[column], current[column], types[column].startswith("<M")
+        is_id, are_unique = old.is_id or new.is_id, old.is_unique and new.is_unique and not is_date
+        if types[column] == LABEL:
+            if is_id and are_unique:
+                yield column, ID
+        elif _is_clock(old, new, is_date):
+            yield column, TIMESTAMP
+        elif are_unique and (
+            old.numbers_rows or new.numbers_rows or (is_id and _restarts_or_carries_on(old, new))
+        ):
+            yield column, ID
+        elif (
+            are_unique
+            and (old.counts or new.counts)
+            and old.in_order
+            and new.in_order
+            and _carries_on(old, new)
+        ):
+            yield column, COUNTER
+
+
+def _course(values: np.ndarray, is_id: bool, numbers_rows: bool) -> Course:
+    ascending, stragglers = np.sort(values), int(_STRAGGLERS * len(values))
+    steps = np.diff(ascending)
+    return Course(
+        is_id,
+        is_unique=bool(1 + np.count_nonzero(steps) >= NEARLY_ALL * len(values) and not (values % 1).any()),
+        start=float(ascending[stragglers]),
+        end=float(ascending[-1 - stragglers]),
+        in_order=runs_with_the_rows(values[:: max(len(values) // _GLANCES, 1)]),
+        numbers_rows=numbers_rows,
+        counts=len(values) > MOST_EXACT or (len(values) >= _FEWEST_COUNTED and bool((steps == 1).all())),
+        may_be_unix_time=bool(_are_unix_times(ascending[0], ascending[-1])),
     )
 
 
-def _carries_on(*sides: _Range) -> bool:
+def _are_unix_times(lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
+    units = (1, 1e3, 1e6, 1e9)
+    return np.any(
+        [(_UNIX_YEARS[0] * unit <= lowest) & (highest <= _UNIX_YEARS[1] * unit) for unit in units], axis=0
+    )
+
+
+def _is_clock(old: Course, new: Course, is_date: bool) -> bool:
+    """Times that run with the rows, or carry on. But those that all fell back to one moment are a fault."""
+    if not (is_date or (old.may_be_unix_time and new.may_be_unix_time)) or old.start >= new.end == new.start:
+        return False
+    first, second = sorted((old, new), key=lambda side: side.start)
+    span, gap = _span(old, new), second.start - first.end
+    follows = (
+        -_ABOUT * min(_span(old), _span(new)) <= gap <= _PAUSE * span if is_date else _carries_on(old, new)
+    )
+    return follows or (old.in_order and new.in_order and (is_date or gap >= 0))
+
+
+def _restarts_or_carries_on(old: Course, new: Course) -> bool:
+    return abs(new.start - old.start) <= _ABOUT * _span(old, new) + 1 or _carries_on(old, new)
+
+
+def _carries_on(*sides: Course) -> bool:
     first, second = sorted(sides, key=lambda side: side.start)
-    return 0 <= second.start - first.end <= _near(first, second)
+    return 0 <= second.start - first.end <= _ABOUT * _span(first, second) + 1
 
 
-def _near(*sides: _Range) -> float:
-    return max(1, _ABOUT * max(side.end - side.start for side in sides))
+def _span(*sides: Course) -> float:
+    return max(side.end - side.start for side in sides)

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from infosift.analyses.compare.grid import BOOLEAN, Grid
+from infosift.analyses.compare.levels import ANY_VALUE
+from infosift.phrases import MISSING
 from infosift.sources.buffers import to_arrow
 from infosift.sources.labels import BOOLEANS
-from infosift.sources.partitioned import ColumnType
-from infosift.table.batch import Kind
-from infosift.table.bins import Bins
-from infosift.table.codebook import Levels
 
 if TYPE_CHECKING:
     import pyarrow as pa
-
-MISSING, ANY_VALUE = "(missing)", "(any value)"
 
 
 class Run(NamedTuple):
@@ -32,135 +29,148 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True)
 class Naming:
-    missing: int
-    """The code of a missing value. Values come before it, and stray words or the pool after."""
+    """Of one column's levels."""
+
+    column_type: str
+    edges: np.ndarray
+    above: np.ndarray
+    """The bin starts just above its edge."""
+    single: np.ndarray
+    """It holds one value."""
+    exact: bool
     texts: pa.Array | None
-    """The labels, or the stray words among numbers."""
-    edges: np.ndarray | None = None
-    exact: bool = True
-    boolean: bool = False
+
+    @staticmethod
+    def of(grid: Grid, column: int, above: np.ndarray, single: np.ndarray) -> Naming:
+        own = grid.bins.span(column)
+        return Naming(
+            grid.types[column],
+            grid.edges[own],
+            above[own],
+            single[own],
+            grid.exact[column],
+            grid.texts.get(column),
+        )
 
     @property
-    def ordered(self) -> int:
-        """How many of the first codes are bins in order."""
-        return 0 if self.edges is None else self.missing
-
-    @property
-    def first_text(self) -> int:
-        return 0 if self.edges is None else self.missing + 1
+    def missing(self) -> int:
+        """Its level. The bins come before it, and labels or stray words after."""
+        return len(self.edges)
 
     def ranks(self, codes: np.ndarray) -> np.ndarray:
-        """For each code, its label's place among theirs in the alphabet, or 0 if it has no label."""
-        ranks = np.zeros(len(codes), np.int64)
-        if self.texts is not None:
+        """For each level, its label's place among theirs in the alphabet, or 0 if it has no label."""
+        ranks, named = np.zeros(len(codes), np.int64), codes > self.missing
+        if self.texts is not None and named.any():
             import pyarrow.compute as pc
 
-            places = codes - self.first_text
-            named = (places >= 0) & (places < len(self.texts))
-            ranks[named] = np.from_dlpack(pc.rank(self.texts.take(to_arrow(places[named]))))
+            ranks[named] = np.from_dlpack(pc.rank(self.texts.take(to_arrow(codes[named] - self.missing - 1))))
         return ranks
 
     def level(self, code: int) -> str:
         """Any level but a bin of several values."""
-        if code == self.missing:
-            return MISSING
-        if self.edges is not None and code < self.missing:
-            value = self.edges[code : code + 1]
-            return BOOLEANS[int(value[0])] if self.boolean else _spelled(value, exact=True)[0]
-        assert self.texts is not None
-        place = code - self.first_text
-        return self.texts[place].as_py() if place < len(self.texts) else "(rare labels)"
+        if code < self.missing:
+            return self._spelled([code], exact=True)[0]
+        return (
+            MISSING
+            if code == self.missing or self.texts is None
+            else self.texts[code - self.missing - 1].as_py()
+        )
 
     def ranges(self, runs: Sequence[Run]) -> list[str]:
-        """For consecutive runs."""
-        assert self.edges is not None
-        alone = [self.level(run.first) if run.is_single else None for run in runs]
+        """For consecutive runs, which cover all values between them."""
         if self.exact:
-            ends = iter(_spelled(self.edges[[end for run in runs for end in run[:2]]], exact=False))
+            ends = iter(self._spelled([end for run in runs for end in run[:2]], exact=False))
             names = [f"{low} to {high}" for low, high in zip(ends, ends, strict=True)]
         else:
-            edges = _spelled(self.edges[[run.first for run in runs]], exact=False)[1:]
-            names = list(map(_between, [None, *edges], [*edges, None], [None, *alone]))
-        return [value or name for value, name in zip(alone, names, strict=True)]
+            firsts = [run.first for run in runs[1:]]
+            edges = list(zip(self._spelled(firsts, exact=False), self.above[firsts].tolist(), strict=True))
+            for place, before in enumerate(runs[:-1]):
+                if before.is_single:
+                    edges[place] = self.level(before.first), True
+            names = list(map(_between, [None, *edges], [*edges, None]))
+        return [
+            self.level(run.first) if run.is_single else name for run, name in zip(runs, names, strict=True)
+        ]
+
+    def end(self, start: int, stop: int) -> str:
+        """All the bins from one end of the column."""
+        cut = stop if start == 0 else start
+        near = [
+            place
+            for place in (cut - 1, cut + 1)
+            if 0 < place < self.missing and self.edges[place] != self.edges[cut]
+        ]
+        edge = self._spelled([cut, *near], exact=False)[0], bool(self.above[cut])
+        return _between(None, edge) if start == 0 else _between(edge, None)
+
+    def _spelled(self, bins: list[int], *, exact: bool) -> list[str]:
+        """Unless `exact`, with no more digits than it takes to tell the values apart."""
+        values = self.edges[bins]
+        if self.column_type == BOOLEAN and np.isin(values, (0, 1)).all():
+            return [BOOLEANS[int(value)] for value in values]
+        if self.column_type.startswith("<m"):
+            return _durations(values)
+        if self.column_type.startswith("<M"):
+            return _dates(values, exact)
+        return _numbers(values, exact)
 
 
-class BlockLevels(NamedTuple):
-    """What it takes to name the levels of a block of columns."""
-
-    texts: pa.Array | None
-    edges: np.ndarray | None = None
-    """Column after column, from each of `starts`. None for a column of labels."""
-    starts: np.ndarray = np.empty(0)
-    exact: np.ndarray = np.empty(0)
-    dtype: np.dtype | None = None
-    """Of the values, which the edges may have lost."""
-    boolean: bool = False
-
-    @staticmethod
-    def of(coder: Bins | Levels, column_type: ColumnType) -> BlockLevels:
-        if isinstance(coder, Levels):
-            return BlockLevels(coder.labels)
-        edges = coder.edges
-        if column_type.kind == Kind.DATE and column_type.dtype is not None:
-            edges = edges.view(column_type.dtype)
-        boolean = column_type.kind == Kind.BOOLEAN
-        return BlockLevels(coder.words, edges, coder.starts, coder.exact, column_type.dtype, boolean)
-
-    def naming(self, column: int) -> Naming:
-        """`column` counts from the start of the block."""
-        if self.edges is None:
-            assert self.texts is not None
-            return Naming(len(self.texts), self.texts)
-        edges = self.edges[self.starts[column] : self.starts[column + 1]]
-        if self.dtype == np.float32:
-            with np.errstate(over="ignore"):
-                edges = edges.astype(np.float32)
-        return Naming(len(edges), self.texts, edges, bool(self.exact[column]), self.boolean)
-
-
-def _between(low: str | None, high: str | None, value_before: str | None) -> str:
+def _between(low: tuple[str, bool] | None, high: tuple[str, bool] | None) -> str:
+    """Each edge comes with whether its own value lies below it."""
     if low is None:
-        return ANY_VALUE if high is None else f"under {high}"
-    if value_before is not None:
-        return f"over {value_before}" if high is None else f"over {value_before}, under {high}"
-    return f"{low} and over" if high is None else f"{low} to {high}"
+        return ANY_VALUE if high is None else f"{high[0]} and under" if high[1] else f"under {high[0]}"
+    if high is None:
+        return f"over {low[0]}" if low[1] else f"{low[0]} and over"
+    if low[1]:
+        return f"over {low[0]}, {'up to' if high[1] else 'under'} {high[0]}"
+    return f"{low[0]} to {high[0]}"
 
 
-def _spelled(values: np.ndarray, *, exact: bool) -> list[str]:
-    """Unless `exact`, with no more digits than it takes to tell the values apart."""
-    if values.dtype.kind == "m":
-        return _durations(values)
-    numbers = values.tolist()
-    if values.dtype.kind == "M":
-        units: Any = ("auto",) if exact else ("D", "m", "s", "ms")
-        ways = (np.datetime_as_string(values, unit).tolist() for unit in units)
-    elif values.dtype.kind == "i" or exact:
-        return [str(value + 0).removesuffix(".0") for value in values]
-    else:
-        ways = ([_rounded(number, digits) for number in numbers] for digits in (3, 4, 6, 9, 12))
+def _numbers(values: np.ndarray, exact: bool) -> list[str]:
+    if exact:
+        return list(map(_in_full, values.tolist()))
+    return _fewest_digits(
+        ([_rounded(value, digits) for value in values.tolist()] for digits in (3, 4, 6, 9, 12)), values
+    )
+
+
+def _in_full(value: float) -> str:
+    """Without the digits that only a binary fraction has."""
+    if value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    return (
+        str(np.float32(value)) if abs(value) < 1e38 and float(np.float32(value)) == value else f"{value:.14g}"
+    )
+
+
+def _dates(seconds: np.ndarray, exact: bool) -> list[str]:
+    moments = np.rint(seconds.clip(-1e15, 1e15) * 1000).astype("M8[ms]")
+    units: Any = ("auto",) if exact else ("D", "m", "s", "ms")
+    return _fewest_digits((np.datetime_as_string(moments, unit).tolist() for unit in units), seconds)
+
+
+def _fewest_digits(ways: Iterable[list[str]], values: np.ndarray) -> list[str]:
+    """The first way to spell them that tells the most apart."""
     best: list[str] = []
     for way in ways:
         best = max(best, way, key=lambda texts: len(set(texts)))
-        if len(set(best)) == len(set(numbers)):
+        if len(set(best)) == len(set(values.tolist())):
             break
     return best
 
 
 def _rounded(value: float, digits: int) -> str:
-    """The whole part is never cut. The edge just above 0 is 0."""
-    return (
-        f"{value:.0f}"
-        if 10**digits <= abs(value) < 1e15
-        else f"{value * (abs(value) > 1e-300) + 0:.{digits}g}"
-    )
+    """The whole part is never cut."""
+    return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value + 0:.{digits}g}"
 
 
-def _durations(values: np.ndarray) -> list[str]:
-    if np.datetime_data(values.dtype)[0] in ("Y", "M", "generic"):
-        return values.astype(str).tolist()
-    seconds = values / np.timedelta64(1, "s")
+def _durations(seconds: np.ndarray) -> list[str]:
     unit, size = next(
-        (each for each in (("days", 86400), ("h", 3600), ("min", 60)) if abs(seconds).max() >= 2 * each[1]),
+        (
+            each
+            for each in (("days", 86400), ("h", 3600), ("min", 60))
+            if abs(seconds).max(initial=0) >= 2 * each[1]
+        ),
         ("s", 1),
     )
-    return [f"{text} {unit}" for text in _spelled(seconds / size, exact=False)]
+    return [f"{text} {unit}" for text in _numbers(seconds / size, exact=False)]

@@ -1,4 +1,4 @@
-"""Dataset two tables, and matching their columns by name."""
+"""Opening the reference and the current table, and matching their columns by name."""
 
 from __future__ import annotations
 
@@ -11,6 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from infosift.analyses.compare.baseline import Baseline, baseline_of
+from infosift.analyses.compare.rounding import SIDES
+from infosift.analyses.compare.saved import saved_reference
 from infosift.engines import Engine
 from infosift.errors import InputError
 from infosift.pipeline.dataset import (
@@ -27,54 +30,104 @@ from infosift.results.comparison import FormatDifference
 from infosift.sources import names
 from infosift.table.likeness import caseless
 
-SIDES = ("the reference", "the current table")
-
 
 @dataclass(frozen=True)
 class Matched:
-    """Two tables that hold only the columns to compare."""
-
-    reference: Dataset
+    baseline: Baseline
+    """Only of the columns to compare."""
     current: Dataset
     partners: np.ndarray
-    """For each column of the reference, its position in the current table."""
+    """For each of those, its position in the current table."""
+    target: int | None
+    declared_numeric: np.ndarray
+    options: Options
+    """With those that a profile was made with."""
+    vanished: list[tuple[str, str]]
+    """The names and kinds of the columns that only the reference has."""
+    added: list[str]
     differences: tuple[FormatDifference, ...]
-    lonely: list[str]
-    """The names that only one table has."""
+    about_reference: dict[str, Any]
 
-    def provenance(self, about_reference: Sequence[str], about_current: Sequence[str]) -> dict[str, Any]:
-        first, second = self.reference.provenance(*about_reference), self.current.provenance(*about_current)
+    def provenance(self, *about_current: str) -> dict[str, Any]:
+        first, second = self.about_reference, self.current.provenance(*about_current)
         notices = [notice for notice in first["notices"] if notice in second["notices"]]
         for side, own in zip(SIDES, (first["notices"], second["notices"]), strict=True):
             notices += [f"In {side}: {notice}" for notice in own if notice not in notices]
-        if self.lonely:  # they get no row, so a CSV of the result would not show them
-            notices.append(f"Not compared, being in only one table: {names.listed(self.lonely)}.")
+        if self.added:  # they get no row, so a CSV of the result would not show them
+            notices.append(f"Not compared, being only in {SIDES[1]}: {names.listed(self.added)}.")
         return {key: first[key] + second[key] for key in first} | {"notices": tuple(notices)}
 
 
 @contextmanager
-def matched(reference: Any, current: Any, options: Options) -> Iterator[Matched]:
+def matched(
+    reference: Any,
+    current: Any,
+    options: Options,
+    *,
+    target: Any,
+    by: Any,
+    every: str | None,
+    bins: int | None,
+) -> Iterator[Matched]:
     check_options(options)
-    _refuse_sequences(options)
-    given = []
-    for side, data in zip(SIDES, (reference, current), strict=True):
-        with _blaming(side):
-            given.append(take_arguments(data, options, {}))
-    pairs = _ColumnPairs(given)
-    wanted = pairs.wanted(options) | pairs.named([options.get(role) for role in given[0].named])
-    shared = wanted & (pairs.positions >= 0).all(axis=0)
+    _refuse_sequences({"target": target, **options})
+    with _blaming(SIDES[0]):
+        saved = saved_reference(reference)
+        options = saved.options_with(options) if saved else options
+        old = saved or take_arguments(reference, options, {})
+    with _blaming(SIDES[1]):
+        new = take_arguments(current, options, {"by": by}, every=every)
+    pairs = _ColumnPairs([old.source, new.source], saved.ignored if saved else ())
+    roles = [options.get(role) for role in new.named if role != "by"]
+    slices = pairs.positions[1] == new.named.get("by", -2)
+    wanted = (pairs.wanted(options) | pairs.named(roles) | pairs.named(target)) & ~slices
+    in_old, in_new = pairs.positions >= 0
+    shared = wanted & in_old & in_new
     if not shared.any():
         raise pairs.refusal()
+
     with engine_for(options, *pairs.sources) as engine:
-        first, second = (pairs.open(side, shared, options, engine) for side in (0, 1))
-        partners = pairs.positions[1, shared].argsort().argsort()
-        lonely = pairs.names_of(0, wanted & ~shared) + pairs.names_of(1, wanted & ~shared)
-        yield Matched(first, second, partners, tuple(pairs.differences(wanted)), lonely)
+        if isinstance(old, Given):
+            dataset = pairs.open(old, 0, wanted & in_old, options, engine)
+            known = (
+                None
+                if target is None
+                else _place_in(dataset.table.names, pairs.names_of(0, pairs.named(target)))
+            )
+            with _blaming(SIDES[0]):
+                baseline, notices = baseline_of(dataset, options, known, bins)
+            about_reference = dataset.provenance(*notices)
+        else:
+            baseline, about_reference = old.baseline(options), old.provenance()
+        dataset = pairs.open(new, 1, shared, saved.as_read(options) if saved else options, engine)
+
+        places = {name: place for place, name in enumerate(baseline.names)}
+        compared = pairs.names_of(0, shared)
+        positions = {
+            name: position
+            for position, name in enumerate(dataset.table.names[: len(dataset.table.names) - len(new.apart)])
+        }
+        yield Matched(
+            baseline=baseline.picked(np.array([places[name] for name in compared])),
+            current=dataset,
+            partners=np.array([positions[name] for name in pairs.names_of(1, shared)]),
+            target=_place_in(compared, pairs.names_of(0, pairs.named(target))),
+            declared_numeric=pairs.named(options.get("numeric"))[shared],
+            options=options,
+            vanished=[(name, baseline.kinds[places[name]]) for name in pairs.names_of(0, wanted & ~in_new)],
+            added=pairs.names_of(1, wanted & ~in_old),
+            differences=tuple(pairs.differences(wanted)),
+            about_reference=about_reference,
+        )
 
 
-def _refuse_sequences(options: Options) -> None:
-    for role in ("groups", "weights"):
-        if not isinstance(value := options.get(role), str | bool | np.bool_ | None):
+def _place_in(all_names: Sequence[str], named: list[str]) -> int | None:
+    return all_names.index(named[0]) if named and named[0] in all_names else None
+
+
+def _refuse_sequences(options: Any) -> None:
+    for role in ("groups", "weights", "target"):
+        if not isinstance(value := options.get(role), str | int | np.bool_ | None):
             raise InputError(
                 f"{role} is a {type(value).__name__}, but here must name one column of both tables."
             )
@@ -83,8 +136,8 @@ def _refuse_sequences(options: Options) -> None:
 class _ColumnPairs:
     """Every column of either table: those of the reference, and then the rest."""
 
-    def __init__(self, given: Sequence[Given]) -> None:
-        self.given, self.sources = given, (sources := [each.source for each in given])
+    def __init__(self, sources: Sequence[Any], ignored: Sequence[str]) -> None:
+        self.sources, self.ignored = sources, ignored
         self.names = first, second = sources[0].names, sources[1].names
         self.identical = list(first) == list(second)
         lone = len(first) == len(second) == 1
@@ -101,13 +154,17 @@ class _ColumnPairs:
         return named
 
     def wanted(self, options: Options) -> np.ndarray:
-        wanted = ~self.named(options.get("ignore"))
+        """Not those that a profile left out, which the current table may or may not have."""
+        left_out = [name for name in self.ignored if name in self.names[1]]
+        wanted = ~self.named(
+            [name for name in listed(options.get("ignore")) if name not in self.ignored] + left_out
+        )
         return wanted if options.get("columns") is None else wanted & self.named(options["columns"])
 
     def names_of(self, side: int, columns: np.ndarray) -> list[str]:
         return [self.names[side][at] for at in self.positions[side, columns].tolist() if at >= 0]
 
-    def open(self, side: int, shared: np.ndarray, options: Options, engine: Engine) -> Dataset:
+    def open(self, given: Given, side: int, shared: np.ndarray, options: Options, engine: Engine) -> Dataset:
         own = partial(self.names_of, side)
         few = 2 * np.count_nonzero(shared) < len(shared)
         translated: Options = {
@@ -117,7 +174,7 @@ class _ColumnPairs:
             "numeric": own(self.named(options.get("numeric"))),
         }
         with _blaming(SIDES[side]):
-            return load(self.given[side], {**options, **translated}, engine)
+            return load(given, {**options, **translated}, engine)
 
     def differences(self, wanted: np.ndarray) -> Iterator[FormatDifference]:
         first, second = self.names

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from infosift.analyses.compare.level_names import ANY_VALUE, MISSING, Naming, Run
+from infosift.analyses.compare.level_names import Naming, Run
+from infosift.analyses.compare.levels import ANY_VALUE
 from infosift.estimators.binned import settled
 from infosift.estimators.divergence import js_term
 from infosift.lazy import lazy
+from infosift.phrases import MISSING
 from infosift.results.comparison import Level
 from infosift.table.merging import groups_of
 
@@ -27,15 +30,13 @@ class Movement:
     naming: Naming
     counts: np.ndarray
     """By code: a row for the reference, and one for the current table."""
-    heavy_share: float
-    """A bin with more than this share of all rows holds a single value."""
 
     def lonely(self, *, values_too: bool) -> list[np.ndarray]:
         """The codes of the labels that only the reference has, and those that only the current table has."""
         lonely = self.counts[::-1] == 0
         lonely &= self.counts > 0
         lonely[:, self.naming.missing] = False
-        lonely[:, : 0 if values_too else self.naming.ordered] = False
+        lonely[:, : 0 if values_too else self.naming.missing] = False
         return [side.nonzero()[0] for side in lonely]
 
     def commonest(self, codes: np.ndarray, most: int = MOST_LISTED) -> tuple[str, ...]:
@@ -43,8 +44,31 @@ class Movement:
             return ()
         return tuple(map(self.naming.level, self._largest(codes, self.counts[:, codes].sum(axis=0), most)))
 
-    def moved(self) -> tuple[Level, ...]:
-        """The few largest parts of the JS divergence, with the bulk of the rows that left or arrived."""
+    def moved(self, spots: Sequence[tuple[int, int]]) -> tuple[Level, ...]:
+        """The few largest parts of the JS divergence, and these stretches of rare levels."""
+        bulk = self._bulk()
+        rare = [
+            Level(
+                self._stretch_name(*spot), *(self.counts[:, slice(*spot)].sum(axis=1) / self._rows).tolist()
+            )
+            for spot in spots
+        ]
+        if not rare:
+            return bulk
+        rare = _largest_first(rare)[: _MOVES - bool(bulk)]
+        said, least = {(each.reference, each.current) for each in rare}, _WORTH_SAYING * _parts(rare).max()
+        others = [
+            each for each in bulk if (each.reference, each.current) not in said and _parts([each])[0] >= least
+        ]
+        return tuple(_largest_first(rare + others[: _MOVES - len(rare)]))
+
+    def _stretch_name(self, start: int, stop: int) -> str:
+        used = start + np.flatnonzero(self.counts[:, start:stop].any(axis=0))
+        is_one = len(used) == 1 and (used[0] >= self.naming.missing or self.naming.single[used[0]])
+        return self.naming.level(used[0]) if is_one else self.naming.end(start, stop)
+
+    def _bulk(self) -> tuple[Level, ...]:
+        """The largest parts, with the bulk of the rows that left or arrived."""
         levels = self._ranges(self._joined(self._runs)) + self._labels(self._movers)
         parts = settled(_parts(levels)).tolist()
         steps = [abs(level.current - level.reference) for level in levels]
@@ -76,7 +100,7 @@ class Movement:
 
     @lazy
     def _unordered(self) -> np.ndarray:
-        return self.naming.ordered + np.flatnonzero(self.counts[:, self.naming.ordered :].any(axis=0))
+        return self.naming.missing + np.flatnonzero(self.counts[:, self.naming.missing :].any(axis=0))
 
     @lazy
     def _movers(self) -> list[int]:
@@ -86,12 +110,12 @@ class Movement:
     @lazy
     def _below(self) -> list[list[int]]:
         """For each side, the rows before each bin and after the last."""
-        return [[0, *side] for side in self.counts[:, : self.naming.ordered].cumsum(axis=1).tolist()]
+        return [[0, *side] for side in self.counts[:, : self.naming.missing].cumsum(axis=1).tolist()]
 
     @lazy
     def _runs(self) -> list[Run]:
         """The bins in about equal parts of an even mixture of both sides, so that a small table shows too."""
-        mixture = np.ceil((self.counts[:, : self.naming.ordered].T / self._rows).sum(axis=1) * 1e9)
+        mixture = np.ceil((self.counts[:, : self.naming.missing].T / self._rows).sum(axis=1) * 1e9)
         used = mixture.nonzero()[0].tolist()
         cuts = list(range(len(used)))
         if len(used) > _LABELS:
@@ -100,9 +124,7 @@ class Movement:
         return [self._run(used[start], used[stop - 1]) for start, stop in pairwise([*cuts, len(used)])]
 
     def _run(self, first: int, last: int) -> Run:
-        rows = sum(side[first + 1] - side[first] for side in self._below)
-        heavy = rows > self.heavy_share * sum(self._rows)
-        return Run(first, last, first == last and (self.naming.exact or heavy))
+        return Run(first, last, first == last and bool(self.naming.single[first]))
 
     def _shares(self, run: Run) -> tuple[float, float]:
         (old, new), (m, n) = self._below, self._rows
@@ -140,6 +162,18 @@ class Movement:
             contenders = weights >= np.partition(weights, -most)[-most]
             codes, weights = codes[contenders], weights[contenders]
         return codes[np.lexsort((self.naming.ranks(codes), -weights))[:most]].tolist()
+
+
+def _largest_first(levels: list[Level]) -> list[Level]:
+    ranked = sorted(
+        zip(
+            (-settled(_parts(levels))).tolist(),
+            (each.label for each in levels),
+            range(len(levels)),
+            strict=True,
+        )
+    )
+    return [levels[place] for *_, place in ranked]
 
 
 def _parts(levels: list[Level]) -> np.ndarray:

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.matching import SIDES
-from infosift.dispatch.divergence import Samples
+from infosift.estimators.divergence import js_term
 from infosift.phrases import counted
-from infosift.pipeline.alignment import Aligned
-from infosift.table.batch import Batch, Kind, Worded, is_missing, width
-from infosift.table.blocks import starts_of
 
+SIDES = ("the reference", "the current table")
 _DECIMALS = np.arange(-6, 10)
 """Those that are tried: from millions to billionths."""
 _OFF_THE_GRID = 1 / 3
@@ -24,15 +18,28 @@ _LONG_SCALE = 20
 """With this many round values, it is enough that most of the distinct ones have further digits."""
 _MOST_HEAPED = 0.45
 """Of the rows, the most that mild rounding adds to one value. Rounding a probability to 0 or 1 adds half."""
+_EXPLAINS = 0.75
+"""Rounding must leave less than this of the divergence."""
+
+
+class Binned(NamedTuple):
+    """One column's shared bins. The rest has a line for the reference, and one for the current table."""
+
+    edges: np.ndarray
+    above: np.ndarray
+    """The bin starts just above its edge."""
+    counts: np.ndarray
+    single: np.ndarray
+    """All of that table's rows in the bin lie at its edge."""
+    decimals: np.ndarray
 
 
 class Rounding(NamedTuple):
-    column: int
     side: int
     """The table with fewer decimals: 0 for the reference."""
     decimals: int
-    half_up: bool
-    """Spreadsheets round a half up, and numpy to the even digit."""
+    counts: np.ndarray
+    """The other table's, had it been rounded too."""
     is_mild: bool
     """Otherwise it wiped out much of the column, which is a change."""
 
@@ -45,43 +52,29 @@ class Rounding(NamedTuple):
         return f"rounded to {grid} in {SIDES[self.side]}, {fate}"
 
 
-def find_roundings(samples: Samples, aligned: Aligned, suspects: np.ndarray) -> list[Rounding]:
-    """Among the suspect columns, going by the samples."""
-    found: list[Rounding] = []
-    by_block = zip(*(side.own_schema.samples(suspects) for side in (samples.y, samples.x)), strict=True)
-    for (columns, reference), (_, current) in by_block:
-        if aligned.kinds[columns[0]] == Kind.NUMERIC:
-            found += _in_one_block(columns, (_as_floats(reference), _as_floats(current)))
-    return found
+def rounding_of(column: Binned) -> Rounding | None:
+    """Spreadsheets round a half up, and numpy to the even digit. The rule that explains more is taken."""
+    side = int(column.decimals.argmin())
+    decimals, coarse, fine = int(column.decimals[side]), column.counts[side], column.counts[1 - side]
+    if np.count_nonzero(coarse) < 2 or not fine.any() or not _would_merge(column, 1 - side, decimals):
+        return None
+
+    def divergence(counts: np.ndarray) -> float:
+        return js_term(coarse, counts, coarse.sum(), fine.sum()).sum()
+
+    rounded = min((_as_if_rounded(column, 1 - side, half_up) for half_up in (False, True)), key=divergence)
+    if divergence(rounded) >= _EXPLAINS * divergence(fine):
+        return None
+    is_mild = rounded.max() - fine.max() <= _MOST_HEAPED * (fine.sum() - fine.max())
+    return Rounding(side, decimals, rounded, bool(is_mild))
 
 
-def _in_one_block(columns: np.ndarray, sides: tuple[np.ndarray, np.ndarray]) -> Iterator[Rounding]:
-    decimals = np.array(list(map(_decimals, sides)))
-    for at in np.flatnonzero(decimals[0] != decimals[1]):
-        side = int(decimals[:, at].argmin())
-        coarse, fine = (each[np.isfinite(each)] for each in (sides[side][:, at], sides[1 - side][:, at]))
-        if _looks_rounded(coarse, fine, least := int(decimals[side, at])):
-            half_up = _rounds_half_up(coarse, fine, least)
-            yield Rounding(int(columns[at]), side, least, half_up, _is_mild(fine, least))
-
-
-def rounded_alike(aligned: Aligned, roundings: Sequence[Rounding]) -> Aligned:
-    """The coarse side is rounded too, so that equal decimals are equal floats."""
-    step = partial(_round_batch, roundings=roundings)
-    old, new = (replace(table, batches=table.batches.map(step)) for table in aligned.tables)
-    return replace(aligned, tables=(old, new))
-
-
-def _as_floats(values: np.ndarray) -> np.ndarray:
-    return values if values.dtype.kind == "f" else np.where(is_missing(values), np.nan, values)
-
-
-def _decimals(values: np.ndarray) -> np.ndarray:
-    """The fewest that each column needs. A few rows settle most columns, and the rest only confirm it."""
-    found = _DECIMALS[0] + _has_more(values[:4, :, None], _DECIMALS).any(axis=0).sum(axis=1)
+def decimals_of(lines: np.ndarray) -> np.ndarray:
+    """The fewest that each line of values needs. A few values settle most, and the rest only confirm it."""
+    found = _DECIMALS[0] + _has_more(lines[:, :4, None], _DECIMALS).any(axis=1).sum(axis=1)
     doubtful = np.arange(len(found))
     while len(doubtful := doubtful[found[doubtful] <= _DECIMALS[-1]]):
-        doubtful = doubtful[_has_more(values[:, doubtful], found[doubtful]).any(axis=0)]
+        doubtful = doubtful[_has_more(lines[doubtful], found[doubtful, None]).any(axis=1)]
         found[doubtful] += 1
     return found
 
@@ -89,57 +82,38 @@ def _decimals(values: np.ndarray) -> np.ndarray:
 @np.errstate(over="ignore", invalid="ignore")
 def _has_more(values: np.ndarray, decimals: np.ndarray | int) -> np.ndarray:
     """Digits beyond these decimals, and not merely the error of a binary fraction."""
-    steps = values * np.power(10.0, decimals)
-    return np.abs(steps - np.rint(steps)) > 2 * np.finfo(values.dtype).eps * np.abs(steps)
+    steps, is_single = (
+        values * np.power(10.0, decimals),
+        (values.astype(np.float32) == values) & (values % 1 > 0),
+    )
+    return np.abs(steps - np.rint(steps)) > np.where(is_single, 2**-23, 2**-51) * np.abs(steps)
 
 
-def _looks_rounded(coarse: np.ndarray, fine: np.ndarray, decimals: int) -> bool:
-    """Rounding that makes few values equal cannot have moved a bin, and a constant was not rounded."""
-    if not 1 < len(np.unique(coarse)) <= len(coarse) / 2:
+def _would_merge(column: Binned, side: int, decimals: int) -> bool:
+    """Whether the finer side has enough further digits. Prices of 10 and 20 may just move to 12 and 23."""
+    used = column.counts[side] > 0
+    if not column.single[side, used].all():
+        return True
+    values, rows = column.edges[used], column.counts[side, used]
+    if len(np.unique(np.round(values, decimals))) == len(values):
         return False
-    values, rows = np.unique_counts(fine)
-    if len(np.unique(_steps(values, decimals, False))) == len(values):
-        return False  # no two would merge, so prices of 10 and 20 have moved to 12 and 23
     rows[rows.argmax()] = 0  # a heap of zeros fits any precision
     finer = _has_more(values, decimals)
     spread = finer.sum() > (~finer).sum() >= _LONG_SCALE  # as when a better instrument took over
     return bool(spread or rows[finer].sum() > _OFF_THE_GRID * rows.sum())
 
 
-@np.errstate(invalid="ignore")
-def _rounds_half_up(coarse: np.ndarray, fine: np.ndarray, decimals: int) -> bool:
-    """By which rule the finer side would have as many odd last digits as the coarse side has."""
-    seen, by_even, by_up = (
-        np.mean(_steps(values, decimals, half_up) % 2)
-        for values, half_up in ((coarse, False), (fine, False), (fine, True))
-    )
-    return bool(abs(by_up - seen) < abs(by_even - seen))
+@np.errstate(over="ignore", invalid="ignore", divide="ignore")
+def _as_if_rounded(column: Binned, side: int, half_up: bool) -> np.ndarray:
+    """Each bin gets the rows that round to a value in it. Within a bin they are taken to lie evenly."""
+    scale, fine_step = 10.0 ** column.decimals.min(), 10.0 ** -column.decimals.max()
+    edges, counts = column.edges, column.counts[side]
+    steps = np.ceil(edges[1:] * scale - 1e-4 + 2e-4 * column.above[1:])
+    half_goes_up = half_up | (steps % 2 == 0)
+    starts = (steps - 0.5) / scale + np.where(half_goes_up, 0, fine_step)
 
-
-def _is_mild(fine: np.ndarray, decimals: int) -> bool:
-    before, after = (np.unique_counts(each).counts.max() for each in (fine, _steps(fine, decimals, False)))
-    return bool(after - before <= _MOST_HEAPED * (len(fine) - before))
-
-
-@np.errstate(over="ignore")
-def _steps(values: np.ndarray, decimals: int, half_up: bool) -> np.ndarray:
-    """The nearest multiple of the last decimal. The first rounding makes 1.005 a true half."""
-    steps = np.round(values.astype(float) * 10.0**decimals, 3)
-    return np.floor(steps + 0.5) if half_up else np.rint(steps)
-
-
-def _round_batch(batch: Batch, roundings: Sequence[Rounding]) -> Batch:
-    blocks: list[Any] = list(batch.blocks)
-    firsts, copies = starts_of(list(map(width, blocks))), {}
-    for column, _, decimals, half_up, _ in roundings:
-        at = int(firsts.searchsorted(column, side="right")) - 1
-        if at not in copies:
-            copies[at] = np.array(getattr(blocks[at], "numbers", blocks[at]), order="F")
-            blocks[at] = (
-                replace(blocks[at], numbers=copies[at]) if isinstance(blocks[at], Worded) else copies[at]
-            )
-        values = copies[at][:, column - firsts[at]]
-        rounded = _steps(values, decimals, half_up) * 10.0 ** max(-decimals, 0) / 10.0 ** max(decimals, 0)
-        room = min(np.iinfo(values.dtype).max, 2**53) if values.dtype.kind in "iu" else 2**53
-        np.copyto(values, rounded + 0, "unsafe", where=np.abs(rounded) < room)  # gaps and infinities stay
-    return Batch(batch.rows, tuple(blocks))
+    inside = np.maximum(edges.searchsorted(starts - fine_step / 2) - 1, 0)
+    parts = (starts - edges[inside]) / np.diff(edges, append=np.inf)[inside]
+    parts = np.where(column.single[side, inside], 1, np.nan_to_num(parts, nan=1).clip(0, 1))
+    below = np.maximum.accumulate(np.rint(counts.cumsum()[inside] - (1 - parts) * counts[inside]))
+    return np.diff(below, prepend=0, append=counts.sum()).astype(np.int64)

@@ -26,21 +26,27 @@ _Group: TypeAlias = tuple[list[int], list[int]]
 """Levels that may be one: those that the reference uses, and those that the current table uses."""
 
 
-def respell(labels: pa.Array, reference: np.ndarray, current: np.ndarray) -> list[str]:
-    """Count the spellings of a level as one, in place, and say which they were. The last count is of blanks.
+def respell(labels: pa.Array, reference: np.ndarray, current: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Count the spellings of a level as one, in place. The last count is of blanks.
 
+    Returns the place that each now has, which is -1 for blanks, and what was done in words.
     In a long tail some rare labels look alike by chance, so it is searched only if a common one differs.
     """
+    into = np.append(np.arange(len(labels)), -1)
+    if not len(labels) or ((reference > 0) == (current > 0)).all():
+        return into, []
     if len(labels) > 2 * _COMMON:
         common = np.zeros(len(labels), bool)
         for side in (reference[:-1], current[:-1]):
             common |= side >= max(np.sort(side)[-_COMMON], 2)
         own = np.append(common, True)
         if not list(
-            _Spellings(labels.filter(to_arrow(common)).to_pylist(), reference[own], current[own]).reconcile()
+            _Spellings(
+                labels.filter(to_arrow(common)).to_pylist(), reference[own], current[own], into[own]
+            ).reconcile()
         ):
-            return []
-    return list(_Spellings(labels.to_pylist(), reference, current).reconcile())
+            return into, []
+    return into, list(_Spellings(labels.to_pylist(), reference, current, into).reconcile())
 
 
 @dataclass(frozen=True)
@@ -48,10 +54,9 @@ class _Spellings:
     labels: list[str]
     reference: np.ndarray
     current: np.ndarray
+    into: np.ndarray
 
     def reconcile(self) -> Iterator[str]:
-        if not len(self.labels) or ((self.reference > 0) == (self.current > 0)).all():
-            return
         yield from self._reconcile_missing()
         if groups := self._merge_alike():
             yield self._described(groups)
@@ -113,6 +118,7 @@ class _Spellings:
         return f"labels differ only {how}: {shown}{more}"
 
     def _move(self, codes: list[int], into: int) -> None:
+        self.into[codes] = self.into[into]
         for counts in (self.reference, self.current):
             total = sum(counts[code] for code in {*codes, into})
             counts[codes] = 0

@@ -1,22 +1,18 @@
-"""Each column's commonest values. A profile is saved and passed on, so none may single out a person."""
+"""Each column's commonest values."""
 
 from functools import partial
 from operator import or_
 
 import numpy as np
 
+from infosift.analyses.disclosure import fewest_to_name
 from infosift.analyses.profile.frequencies import Frequencies
 from infosift.analyses.profile.keys import MISSING, keys_of, spelled
 from infosift.pipeline.rows import UsedRows
 from infosift.table.rows import column_getter
-from infosift.table.schema import MOST_CLASSES
 from infosift.table.survey import Weighted
 
 MOST_SHOWN = 5
-FEWEST_ROWS = 5
-"""The usual least count for a cell of a published table."""
-_LEAST_SHARE, _TIMES_THE_MEAN = 0.01, 2
-"""Among many values, one that does not stand out may be the ID of somebody who has several rows."""
 
 Spellings = dict[tuple[int, int], str]
 """By column and key."""
@@ -24,9 +20,7 @@ Spellings = dict[tuple[int, int], str]
 
 def commonest_places(found: Frequencies, present: int, distinct: int) -> np.ndarray:
     """Among the keys, the commonest first."""
-    fewest: float = FEWEST_ROWS
-    if distinct > MOST_CLASSES:
-        fewest = max(fewest, _LEAST_SHARE * present, _TIMES_THE_MEAN * present / distinct)
+    fewest = fewest_to_name(present, distinct)
     places = np.flatnonzero((found.rows >= fewest) & (found.keys != MISSING))
     return places[np.argsort(-found.weights[places], kind="stable")[:MOST_SHOWN]]
 

@@ -86,7 +86,7 @@ def detected(
     """With a target, None if shuffling it is exact whatever the other columns do."""
     schema = excerpt.schema
     if key := find_key(excerpt, target, features):
-        return Dependence(schema.names[key.column], _groups(excerpt, key.column), key)
+        return Dependence(schema.names[key.column], groups_by(excerpt, key.column), key)
     stored = Dependence(ROW_ORDER, _row_blocks(excerpt), order := RowOrder(excerpt))
     if target is None:
         return stored
@@ -106,7 +106,7 @@ def declared(excerpt: Excerpt, column: int | None, features: np.ndarray) -> Depe
     name, is_time = schema.names[column], schema.kinds[column] == Kind.DATE
     if not is_time and _never_repeats(excerpt, column):
         return detected(excerpt, excerpt.rows.target, features, column if schema.ordered[column] else None)
-    folds = _time_blocks(excerpt, column) if is_time else _groups(excerpt, column)
+    folds = _time_blocks(excerpt, column) if is_time else groups_by(excerpt, column)
     if folds.count < _FEWEST_GROUPS:
         raise InputError(
             f'"{name}" makes fewer than {_FEWEST_GROUPS} groups, too few to tell what carries '
@@ -153,7 +153,7 @@ def _time_blocks(excerpt: Excerpt, column: int) -> TimeBlocks:
     return TimeBlocks(column, edges[edges > times[:1]] if len(times) else edges)
 
 
-def _groups(excerpt: Excerpt, column: int) -> Groups:
+def groups_by(excerpt: Excerpt, column: int) -> Groups:
     schema = excerpt.schema
     if schema.distinct[column] > MOST_EXACT:
         return Groups(column, None)

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from infosift.phrases import counted, listing
 from infosift.present.summaries import FEW_ROWS, Field, ResultTable, Summary, Tone
+from infosift.present.summaries.comparison import doubt
 from infosift.present.summaries.slices import described, label_field, noun
-from infosift.present.wording import information, percent
+from infosift.present.wording import information
 from infosift.results.slices import Slice, Slices
 
 _NAMED = 4
@@ -29,7 +30,10 @@ def summarize(result: Slices) -> Summary:
         Field(
             "verdict", lambda each: "changed" if each.changed else "passed" if each.passed else "cannot tell"
         ),
-        Field("what changed", lambda each: listing([name for name, _ in _changes(each)], _NAMED)),
+        Field(
+            "what changed",
+            lambda each: listing([name for name, _ in _changes(each)], _NAMED) or doubt(each.result),
+        ),
     )
     when = (
         Field("first changed", lambda history: history.changes[0][0]),
@@ -61,7 +65,7 @@ def summarize(result: Slices) -> Summary:
 def _changes(each: Slice) -> list[tuple[str, Any]]:
     """Each changed column or relation, with its name."""
     columns = [(column.name, column) for column in each.columns if column.changed]
-    return columns + [(" with ".join(pair.columns), pair) for pair in each.relations if pair.changed]
+    return columns + [(" with ".join(pair.columns), pair) for pair in each.changed_relations()]
 
 
 def _histories(result: Slices) -> tuple[list[_History], list[_History]]:
@@ -80,10 +84,7 @@ def _largest(history: _History) -> float:
 
 def _first_move(history: _History) -> str:
     column = history.changes[0][1]
-    moves = (
-        f"{each.label}: {percent(each.reference)} -> {percent(each.current)}" for each in column.moved[:1]
-    )
-    return "".join(moves) or "; ".join(column.notes)
+    return "".join(map(str, column.moved[:1])) or "; ".join(column.notes)
 
 
 def _brief(result: Slices) -> list[Slice] | None:

@@ -1,0 +1,209 @@
+"""The evidence that each column changed, in the current table or in one slice of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from infosift.analyses.compare.baseline import Baseline
+from infosift.analyses.compare.cells import FOLD_CELLS
+from infosift.analyses.compare.current import Current
+from infosift.analyses.compare.dependence import Witnesses, axis_for
+from infosift.analyses.compare.empty_rows import EmptyRows
+from infosift.analyses.compare.grid import NUMBER
+from infosift.analyses.compare.rare import RareChanges, Spots, rare_changes, spots_of
+from infosift.analyses.compare.rounding import Binned, Rounding, decimals_of, rounding_of
+from infosift.analyses.compare.stability import decile_groups, stability_index
+from infosift.dispatch.folds import WORTH_TESTING
+from infosift.estimators.binned import Information
+from infosift.estimators.divergence import Counts, Divergences, divergences, tested
+from infosift.lazy import lazy
+from infosift.table.codebook import Resolution
+from infosift.table.counts import sum_by
+from infosift.table.schema import most_classes
+
+_SUSPECT = 0.01
+"""A p-value from which a column is looked at for rounding."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One entry for each column, in nats. The current table is x, and the reference y."""
+
+    counts: Counts
+    raw: Divergences
+    """As if the rows were independent."""
+    independent_p: np.ndarray
+    psi: np.ndarray
+    whole_p: np.ndarray
+    """Of the whole distribution, where rows belong together too."""
+    repeats: np.ndarray
+    """The share of the divergence that holds from fold to fold."""
+    rare: RareChanges
+    roundings: dict[int, Rounding]
+    witnesses: Witnesses
+    varies: np.ndarray
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What is the same for every slice."""
+
+    baseline: Baseline
+    current: Current
+    bins: int | None
+    empty_rows: EmptyRows
+
+    @lazy
+    def reference(self) -> np.ndarray:
+        """Its counts on the shared levels."""
+        levels = self.current.levels
+        return levels.summed(levels.of_reference, self.baseline.counts)
+
+    @lazy
+    def single(self) -> np.ndarray:
+        """For the reference and for the current table: the bins in which all its rows have one value."""
+        grid, bins = self.current.levels.grid, self.current.levels.bins
+        fenced = np.append(bins.above[1:] & (bins.edges[1:] == bins.edges[:-1]), False)
+        old, new = self.baseline.grid, self.current.own
+        fenced[:-1] |= grid.bins.spread(old.whole & new.whole)[:-1] & (bins.edges[1:] == bins.edges[:-1] + 1)
+        in_old, in_new = (side[grid.bin_levels] for side in (self.reference, self.current.counts.sum(axis=0)))
+        is_free = grid.bins.spread(old.exact) | (bins.outside != 0)
+        return fenced | np.array(
+            [
+                grid.bins.spread(old.exact) | (in_old == 0),
+                (is_free & grid.bins.spread(new.exact)) | (in_new == 0),
+            ]
+        )
+
+    @lazy
+    def is_class(self) -> np.ndarray:
+        """Labels, or so few numbers that they are never merged."""
+        grid, counts = self.current.levels.grid, self.reference + self.current.counts.sum(axis=0)
+        few = grid.levels.sums(grid.in_bins(counts) > 0) <= (
+            self.bins or most_classes(counts[grid.levels.span(0)].sum())
+        )
+        return (grid.bins.sizes == 0) | (grid.exact & few) | self.current.by_presence
+
+    def measured(self, place: int) -> Measured:
+        current, grid = self.current, self.current.levels.grid
+        counts = self._counts(place)
+        found, coarse = self._tested(counts)
+        roundings = self._roundings(counts, found.p_value < _SUSPECT, place)
+        if mild := {column: each for column, each in roundings.items() if each.is_mild}:
+            counts = self._rounded_alike(counts, mild)
+            found, coarse = self._tested(counts)
+        witnesses = Witnesses(self.baseline.folds, current.folds[place], len(grid.exact))
+        whole_p, repeats = self._held_up(counts, found.p_value, witnesses)
+        spots = self._spots.only(~np.isin(self._spots.columns, list(mild))) if mild else self._spots
+        return Measured(
+            counts=counts,
+            raw=divergences(coarse),
+            independent_p=found.p_value,
+            psi=stability_index(grid, self._deciles, counts.y, counts.x),
+            whole_p=whole_p,
+            repeats=repeats,
+            rare=rare_changes(spots, counts.y, counts.x, counts.rows, current.levels, witnesses),
+            roundings=roundings,
+            witnesses=witnesses,
+            varies=coarse.by_column(coarse.x + coarse.y > 0) > 1,
+        )
+
+    @lazy
+    def _deciles(self) -> np.ndarray:
+        return decile_groups(self.current.levels.grid, self.reference, self.single[0])
+
+    @lazy
+    def _spots(self) -> Spots:
+        spots = spots_of(self.current.levels, self.reference, ~self.is_class & (self.bins is None))
+        is_missing = spots.starts == self.current.levels.grid.missing_levels[spots.columns]
+        return spots.only(
+            (spots.starts < spots.stops) & (is_missing | ~self.current.by_presence[spots.columns])
+        )
+
+    def _counts(self, place: int) -> Counts:
+        grid, sides = self.current.levels.grid, [self.current.counts[place], self.reference]
+        if self.empty_rows.differ:
+            sides = [side.copy() for side in sides]
+            for side, empty in zip(sides, self.empty_rows.empty, strict=True):
+                side[grid.missing_levels] += empty
+        return Counts(sides[0], sides[1], grid.levels.sizes, grid.bins.sizes * ~self.is_class)
+
+    def _tested(self, counts: Counts) -> tuple[Information, Counts]:
+        """From the bins that the rows of both tables together can fill, or on those that the user fixed."""
+        resolution = Resolution.choose(sum(counts.rows), bins=self.bins, adaptive=True)
+        if (groups := self._unbiased_groups) is not None:
+            x, y = (sum_by(groups, side, len(side)) for side in (counts.x, counts.y))
+            counts = Counts(x, y, counts.levels, counts.mergeable)
+        merged = counts.merged(np.full(len(counts.levels), resolution.bins))
+        return tested(merged if resolution.adaptive else replace(merged, mergeable=0 * merged.mergeable))
+
+    @lazy
+    def _unbiased_groups(self) -> np.ndarray | None:
+        """Where only the reference lists its values, a bin that starts at each is sure of one row.
+
+        So the current table's bins serve, as far as it has rows.
+        """
+        levels, own = self.current.levels, self.current.own
+        grid, lopsided = levels.grid, self.baseline.grid.exact & ~own.exact
+        if not lopsided.any():
+            return None
+        counts = self.current.counts.sum(axis=0)[grid.bin_levels]
+        is_past = grid.bins.before(counts) == grid.bins.spread(
+            np.bincount(grid.bins.owners, counts, len(lopsided))
+        )
+        return grid.joined(levels.bins.from_current | is_past | grid.bins.spread(~lopsided))
+
+    def _roundings(self, counts: Counts, suspect: np.ndarray, place: int) -> dict[int, Rounding]:
+        grid, bins = self.current.levels.grid, self.current.levels.bins
+        suspects = np.flatnonzero(suspect & (grid.types == NUMBER) & ~self.current.by_presence)
+        if not len(suspects):
+            return {}
+        decimals = np.array([self._decimals[suspects], decimals_of(self.current.sampled(suspects, place))])
+        found = {}
+        for at in np.flatnonzero(decimals[0] != decimals[1]).tolist():
+            own = grid.bins.span(column := int(suspects[at]))
+            sides = np.array([side[grid.bin_levels[own]] for side in (counts.y, counts.x)])
+            if rounding := rounding_of(
+                Binned(bins.edges[own], bins.above[own], sides, self.single[:, own], decimals[:, at])
+            ):
+                found[column] = rounding
+        return found
+
+    @lazy
+    def _decimals(self) -> np.ndarray:
+        """The reference's, from its edges. Those that lie just above a value are not its own."""
+        grid, bins = self.baseline.grid, self.current.levels.bins
+        shared = grid.bins.spread(bins.cuts.bins.starts[:-1]) + bins.of_reference
+        return decimals_of(grid.bins.padded(np.where(bins.above[shared], np.nan, grid.edges), np.nan))
+
+    def _rounded_alike(self, counts: Counts, roundings: dict[int, Rounding]) -> Counts:
+        grid, sides = self.current.levels.grid, [counts.x.copy(), counts.y.copy()]
+        for column, each in roundings.items():
+            sides[each.side][grid.bin_levels[grid.bins.span(column)]] = each.counts
+        return Counts(sides[0], sides[1], counts.levels, counts.mergeable)
+
+    def _held_up(
+        self, counts: Counts, p_value: np.ndarray, witnesses: Witnesses
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Folds only ever weaken the evidence."""
+        held, repeats = p_value.copy(), np.ones(len(p_value))
+        columns = np.flatnonzero(witnesses.concerned & (p_value < WORTH_TESTING))
+        if not len(columns):
+            return held, repeats
+        levels = self.current.levels
+        places = levels.grid.levels.owners * FOLD_CELLS + levels.cells.fold
+        totals = np.array(
+            [np.bincount(places, side, len(held) * FOLD_CELLS) for side in (counts.y, counts.x)]
+        )
+        axes = [
+            axis_for(levels.grid.bins.sizes[column] > 0, counts.mergeable[column] > 0)
+            for column in columns.tolist()
+        ]
+        evidence = witnesses.evidence(columns, totals.reshape(2, -1, FOLD_CELLS)[:, columns], axes)
+        if self.empty_rows.differ:
+            held[columns] = np.maximum(held[columns], np.minimum(evidence.p_value, self.empty_rows.p_value))
+        else:
+            held[columns], repeats[columns] = np.maximum(held[columns], evidence.p_value), evidence.repeats
+        return held, repeats

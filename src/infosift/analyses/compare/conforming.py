@@ -1,0 +1,127 @@
+"""Giving a table the types in which it is compared: its own, or those of the reference."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from infosift.analyses.compare.grid import BOOLEAN, LABEL, NUMBER, seconds_in
+from infosift.sources.overrides import as_labels, as_numeric
+from infosift.sources.source import Request, Table
+from infosift.sources.typed import Typed
+from infosift.table.batch import Batch, Block, Kind, Labels, Worded, width
+from infosift.table.rows import column_of, with_converted
+
+_LIKE_A_DATE = re.compile(r"\d+[-/. ]\w+[-/., ]+\d|\w{3,9}\.? \d+,? \d{4}")
+"""A glance at one label, which spares most columns the reading of all theirs."""
+_TYPES = {Kind.NUMERIC: NUMBER, Kind.BOOLEAN: BOOLEAN, Kind.CATEGORICAL: LABEL}
+
+
+@dataclass(frozen=True)
+class TypedTable:
+    table: Table
+    types: np.ndarray
+    """As `Grid` has them."""
+
+    def as_labels(self, chosen: np.ndarray) -> TypedTable:
+        return self._converted(chosen, as_labels, LABEL)
+
+    def with_booleans_as_numbers(self, chosen: np.ndarray) -> TypedTable:
+        return self._converted(chosen & (self.types == BOOLEAN), _as_numbers, BOOLEAN)
+
+    def read(self, chosen: np.ndarray, reader: Callable[[Table, int], Table]) -> TypedTable:
+        """With the chosen columns of labels read as the cells of a text file."""
+        chosen = chosen & (self.types == LABEL)
+        if not chosen.any():
+            return self
+        table = reduce(reader, np.flatnonzero(chosen).tolist(), self.table)
+        return TypedTable(table, np.where(chosen, _types_of(table), self.types))
+
+    def in_units_of(self, types: np.ndarray) -> TypedTable:
+        """Dates lose what the other table's are too coarse to hold."""
+        typed, coarser = (
+            self,
+            (family(types) == family(self.types)) & (seconds_in(types) > seconds_in(self.types)),
+        )
+        for dtype in set(types[coarser].tolist()):
+            typed = typed._converted(coarser & (types == dtype), partial(_in_unit, dtype), dtype)
+        return typed
+
+    def _converted(self, chosen: np.ndarray, convert: Callable[[Any], Block], to: str) -> TypedTable:
+        if not chosen.any():
+            return self
+        batches = self.table.batches.map(partial(with_converted, chosen=chosen, convert=convert))
+        return TypedTable(replace(self.table, batches=batches), np.where(chosen, to, self.types))
+
+
+def in_own_types(table: Table, free: np.ndarray, request: Request) -> TypedTable:
+    """Text dates are dates, as in a file, and booleans are numbers. Only the `free` columns may change."""
+    typed = TypedTable(table, _types_of(table))
+    dated = free & (typed.types == LABEL)
+    if dated.any():
+        firsts = table.batches.head().collect(partial(_first_labels, np.flatnonzero(dated)), "Matching")[0]
+        dated[dated] = [bool(_LIKE_A_DATE.match(label)) for label in firsts]
+    return typed.read(dated, partial(_with_dates, request)).with_booleans_as_numbers(free)
+
+
+def in_types(table: Table, wanted: np.ndarray, request: Request) -> TypedTable:
+    """As far as they can be had. An empty name leaves a column as it is."""
+    typed, families = TypedTable(table, _types_of(table)), family(wanted)
+    ordered = (wanted != LABEL) & (wanted != "")
+    typed = typed.read(np.isin(families, ["<M", "<m"]), partial(_with_dates, request))
+    typed = typed.read(ordered, partial(_with_numbers, request))
+    typed = typed.as_labels((wanted == LABEL) & (typed.types != LABEL))
+    return typed.with_booleans_as_numbers(ordered).in_units_of(wanted)
+
+
+def family(types: np.ndarray) -> np.ndarray:
+    """Types of one family can be compared."""
+    return np.where(types == BOOLEAN, NUMBER, types).astype("U2")
+
+
+def _with_dates(request: Request, table: Table, column: int) -> Table:
+    from infosift.sources.text.typed_labels import with_dates
+
+    return with_dates(table, column, request, local=False)
+
+
+def _with_numbers(request: Request, table: Table, column: int) -> Table:
+    from infosift.sources.text.typed_labels import with_numbers
+
+    return with_numbers(table, column, request)
+
+
+def _types_of(table: Table) -> np.ndarray:
+    types = np.array([_TYPES.get(kind, "") for kind in table.kinds], "U16")
+    if Kind.DATE in table.kinds:
+        stored = table.batches.head().collect(_dtypes, "Matching")[0]
+        types = np.where(types == "", stored, types)
+    return types
+
+
+def _dtypes(batch: Batch) -> np.ndarray:
+    numbers: Any = (block.numbers if isinstance(block, Worded) else block for block in batch.blocks)
+    dtypes = ["" if isinstance(block, Labels) else block.dtype.str for block in numbers]
+    return np.array(dtypes).repeat(list(map(width, batch.blocks)))
+
+
+def _first_labels(columns: np.ndarray, batch: Batch) -> list[str]:
+    cells: Any = (column_of(batch, column) for column in columns.tolist())
+    return [max(each.levels[:3].to_pylist(), key=len, default="") for each in cells]
+
+
+def _as_numbers(block: Any) -> Block:
+    return as_numeric(Typed(Kind.BOOLEAN, block)).block
+
+
+def _in_unit(dtype: str, block: Any) -> Block:
+    return (
+        replace(block, numbers=block.numbers.astype(dtype))
+        if isinstance(block, Worded)
+        else block.astype(dtype)
+    )

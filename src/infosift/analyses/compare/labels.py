@@ -1,0 +1,96 @@
+"""The labels that both tables share: the reference's, then those that only the current table has."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from infosift.analyses.compare.grid import POOL, Grid
+from infosift.analyses.compare.hiding import ALIAS_START, aliases
+from infosift.analyses.compare.spellings import respell
+from infosift.sources.buffers import flags, strings, to_arrow
+from infosift.table.encoding import positions
+
+FEWEST_APART = 10
+"""Rows. Beside a pool, rarer labels join it: which of them have a level is luck."""
+_PLAINLY_NEW = 5
+"""Times the most rows that a hidden label has."""
+
+
+class Texts(NamedTuple):
+    """One table's labels or stray words in one column."""
+
+    labels: pa.Array
+    counts: np.ndarray
+    """One more, at the end, for missing."""
+    rows: int
+
+    @staticmethod
+    def of(grid: Grid, counts: np.ndarray, column: int) -> Texts:
+        own = np.append(counts[grid.text_levels(column)], counts[grid.missing_levels[column]])
+        labels = grid.texts[column] if column in grid.texts else strings([])
+        return Texts(labels, own, int(counts[grid.levels.span(column)].sum()))
+
+
+class SharedLabels(NamedTuple):
+    labels: pa.Array
+    of_reference: np.ndarray
+    of_current: np.ndarray
+    """The place of each of that table's labels among them, or -1 if it means missing."""
+    differences: list[str]
+    """Of spelling."""
+
+
+def as_one(reference: Texts, current: Texts, name: str) -> SharedLabels:
+    return SharedLabels(
+        strings([name]), np.zeros(len(reference.labels), int), np.zeros(len(current.labels), int), []
+    )
+
+
+def shared_labels(reference: Texts, current: Texts, most_hidden: int | None, pooled: bool) -> SharedLabels:
+    """`pooled` says that the current table has too many labels to list."""
+    places = positions(current.labels, reference.labels, -1)
+    unknown = np.flatnonzero(places < 0)
+    known = len(reference.labels)
+    places[unknown] = known + np.arange(len(unknown))
+    labels = (
+        pa.concat_arrays([reference.labels, current.labels.take(to_arrow(unknown))])
+        if len(unknown)
+        else reference.labels
+    )
+    old, new = np.zeros((2, len(labels) + 1), np.int64)
+    old[np.r_[:known, -1]], new[np.append(places, -1)] = reference.counts, current.counts
+
+    into, differences = respell(labels, old, new)
+    if pooled or most_hidden is not None:
+        is_common = new[:-1] >= max(
+            FEWEST_APART, _PLAINLY_NEW * ((most_hidden or FEWEST_APART) + 1) * current.rows / reference.rows
+        )
+        (pool,) = positions(strings([POOL]), labels, -1)
+        if pool >= 0:
+            into = _into_pool(labels, old[:-1], is_common, pool)[into]
+        else:
+            hidden, labels = _into_aliases(labels, known, (old[:-1] == 0) & (new[:-1] > 0) & ~is_common)
+            into = hidden[into]
+    return SharedLabels(labels, into[:known], into[places], differences)
+
+
+def _into_pool(labels: pa.Array, old: np.ndarray, is_common: np.ndarray, pool: int) -> np.ndarray:
+    import pyarrow.compute as pc
+
+    is_rare = (old < FEWEST_APART) | flags(pc.starts_with(labels, ALIAS_START))
+    return np.append(np.where(is_rare & ~is_common, pool, np.arange(len(old))), -1)
+
+
+def _into_aliases(labels: pa.Array, known: int, may_be_hidden: np.ndarray) -> tuple[np.ndarray, pa.Array]:
+    """An alias that just one label falls under takes its name. A label whose alias is unknown is new."""
+    candidates = np.flatnonzero(may_be_hidden)
+    places = positions(aliases(labels.take(to_arrow(candidates))), labels[:known], -1)
+    candidates, places = candidates[places >= 0], places[places >= 0]
+    into, names = np.append(np.arange(len(labels)), -1), np.arange(len(labels))
+    into[candidates] = places
+    alone = np.bincount(places, minlength=1)[places] == 1
+    names[places[alone]] = candidates[alone]
+    return into, labels.take(to_arrow(names))

@@ -1,0 +1,116 @@
+"""Both tables' counts on the levels that they share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from infosift.analyses.compare.baseline import Baseline
+from infosift.analyses.compare.cells import FOLD_BINS, FOLD_OTHER, Cells, of_texts
+from infosift.analyses.compare.edges import SharedBins
+from infosift.analyses.compare.grid import Grid
+from infosift.table.counts import sum_by
+
+ANY_VALUE = "(any value)"
+
+
+@dataclass(frozen=True)
+class SharedLevels:
+    grid: Grid
+    bins: SharedBins
+    of_reference: np.ndarray
+    of_current: np.ndarray
+    """Where each of that table's own levels lies among them."""
+    cells: Cells
+    differences: dict[int, list[str]]
+    """Of spelling, by column."""
+
+    def summed(self, places: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        return sum_by(places, counts, self.grid.levels.starts[-1])
+
+
+def shared_levels(
+    baseline: Baseline,
+    bins: SharedBins,
+    own: Grid,
+    counts: np.ndarray,
+    pooled: np.ndarray,
+    by_presence: np.ndarray,
+) -> SharedLevels:
+    """`own` is the current table's grid, and `counts` its counts on that.
+
+    In the columns `by_presence` all values count as one, which leaves only whether they are missing.
+    """
+    old = baseline.grid
+    texts = {}
+    for column in sorted({*old.texts, *own.texts}):
+        from infosift.analyses.compare.labels import Texts, as_one, shared_labels
+
+        reference, current = Texts.of(old, baseline.counts, column), Texts.of(own, counts, column)
+        if by_presence[column] and reference.counts[:-1].any() and current.counts[:-1].any():
+            texts[column] = as_one(reference, current, ANY_VALUE)
+        else:
+            texts[column] = shared_labels(
+                reference, current, baseline.most_hidden.get(column), bool(pooled[column])
+            )
+
+    grid = Grid(
+        old.types,
+        bins.cuts.bins,
+        bins.edges,
+        old.exact & own.exact,
+        {at: each.labels for at, each in texts.items()},
+    )
+    of_reference = _places(
+        old, grid, bins.of_reference, {at: each.of_reference for at, each in texts.items()}
+    )
+    of_current = _places(own, grid, bins.of_current, {at: each.of_current for at, each in texts.items()})
+    cells, into = _cells(baseline, grid, bins, of_reference), _by_presence(grid, by_presence)
+    differences = {
+        column: each.differences
+        for column, each in texts.items()
+        if each.differences and not by_presence[column]
+    }
+    return SharedLevels(grid, bins, into[of_reference], into[of_current], cells, differences)
+
+
+def _places(own: Grid, shared: Grid, bins: np.ndarray, texts: dict[int, np.ndarray]) -> np.ndarray:
+    places = own.levels.spread(shared.missing_levels)
+    places[own.bin_levels] = own.bins.spread(shared.levels.starts[:-1]) + bins
+    for column, among_texts in texts.items():
+        places[own.text_levels(column)] += 1 + among_texts
+    return places
+
+
+def _by_presence(grid: Grid, columns: np.ndarray) -> np.ndarray:
+    """For each level, the one that it is counted in."""
+    into = np.where(
+        grid.levels.spread(columns),
+        grid.levels.spread(grid.levels.starts[:-1] + (grid.bins.sizes == 0)),
+        np.arange(grid.levels.starts[-1]),
+    )
+    into[grid.missing_levels] = grid.missing_levels
+    return into
+
+
+def _cells(baseline: Baseline, grid: Grid, bins: SharedBins, of_reference: np.ndarray) -> Cells:
+    """A new bin has the cell of the reference's bin below it, unless that would hide it from the folds."""
+    old, size = baseline.grid, grid.levels.starts[-1]
+    homes = np.zeros(size, np.int64)
+    homes[grid.levels.starts[:-1]] = old.levels.starts[:-1]
+    firsts = old.bin_levels[np.diff(of_reference[old.bin_levels], prepend=-1) > 0]
+    homes[of_reference[firsts]], homes[grid.missing_levels] = firsts, old.missing_levels
+    fold, pair = (each[np.maximum.accumulate(homes)] for each in baseline.cells)
+
+    is_new = np.ones(size, bool)
+    is_new[of_reference] = False
+    has_few = grid.bins.spread(old.exact & (old.bins.sizes <= FOLD_BINS))
+    fold[grid.bin_levels[(bins.outside != 0) | (has_few & is_new[grid.bin_levels])]] = FOLD_OTHER
+    for column, labels in grid.texts.items():
+        own, theirs = grid.text_levels(column), old.text_levels(column)
+        known = min(theirs.stop - theirs.start, len(labels))
+        added = of_texts(labels[known:], grid.types[column], baseline.hashed[column])
+        for cells, before, after in zip((fold, pair), baseline.cells, added, strict=True):
+            cells[own] = np.append(before[theirs][:known], after)
+    return Cells(fold, pair)

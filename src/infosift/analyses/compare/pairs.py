@@ -1,0 +1,123 @@
+"""Which pairs of columns are watched, and their joint counts on a bounded sample of the rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from infosift.analyses.compare.cells import LEFT_OUT, PAIR_CELLS
+from infosift.analyses.compare.counting import Counter, Sample, as_cells
+from infosift.kernels.threads import for_each
+from infosift.table.counting import Job, count
+from infosift.table.key import Key
+
+ALL_PAIRS_UP_TO = 100
+"""Columns."""
+MOST_SCREENED = 1_000
+_SCREENED_ROWS = 2_000
+FEWEST_ROWS, MOST_ROWS = 5_000, 100_000
+_WORK = 40_000_000
+"""Pairs times rows, between those limits."""
+_MOST_CELLS = 100_000_000
+"""Of the sample of all slices together."""
+
+
+@dataclass(frozen=True)
+class PairCounts:
+    first: np.ndarray
+    second: np.ndarray
+    counts: np.ndarray
+    """The first's cells x the second's x pairs."""
+    unit: float
+    """What one independent row adds to a count."""
+    rows: float
+    """The effective rows of the sample."""
+    passed_over: int = 0
+    """The pairs that were looked at and not chosen. The choice picks up luck, so they count as tests."""
+
+    def only(self, kept: np.ndarray) -> PairCounts:
+        return replace(self, first=self.first[kept], second=self.second[kept], counts=self.counts[..., kept])
+
+    def renumbered(self, places: np.ndarray) -> PairCounts:
+        """A column's new place is -1 if it goes."""
+        moved = replace(self, first=places[self.first], second=places[self.second])
+        return moved.only((moved.first >= 0) & (moved.second >= 0))
+
+
+class PairSample:
+    """A table's sampled rows, in the columns that some pairs have."""
+
+    def __init__(self, counter: Counter, first: np.ndarray, second: np.ndarray) -> None:
+        self.counter, self.columns = counter, np.union1d(first, second)
+        rows = min(max(_WORK // len(first), FEWEST_ROWS), MOST_ROWS) * counter.by_slice.levels
+        self.sample = counter.sample(self.columns, min(rows, _MOST_CELLS // len(self.columns)))
+
+    def counts(self, first: np.ndarray, second: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        """Slices x cells x cells x pairs. `cells` has the cell of each code."""
+        return self._counts(self.sample, self.counter.by_slice.levels, first, second, cells)
+
+    def counts_in(self, place: int, first: np.ndarray, second: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        """Of one slice."""
+        codes, slices, weights = self.sample
+        rows = np.flatnonzero(slices == place) if self.counter.by_slice.levels > 1 else slice(None)
+        wanted = np.isin(self.columns, [first, second]).tolist()
+        own = [each[rows] if is_wanted else each for each, is_wanted in zip(codes, wanted, strict=True)]
+        sample = Sample(own, np.zeros_like(slices[rows]), None if weights is None else weights[rows])
+        return self._counts(sample, 1, first, second, cells)[0]
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The effective rows of each slice."""
+        sizes = np.bincount(self.sample.slices, self.sample.weights, self.counter.by_slice.levels)
+        return sizes / (self.counter.codes.unit or 1)
+
+    def _counts(
+        self, sample: Sample, slices: int, first: np.ndarray, second: np.ndarray, cells: np.ndarray
+    ) -> np.ndarray:
+        """Neighbouring pairs with the same first column are counted together."""
+        columns, places = np.unique([first, second], return_inverse=True)
+        ones, others = places.reshape(2, -1)
+        sampled = [sample.codes[place] for place in self.columns.searchsorted(columns).tolist()]
+        codes = as_cells(sampled, self.counter.lookups(columns, cells), sample.weights)
+        key, by_slice = Key(slices * PAIR_CELLS), sample.slices * np.uint16(PAIR_CELLS)
+
+        def of_run(run: tuple[int, int]) -> np.ndarray:
+            job = Job(others[slice(*run)], np.full(run[1] - run[0], PAIR_CELLS), key, hashed=False)
+            return count(codes, job, by_slice + codes.column(ones[run[0]]).astype(np.uint16)).counts
+
+        runs = list(pairwise([*np.flatnonzero(np.diff(ones, prepend=-1)).tolist(), len(ones)]))
+        counts = np.concatenate(for_each(of_run, runs, codes.rows * len(ones) / len(runs)))
+        counts = counts.reshape(len(ones), slices, PAIR_CELLS, PAIR_CELLS)
+        return np.moveaxis(counts[..., :LEFT_OUT, :LEFT_OUT], 0, -1)
+
+
+def pairs_of(counter: Counter, cells: np.ndarray, columns: np.ndarray, target: int | None) -> PairCounts:
+    """The reference's, among these columns. A target is paired with them all."""
+    with_target = columns[columns != target] if target in columns else columns[:0]
+    others, passed_over = with_target if len(with_target) else columns, 0
+    if len(columns) <= ALL_PAIRS_UP_TO:
+        first, second = others[np.array(np.triu_indices(len(others), 1))]
+    else:
+        screened = others[:MOST_SCREENED]
+        first, second = _closest(counter, cells, screened)
+        passed_over = len(screened) * (len(screened) - 1) // 2 - len(first)
+    first, second = np.append(np.full(len(with_target), target or 0), first), np.append(with_target, second)
+    if not len(first):
+        return PairCounts(first, second, np.empty((LEFT_OUT, LEFT_OUT, 0), np.int64), 1.0, 0.0, passed_over)
+    sample = PairSample(counter, first, second)
+    (counts,), (rows,) = sample.counts(first, second, cells), sample.rows
+    return PairCounts(first, second, counts, counter.codes.unit or 1.0, float(rows), passed_over)
+
+
+def _closest(counter: Counter, cells: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Each column with the one whose cells correlate most with its own, unless that is plainly luck."""
+    sample = counter.sample(columns, _SCREENED_ROWS)
+    scores = np.array(list(map(np.take, counter.lookups(columns, cells), sample.codes)), np.float32)
+    scores -= scores.mean(axis=1, keepdims=True)
+    scores /= np.linalg.norm(scores, axis=1, keepdims=True) + 1e-9
+    strengths = abs(scores @ scores.T).round(4)
+    np.fill_diagonal(strengths, 0)
+    related = np.flatnonzero(strengths.max(axis=1) ** 2 * scores.shape[1] > 4 * np.log(len(columns)))
+    return columns[np.unique(np.sort([related, strengths[related].argmax(axis=1)], axis=0), axis=1)]

@@ -1,0 +1,140 @@
+"""Whether the relation between two columns changed, beyond what their own distributions did.
+
+A distribution can move in two ways that leave a relation as it was. Other rows may arrive, which the test of
+`estimators.relations` allows for. Or values may be shifted or rescaled, so a column that moved is also cut
+anew at its own ranks. A relation has changed only if it has both ways.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from infosift.analyses.compare.cells import PAIR_BINS
+from infosift.analyses.compare.columns import Measured
+from infosift.analyses.compare.current import Current
+from infosift.analyses.compare.pairs import ALL_PAIRS_UP_TO, PairCounts, PairSample
+from infosift.estimators.binned import holm
+from infosift.estimators.relations import interaction
+from infosift.lazy import lazy
+
+_SUSPECT = 0.05
+
+
+class TestedPairs(NamedTuple):
+    """One entry for each pair."""
+
+    first: np.ndarray
+    second: np.ndarray
+    p_adjusted: np.ndarray
+    """Among the pairs alone."""
+    effect: np.ndarray
+    """About the JS divergence that is left once each column's own distribution is matched, in nats."""
+    tables: tuple[np.ndarray, np.ndarray]
+    """The reference's and the current table's, in effective rows."""
+
+
+@dataclass(frozen=True)
+class Relations:
+    reference: PairCounts
+    """Only of the pairs to test."""
+    current: Current
+    target: int | None
+
+    @staticmethod
+    def of(pairs: PairCounts, current: Current, target: int | None) -> Relations:
+        kept = ~current.by_presence[pairs.first] & ~current.by_presence[pairs.second]
+        return Relations(pairs.only(kept), current, target)
+
+    def __len__(self) -> int:
+        return len(self.reference.first)
+
+    def notices(self, names: Sequence[str]) -> tuple[str, ...]:
+        pairs = self.reference
+        if not pairs.passed_over:
+            return ()
+        notice = f"With over {ALL_PAIRS_UP_TO} columns, only the relation of each to its closest was tested"
+        if self.target is None:
+            return (f"{notice}. Name the ones that matter with columns= or target=.",)
+        paired = np.count_nonzero((pairs.first == self.target) | (pairs.second == self.target))
+        if paired >= len(np.union1d(pairs.first, pairs.second)) - 1 > 1:
+            return (f'{notice}, and to "{names[self.target]}".',)
+        return (f'{notice}. For all those of "{names[self.target]}", make the profile with that target=.',)
+
+    def tested(self, place: int, measured: Measured) -> TestedPairs:
+        pairs = self.reference
+        old, new = pairs.counts / pairs.unit, self._counts[place] / self._unit
+        inflation = self._inflation(place, measured)
+        p_value, effect = _evidence(old, new, inflation)
+
+        moved = (measured.independent_p < _SUSPECT) & (self.current.levels.grid.bins.sizes > 0)
+        shifted = self._of_either(moved & self._left_the_range(measured))
+        p_value[shifted], effect[shifted] = 0, np.inf
+        if len(again := np.flatnonzero((p_value < _SUSPECT) & self._of_either(moved))):
+            cells = self._at_own_ranks(measured, moved)[self.current.level_of_code]
+            ranked = self._sample.counts_in(place, pairs.first[again], pairs.second[again], cells)
+            new[..., again] = ranked / self._unit
+            other_p, other_effect = _evidence(old[..., again], new[..., again], inflation[again])
+            p_value[again] = np.maximum(p_value[again], other_p)
+            effect[again] = np.minimum(effect[again], other_effect)
+        p_value[self._of_either(np.isin(np.arange(len(moved)), list(measured.roundings)))] = 1
+        return TestedPairs(pairs.first, pairs.second, self._adjusted(p_value), effect, (old, new))
+
+    def _of_either(self, by_column: np.ndarray) -> np.ndarray:
+        return by_column[self.reference.first] | by_column[self.reference.second]
+
+    def _left_the_range(self, measured: Measured) -> np.ndarray:
+        """Most of the column did, so other rows cannot explain it, and the reference's cells show nothing."""
+        grid, outside = self.current.levels.grid, self.current.levels.bins.outside
+        signs = np.where(outside != 0, 1, -1)
+        return np.bincount(grid.bins.owners, signs * measured.counts.x[grid.bin_levels], len(grid.exact)) > 0
+
+    @lazy
+    def _sample(self) -> PairSample:
+        return PairSample(self.current.counter, self.reference.first, self.reference.second)
+
+    @lazy
+    def _counts(self) -> np.ndarray:
+        cells = self.current.levels.cells.pair[self.current.level_of_code]
+        return self._sample.counts(self.reference.first, self.reference.second, cells)
+
+    @property
+    def _unit(self) -> float:
+        return self.current.counter.codes.unit or 1.0
+
+    def _inflation(self, place: int, measured: Measured) -> np.ndarray:
+        """A product varies from fold to fold as its steadier factor does, and less in a thin sample."""
+        (n, m), sampled = measured.counts.rows, np.array([self.reference.rows, self._sample.rows[place]])
+        by_column = measured.witnesses.inflation
+        by_side = np.minimum(by_column[:, self.reference.first], by_column[:, self.reference.second])
+        by_side = 1 + (by_side - 1) * np.minimum(sampled / np.maximum([m, n], 1), 1)[:, None]
+        return sampled[::-1] @ by_side / sampled.sum()
+
+    def _at_own_ranks(self, measured: Measured, moved: np.ndarray) -> np.ndarray:
+        """The cell of each level, so that a moved column's cells hold the reference's shares."""
+        grid, cells = self.current.levels.grid, self.current.levels.cells.pair.copy()
+        for column in np.flatnonzero(moved & np.isin(np.arange(len(moved)), self._sample.columns)).tolist():
+            own = grid.bin_levels[grid.bins.span(column)]
+            old, new = measured.counts.y[own], measured.counts.x[own]
+            ends = np.bincount(cells[own], old, PAIR_BINS).cumsum() / max(old.sum(), 1)
+            cells[own] = ends[:-1].searchsorted((new.cumsum() - new / 2) / max(new.sum(), 1), side="right")
+        return cells
+
+    def _adjusted(self, p_value: np.ndarray) -> np.ndarray:
+        """The target's pairs have half of the error rate to themselves."""
+        pairs = self.reference
+        with_target = (pairs.first == self.target) | (pairs.second == self.target)
+        adjusted, families = np.empty(len(p_value)), int(with_target.any()) + int(not with_target.all())
+        adjusted[with_target] = holm(p_value[with_target])
+        adjusted[~with_target] = holm(p_value[~with_target], pairs.passed_over)
+        return np.minimum(adjusted * families, 1)
+
+
+def _evidence(old: np.ndarray, new: np.ndarray, inflation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The p-value and the effect. A small JS divergence is the deviance over 8 n m / (n + m)."""
+    found, m, n = interaction(new, old), old.sum(axis=(0, 1)), new.sum(axis=(0, 1))
+    excess = np.maximum(found.deviance - inflation * found.freedom, 0)
+    return found.p_value(inflation), excess * (n + m) / np.maximum(8 * n * m, 1)

@@ -1,0 +1,41 @@
+"""The population stability index as it is customary: on the reference's deciles, and with no correction."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from infosift.analyses.compare.grid import Grid
+from infosift.table.counts import sum_by
+
+_DECILES = 10
+_EMPTY = 1e-4
+"""The share that an empty group is given, by convention."""
+
+
+def decile_groups(grid: Grid, reference: np.ndarray, single: np.ndarray) -> np.ndarray:
+    """For each level, the first level of its group. A value that equals a decile goes below it.
+
+    `single` has the bins in which the reference holds one value. With at most ten, each keeps its own group.
+    """
+    bins, counts = grid.bins, reference[grid.bin_levels]
+    present = bins.spread(np.bincount(bins.owners, counts, len(bins.sizes)))
+    before = bins.before(counts)
+    deciles = np.where(
+        single & (counts > 0),
+        np.ceil(_DECILES * before / np.maximum(present - 1, 1)) - 1,
+        np.floor(_DECILES * (before + counts / 2) / np.maximum(present, 1)),
+    ).clip(0, _DECILES - 1)
+    has_few = (
+        np.bincount(bins.owners, np.where(single, counts > 0, _DECILES * counts), len(bins.sizes)) <= _DECILES
+    )
+    return grid.joined((np.diff(deciles, prepend=0) > 0) | bins.spread(has_few))
+
+
+def stability_index(grid: Grid, groups: np.ndarray, reference: np.ndarray, current: np.ndarray) -> np.ndarray:
+    """The sum of (p - q) ln(p / q) for each column."""
+    p, q = (
+        sum_by(groups, side, len(side)) / side[grid.levels.span(0)].sum() for side in (current, reference)
+    )
+    used = np.flatnonzero(p + q)
+    p, q = (np.where(side[used] > 0, side[used], _EMPTY) for side in (p, q))
+    return np.bincount(grid.levels.owners[used], (p - q) * np.log(p / q), len(grid.exact))
