@@ -10,7 +10,6 @@ import numpy as np
 from scipy.special import chdtrc, xlogy
 
 _TINY = 1e-12
-_MOST_ROUNDS = 200
 _SETTLED = 0.01
 """A round that takes less than this off the deviance is the last."""
 
@@ -20,10 +19,16 @@ class Interaction(NamedTuple):
     freedom: np.ndarray
 
     def p_value(self, inflation: np.ndarray | float = 1.0) -> np.ndarray:
-        return np.where(self.freedom > 0, chdtrc(np.maximum(self.freedom, 1), self.deviance / inflation), 1.0)
+        """What dependent rows add to the deviance lies in a few directions, which makes its tail longer.
+
+        They are taken to be the root of all, and two moments are matched (Satterthwaite 1946).
+        """
+        freedom = np.maximum(self.freedom, 1)
+        spread = 1 + (1 - 1 / inflation) ** 2 * (np.sqrt(freedom) - 1)
+        return np.where(self.freedom > 0, chdtrc(freedom / spread, self.deviance / inflation / spread), 1.0)
 
 
-def interaction(x: np.ndarray, y: np.ndarray) -> Interaction:
+def interaction(x: np.ndarray, y: np.ndarray, most_rounds: int = 200) -> Interaction:
     """By iterative proportional fitting. A fit goes on only while its deviance is large enough to matter.
 
     >>> found = interaction(*np.array([[[30, 10], [10, 30]], [[10, 30], [30, 10]]])[..., None])
@@ -35,7 +40,7 @@ def interaction(x: np.ndarray, y: np.ndarray) -> Interaction:
     freedom, deviance = _freedom(total > 0), np.full(x.shape[2], np.inf)
     odds = np.ones(x.shape) * (x.sum(axis=(0, 1)) + _TINY) / ((total - x).sum(axis=(0, 1)) + _TINY)
     pairs = np.arange(x.shape[2])
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(most_rounds):
         for axis in (0, 1, 0, 1):
             odds = _refitted(odds, x, total, axis)
         found = _deviance(x, total, odds)
@@ -51,6 +56,14 @@ def interaction(x: np.ndarray, y: np.ndarray) -> Interaction:
             odds[..., unsettled],
         )
     return Interaction(deviance, freedom)
+
+
+def heterogeneity(by_fold: np.ndarray) -> np.ndarray:
+    """How many times as much as by chance each relation varies among folds, which lie along a first axis."""
+    rest = by_fold.sum(axis=0) - by_fold
+    found = interaction(np.concatenate(by_fold, axis=2), np.concatenate(rest, axis=2), most_rounds=2)
+    deviance, freedom = (each.reshape(len(by_fold), -1).sum(axis=0) for each in found)
+    return np.maximum(deviance / np.maximum(freedom, 1), 1)
 
 
 def information(tables: np.ndarray) -> np.ndarray:

@@ -123,3 +123,26 @@ def test_weights_decide_what_is_related(against):
 
     assert changed(against(wave(1), wave(3), weights="w")) == {("a", "b"): "new"}
     assert against(wave(3), wave(3), weights="w").passed
+
+
+def test_a_fixed_rule_has_not_changed_when_its_inputs_are_mixed_anew(against):
+    rng = np.random.default_rng(9)
+    miles = rng.uniform(100, 3000, 90)
+
+    def routes():
+        chosen = rng.choice(90, 40_000, p=rng.dirichlet(np.full(90, 20)))
+        return {"to": np.char.add("airport ", chosen.astype(str)), "miles": miles[chosen]}
+
+    result = against(routes(), routes())
+    assert (result.changed_count, changed(result)) == (2, {})
+
+
+def test_a_relation_that_differs_from_day_to_day_is_no_change_between_other_days(against):
+    rng = np.random.default_rng(10)
+
+    def days():
+        level, slope = rng.normal(size=(2, 100)).repeat(80, axis=1)
+        x = rng.normal(size=8000)
+        return {"x": x, "y": level + slope * x + rng.normal(size=8000)}
+
+    assert sum(bool(changed(against(days(), days()))) for _ in range(20)) <= 2

@@ -124,7 +124,7 @@ def baseline_of(
         most_hidden=_most_pooled(coding, grid, counts),
         courses=courses_of(Excerpt(coding.rows, coding.schema, coding.draws), grid.types),
         folds=folds,
-        pairs=pairs_of(counter, cells.pair[levels], related, target),
+        pairs=pairs_of(counter, cells.pair[levels], related, target, folds),
         grouping=Grouping.of(dependence),
         rows=table.rows,
         empty_rows=table.empty_rows,

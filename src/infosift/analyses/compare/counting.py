@@ -47,13 +47,13 @@ class Counter:
     def margins(self) -> np.ndarray:
         """By code, column after column."""
         levels = self.codes.layout.levels[self.columns]
-        self._check(int(levels.sum()))
+        self.check_size(int(levels.sum()))
         job = Job(self.columns, levels, self.by_slice, hashed=False)
         return self.codes.codes.fold(partial(_side_by_side, job=job), add, "Counting")
 
     def in_folds(self, columns: np.ndarray, cells: np.ndarray, kind: int, folds: int) -> np.ndarray:
         """Slices x columns x folds x cells. `cells` has the cell of each code."""
-        self._check(len(columns) * folds * FOLD_CELLS)
+        self.check_size(len(columns) * folds * FOLD_CELLS)
         step = partial(
             _in_cells, self.columns[columns], self.lookups(columns, cells), self.by_slice.then(kind, folds)
         )
@@ -79,7 +79,8 @@ class Counter:
             None if first.weights is None else np.concatenate(weights),
         )
 
-    def _check(self, cells: int) -> None:
+    def check_size(self, cells: int) -> None:
+        """Of what is counted for each slice."""
         if self.by_slice.levels > 1 and cells * self.by_slice.levels > MOST_COUNTS:
             raise InputError(
                 f"{self.by_slice.levels:,} slices of these columns need over {MOST_COUNTS:,} counts, the "

@@ -18,6 +18,7 @@ from infosift.lazy import lazy
 from infosift.pipeline.dependence import Dependence
 from infosift.table.codes import GROUPED, SCATTERED
 from infosift.table.folds import FOLDS
+from infosift.table.key import Key
 
 _STEPS = 4096.0
 """For each row's worth of evidence, so that both tables' weights are on one scale."""
@@ -51,6 +52,15 @@ class FoldCounts:
     unit: float = 1.0
     """What one independent row adds to a count."""
     in_blocks: bool = False
+    kind: int = GROUPED
+    """Where the table's codes hold each row's fold."""
+
+    def key(self, most: int) -> Key:
+        """For counting in fewer folds, of which each joins some neighbours."""
+        folds = np.arange(self.counts.shape[1])
+        return (
+            Key().then(self.kind, len(folds)).renumbered(folds, folds * min(most, len(folds)) // len(folds))
+        )
 
     def renumbered(self, places: np.ndarray) -> FoldCounts:
         """A column's new place is -1 if it goes."""
@@ -119,7 +129,7 @@ def fold_counts(
     kind, folds = (GROUPED, grouped.folds.count) if grouped else (SCATTERED, FOLDS)
     counts = counter.in_folds(columns, cells, kind, folds)
     in_blocks = bool(grouped and grouped.in_blocks)
-    return [FoldCounts(columns, each, counter.codes.unit or 1.0, in_blocks) for each in counts]
+    return [FoldCounts(columns, each, counter.codes.unit or 1.0, in_blocks, kind) for each in counts]
 
 
 class Evidence(NamedTuple):

@@ -69,7 +69,11 @@ class Movement:
 
     def _bulk(self) -> tuple[Level, ...]:
         """The largest parts, with the bulk of the rows that left or arrived."""
-        levels = self._ranges(self._joined(self._runs)) + self._labels(self._movers)
+        levels = list(
+            dict.fromkeys(
+                self._ranges(self._joined(self._runs)) + self._labels(self._movers + self._single_movers)
+            )
+        )
         parts = settled(_parts(levels)).tolist()
         steps = [abs(level.current - level.reference) for level in levels]
         notable = [
@@ -104,8 +108,18 @@ class Movement:
 
     @lazy
     def _movers(self) -> list[int]:
-        old, new = self.counts[:, self._unordered]
-        return self._largest(self._unordered, js_term(old, new, *self._rows), _MOVES) if len(old) else []
+        return self._most_moved(self._unordered)
+
+    @lazy
+    def _single_movers(self) -> list[int]:
+        """Rows can leave one value for its neighbour, which no range shows."""
+        return self._most_moved(
+            np.flatnonzero(self.naming.single & self.counts[:, : self.naming.missing].any(axis=0))
+        )
+
+    def _most_moved(self, codes: np.ndarray) -> list[int]:
+        old, new = self.counts[:, codes]
+        return self._largest(codes, js_term(old, new, *self._rows), _MOVES) if len(old) else []
 
     @lazy
     def _below(self) -> list[list[int]]:

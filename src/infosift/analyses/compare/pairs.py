@@ -9,6 +9,8 @@ import numpy as np
 
 from infosift.analyses.compare.cells import LEFT_OUT, PAIR_CELLS
 from infosift.analyses.compare.counting import Counter, Sample, as_cells
+from infosift.analyses.compare.dependence import FoldCounts
+from infosift.estimators.relations import heterogeneity
 from infosift.kernels.threads import for_each
 from infosift.table.counting import Job, count
 from infosift.table.key import Key
@@ -20,6 +22,7 @@ _SCREENED_ROWS = 2_000
 FEWEST_ROWS, MOST_ROWS = 5_000, 100_000
 _WORK = 40_000_000
 """Pairs times rows, between those limits."""
+_FOLDS = 8
 _MOST_CELLS = 100_000_000
 """Of the sample of all slices together."""
 
@@ -30,6 +33,8 @@ class PairCounts:
     second: np.ndarray
     counts: np.ndarray
     """The first's cells x the second's x pairs."""
+    inflation: np.ndarray
+    """How many sampled rows tell as much about each pair as one independent row."""
     unit: float
     """What one independent row adds to a count."""
     rows: float
@@ -38,7 +43,13 @@ class PairCounts:
     """The pairs that were looked at and not chosen. The choice picks up luck, so they count as tests."""
 
     def only(self, kept: np.ndarray) -> PairCounts:
-        return replace(self, first=self.first[kept], second=self.second[kept], counts=self.counts[..., kept])
+        return replace(
+            self,
+            first=self.first[kept],
+            second=self.second[kept],
+            counts=self.counts[..., kept],
+            inflation=self.inflation[kept],
+        )
 
     def renumbered(self, places: np.ndarray) -> PairCounts:
         """A column's new place is -1 if it goes."""
@@ -49,9 +60,10 @@ class PairCounts:
 class PairSample:
     """A table's sampled rows, in the columns that some pairs have."""
 
-    def __init__(self, counter: Counter, first: np.ndarray, second: np.ndarray) -> None:
+    def __init__(self, counter: Counter, first: np.ndarray, second: np.ndarray, slices: int) -> None:
+        counter.check_size(len(first) * PAIR_CELLS**2)
         self.counter, self.columns = counter, np.union1d(first, second)
-        rows = min(max(_WORK // len(first), FEWEST_ROWS), MOST_ROWS) * counter.by_slice.levels
+        rows = min(max(_WORK // len(first), FEWEST_ROWS), MOST_ROWS) * slices
         self.sample = counter.sample(self.columns, min(rows, _MOST_CELLS // len(self.columns)))
 
     def counts(self, first: np.ndarray, second: np.ndarray, cells: np.ndarray) -> np.ndarray:
@@ -93,7 +105,9 @@ class PairSample:
         return np.moveaxis(counts[..., :LEFT_OUT, :LEFT_OUT], 0, -1)
 
 
-def pairs_of(counter: Counter, cells: np.ndarray, columns: np.ndarray, target: int | None) -> PairCounts:
+def pairs_of(
+    counter: Counter, cells: np.ndarray, columns: np.ndarray, target: int | None, folds: FoldCounts
+) -> PairCounts:
     """The reference's, among these columns. A target is paired with them all."""
     with_target = columns[columns != target] if target in columns else columns[:0]
     others, passed_over = with_target if len(with_target) else columns, 0
@@ -104,11 +118,21 @@ def pairs_of(counter: Counter, cells: np.ndarray, columns: np.ndarray, target: i
         first, second = _closest(counter, cells, screened)
         passed_over = len(screened) * (len(screened) - 1) // 2 - len(first)
     first, second = np.append(np.full(len(with_target), target or 0), first), np.append(with_target, second)
+    inflation, unit = np.ones(len(first)), counter.codes.unit or 1.0
     if not len(first):
-        return PairCounts(first, second, np.empty((LEFT_OUT, LEFT_OUT, 0), np.int64), 1.0, 0.0, passed_over)
-    sample = PairSample(counter, first, second)
-    (counts,), (rows,) = sample.counts(first, second, cells), sample.rows
-    return PairCounts(first, second, counts, counter.codes.unit or 1.0, float(rows), passed_over)
+        return PairCounts(
+            first, second, np.empty((LEFT_OUT, LEFT_OUT, 0), np.int64), inflation, unit, 0.0, passed_over
+        )
+    concerned = np.isin(first, folds.columns) | np.isin(second, folds.columns)
+    sample = PairSample(
+        replace(counter, by_slice=folds.key(_FOLDS)) if concerned.any() else counter, first, second, slices=1
+    )
+    by_fold = sample.counts(first, second, cells)
+    if concerned.any():
+        inflation[concerned] = heterogeneity(by_fold[..., concerned] / unit)
+    return PairCounts(
+        first, second, by_fold.sum(axis=0), inflation, unit, float(sample.rows.sum()), passed_over
+    )
 
 
 def _closest(counter: Counter, cells: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.cells import PAIR_BINS
+from infosift.analyses.compare.cells import PAIR_BINS, PAIR_CELLS
 from infosift.analyses.compare.columns import Measured
 from infosift.analyses.compare.current import Current
 from infosift.analyses.compare.pairs import ALL_PAIRS_UP_TO, PairCounts, PairSample
 from infosift.estimators.binned import holm
-from infosift.estimators.relations import interaction
+from infosift.estimators.divergence import js_term
+from infosift.estimators.relations import information, interaction
 from infosift.lazy import lazy
 
 _SUSPECT = 0.05
@@ -68,7 +69,7 @@ class Relations:
         pairs = self.reference
         old, new = pairs.counts / pairs.unit, self._counts[place] / self._unit
         inflation = self._inflation(place, measured)
-        p_value, effect = _evidence(old, new, inflation)
+        p_value, effect = _evidence(old, new, inflation, self._within_cells(measured, old))
 
         moved = (measured.independent_p < _SUSPECT) & (self.current.levels.grid.bins.sizes > 0)
         shifted = self._of_either(moved & self._left_the_range(measured))
@@ -94,7 +95,9 @@ class Relations:
 
     @lazy
     def _sample(self) -> PairSample:
-        return PairSample(self.current.counter, self.reference.first, self.reference.second)
+        return PairSample(
+            self.current.counter, self.reference.first, self.reference.second, len(self.current.counts)
+        )
 
     @lazy
     def _counts(self) -> np.ndarray:
@@ -106,12 +109,29 @@ class Relations:
         return self.current.counter.codes.unit or 1.0
 
     def _inflation(self, place: int, measured: Measured) -> np.ndarray:
-        """A product varies from fold to fold as its steadier factor does, and less in a thin sample."""
-        (n, m), sampled = measured.counts.rows, np.array([self.reference.rows, self._sample.rows[place]])
+        """What the reference's folds show, or that of the steadier column. A thin sample has less."""
+        pairs, (n, m) = self.reference, measured.counts.rows
+        sampled = np.array([pairs.rows, self._sample.rows[place]])
+        shares = np.minimum(sampled / np.maximum([m, n], 1), 1)
         by_column = measured.witnesses.inflation
-        by_side = np.minimum(by_column[:, self.reference.first], by_column[:, self.reference.second])
-        by_side = 1 + (by_side - 1) * np.minimum(sampled / np.maximum([m, n], 1), 1)[:, None]
-        return sampled[::-1] @ by_side / sampled.sum()
+        excess = np.minimum(by_column[:, pairs.first], by_column[:, pairs.second]) - 1
+        shown = (pairs.inflation - 1) / shares[0] * self._of_either(measured.witnesses.concerned)
+        return 1 + (sampled[::-1] * shares) @ np.maximum(excess, shown) / sampled.sum()
+
+    def _within_cells(self, measured: Measured, old: np.ndarray) -> np.ndarray:
+        """The divergence that moves inside a column's cells can lend to a pair.
+
+        By the data-processing inequality it is at most their own, which only a close relation reaches.
+        """
+        hidden = (measured.independent_p < _SUSPECT) * measured.raw.js
+        if not hidden.any():
+            return np.zeros(len(self))
+        levels, counts = self.current.levels, measured.counts
+        places = levels.grid.levels.owners * PAIR_CELLS + levels.cells.pair
+        x, y = (np.bincount(places, side, len(hidden) * PAIR_CELLS) for side in (counts.x, counts.y))
+        hidden = np.maximum(hidden - js_term(x, y, *counts.rows).reshape(-1, PAIR_CELLS).sum(axis=1), 0)
+        closeness = np.minimum(-2 * np.expm1(-2 * information(old)), 1)
+        return (hidden[self.reference.first] + hidden[self.reference.second]) * closeness
 
     def _at_own_ranks(self, measured: Measured, moved: np.ndarray) -> np.ndarray:
         """The cell of each level, so that a moved column's cells hold the reference's shares."""
@@ -133,8 +153,11 @@ class Relations:
         return np.minimum(adjusted * families, 1)
 
 
-def _evidence(old: np.ndarray, new: np.ndarray, inflation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The p-value and the effect. A small JS divergence is the deviance over 8 n m / (n + m)."""
+def _evidence(
+    old: np.ndarray, new: np.ndarray, inflation: np.ndarray, explained: np.ndarray | float = 0.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The p-value and the effect, beyond a JS divergence that is explained."""
     found, m, n = interaction(new, old), old.sum(axis=(0, 1)), new.sum(axis=(0, 1))
-    excess = np.maximum(found.deviance - inflation * found.freedom, 0)
-    return found.p_value(inflation), excess * (n + m) / np.maximum(8 * n * m, 1)
+    per_nat = np.maximum(8 * n * m, 1) / np.maximum(n + m, 1)  # of deviance, for a small divergence
+    found = found._replace(deviance=np.maximum(found.deviance - explained * per_nat, 0))
+    return found.p_value(inflation), np.maximum(found.deviance - inflation * found.freedom, 0) / per_nat

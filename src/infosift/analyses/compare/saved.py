@@ -83,6 +83,7 @@ def _as_plain(baseline: Baseline, options: Options) -> dict[str, Any]:
         "pairs": {
             **_fields(pairs, "unit", "rows", "passed_over"),
             "columns": np.column_stack([pairs.first, pairs.second]).tolist(),
+            "inflation": pairs.inflation.tolist(),
             "counts": pairs.counts.reshape(LEFT_OUT**2, len(pairs.first)).T.tolist(),
         },
     }
@@ -264,7 +265,15 @@ def _baseline(content: dict[str, Any]) -> Baseline:
         )
         if folds["columns"]
         else no_folds(),
-        pairs=PairCounts(first, second, pair_counts, pairs["unit"], pairs["rows"], pairs["passed_over"]),
+        pairs=PairCounts(
+            first,
+            second,
+            pair_counts,
+            np.array(pairs["inflation"]),
+            pairs["unit"],
+            pairs["rows"],
+            pairs["passed_over"],
+        ),
         grouping=Grouping(**content["groups"]),
         rows=content["rows"],
         empty_rows=content["empty_rows"],
