@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import chdtrc, xlogy
 
 _TINY = 1e-12
-_SETTLED = 0.01
-"""A round that takes less than this off the deviance is the last."""
+_SETTLED = 0.002
+"""A round that takes a smaller share than this off the deviance is the last."""
 
 
 class Interaction(NamedTuple):
@@ -28,8 +28,16 @@ class Interaction(NamedTuple):
         return np.where(self.freedom > 0, chdtrc(freedom / spread, self.deviance / inflation / spread), 1.0)
 
 
-def interaction(x: np.ndarray, y: np.ndarray, most_rounds: int = 200) -> Interaction:
-    """By iterative proportional fitting. A fit goes on only while its deviance is large enough to matter.
+def interaction(
+    x: np.ndarray,
+    y: np.ndarray,
+    explained: np.ndarray | float = 0.0,
+    inflation: np.ndarray | float = 1.0,
+    most_rounds: int = 200,
+) -> Interaction:
+    """By iterative proportional fitting. A fit stops once its deviance is no more than expected.
+
+    That is the part which is otherwise `explained`, and what chance gives rows of this `inflation`.
 
     >>> found = interaction(*np.array([[[30, 10], [10, 30]], [[10, 30], [30, 10]]])[..., None])
     >>> found.deviance.round(), found.freedom
@@ -39,13 +47,13 @@ def interaction(x: np.ndarray, y: np.ndarray, most_rounds: int = 200) -> Interac
     x, total = x * shared, (x + y) * shared
     freedom, deviance = _freedom(total > 0), np.full(x.shape[2], np.inf)
     odds = np.ones(x.shape) * (x.sum(axis=(0, 1)) + _TINY) / ((total - x).sum(axis=(0, 1)) + _TINY)
-    pairs = np.arange(x.shape[2])
+    pairs, expected = np.arange(x.shape[2]), explained + inflation * (freedom + 2 * np.sqrt(2 * freedom))
     for _ in range(most_rounds):
         for axis in (0, 1, 0, 1):
             odds = _refitted(odds, x, total, axis)
         found = _deviance(x, total, odds)
-        unsettled = (found > freedom[pairs] + 2 * np.sqrt(2 * freedom[pairs])) & (freedom[pairs] > 0)
-        unsettled &= deviance[pairs] - found > _SETTLED * np.maximum(1, found / 100)
+        unsettled = (found > expected[pairs]) & (freedom[pairs] > 0)
+        unsettled &= deviance[pairs] - found > _SETTLED * found
         deviance[pairs] = found
         if not unsettled.any():
             break

@@ -21,6 +21,7 @@ from infosift.estimators.divergence import Counts, Divergences, divergences, tes
 from infosift.lazy import lazy
 from infosift.table.codebook import Resolution
 from infosift.table.counts import sum_by
+from infosift.table.ragged import Runs
 from infosift.table.schema import most_classes
 
 _SUSPECT = 0.01
@@ -160,7 +161,7 @@ class Scale:
         suspects = np.flatnonzero(suspect & (grid.types == NUMBER) & ~self.current.by_presence)
         if not len(suspects):
             return {}
-        decimals = np.array([self._decimals[suspects], decimals_of(self.current.sampled(suspects, place))])
+        decimals = np.array([self._decimals(suspects), decimals_of(self.current.sampled(suspects, place))])
         found = {}
         for at in np.flatnonzero(decimals[0] != decimals[1]).tolist():
             own = grid.bins.span(column := int(suspects[at]))
@@ -171,12 +172,12 @@ class Scale:
                 found[column] = rounding
         return found
 
-    @lazy
-    def _decimals(self) -> np.ndarray:
+    def _decimals(self, columns: np.ndarray) -> np.ndarray:
         """The reference's, from its edges. Those that lie just above a value are not its own."""
         grid, bins = self.baseline.grid, self.current.levels.bins
-        shared = grid.bins.spread(bins.cuts.bins.starts[:-1]) + bins.of_reference
-        return decimals_of(grid.bins.padded(np.where(bins.above[shared], np.nan, grid.edges), np.nan))
+        own, runs = grid.bins.of(columns), Runs(grid.bins.sizes[columns])
+        above = bins.above[runs.spread(bins.cuts.bins.starts[columns]) + bins.of_reference[own]]
+        return decimals_of(runs.padded(np.where(above, np.nan, grid.edges[own]), np.nan))
 
     def _rounded_alike(self, counts: Counts, roundings: dict[int, Rounding]) -> Counts:
         grid, sides = self.current.levels.grid, [counts.x.copy(), counts.y.copy()]

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from infosift.analyses.compare.grid import BOOLEAN, LABEL, NUMBER, seconds_in
+from infosift.analyses.compare.grid import BOOLEAN, LABEL, NUMBER, are_times, seconds_in
 from infosift.sources.overrides import as_labels, as_numeric
 from infosift.sources.source import Request, Table
 from infosift.sources.typed import Typed
@@ -19,7 +19,7 @@ from infosift.table.rows import column_of, with_converted
 
 _LIKE_A_DATE = re.compile(r"\d+[-/. ]\w+[-/., ]+\d|\w{3,9}\.? \d+,? \d{4}")
 """A glance at one label, which spares most columns the reading of all theirs."""
-_TYPES = {Kind.NUMERIC: NUMBER, Kind.BOOLEAN: BOOLEAN, Kind.CATEGORICAL: LABEL}
+_TYPES = {Kind.NUMERIC: NUMBER, Kind.BOOLEAN: BOOLEAN, Kind.CATEGORICAL: LABEL, Kind.DATE: ""}
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,9 @@ def in_own_types(table: Table, free: np.ndarray, request: Request) -> TypedTable
 
 def in_types(table: Table, wanted: np.ndarray, request: Request) -> TypedTable:
     """As far as they can be had. An empty name leaves a column as it is."""
-    typed, families = TypedTable(table, _types_of(table)), family(wanted)
+    typed = TypedTable(table, _types_of(table))
     ordered = (wanted != LABEL) & (wanted != "")
-    typed = typed.read(np.isin(families, ["<M", "<m"]), partial(_with_dates, request))
+    typed = typed.read(are_times(wanted), partial(_with_dates, request))
     typed = typed.read(ordered, partial(_with_numbers, request))
     typed = typed.as_labels((wanted == LABEL) & (typed.types != LABEL))
     return typed.with_booleans_as_numbers(ordered).in_units_of(wanted)
@@ -97,7 +97,7 @@ def _with_numbers(request: Request, table: Table, column: int) -> Table:
 
 
 def _types_of(table: Table) -> np.ndarray:
-    types = np.array([_TYPES.get(kind, "") for kind in table.kinds], "U16")
+    types = np.array(list(map(_TYPES.__getitem__, table.kinds)), "U16")
     if Kind.DATE in table.kinds:
         stored = table.batches.head().collect(_dtypes, "Matching")[0]
         types = np.where(types == "", stored, types)

@@ -88,10 +88,15 @@ def picked_items(by_column: Mapping[int, Any], columns: np.ndarray) -> dict[int,
     }
 
 
+def are_times(types: np.ndarray) -> np.ndarray:
+    """Dates and durations."""
+    return types.astype("U1") == "<"
+
+
 def seconds_in(types: np.ndarray) -> np.ndarray:
     """For each column, what one step of its stored values is worth. That is 1 for all but dates."""
     seconds = np.ones(len(types))
-    for dtype in set(types.tolist()) - {NUMBER, BOOLEAN, LABEL, ""}:
+    for dtype in set(types[are_times(types)].tolist()):
         step = np.ones((), dtype.replace("M8", "m8"))
         seconds[types == dtype] = step.astype(
             np.result_type(step, "m8[s]"), casting="unsafe"

@@ -65,7 +65,8 @@ class Relations:
             return (f'{notice}, and to "{names[self.target]}".',)
         return (f'{notice}. For all those of "{names[self.target]}", make the profile with that target=.',)
 
-    def tested(self, place: int, measured: Measured) -> TestedPairs:
+    def tested(self, place: int, measured: Measured, bar: float) -> TestedPairs:
+        """Only a pair whose adjusted p-value is below the `bar` is tested both ways."""
         pairs = self.reference
         old, new = pairs.counts / pairs.unit, self._counts[place] / self._unit
         inflation = self._inflation(place, measured)
@@ -74,8 +75,9 @@ class Relations:
         moved = (measured.independent_p < _SUSPECT) & (self.current.levels.grid.bins.sizes > 0)
         shifted = self._of_either(moved & self._left_the_range(measured))
         p_value[shifted], effect[shifted] = 0, np.inf
-        if len(again := np.flatnonzero((p_value < _SUSPECT) & self._of_either(moved))):
-            cells = self._at_own_ranks(measured, moved)[self.current.level_of_code]
+        if len(again := np.flatnonzero((self._adjusted(p_value) < bar) & self._of_either(moved))):
+            involved = np.isin(np.arange(len(moved)), [pairs.first[again], pairs.second[again]])
+            cells = self._at_own_ranks(measured, moved & involved)[self.current.level_of_code]
             ranked = self._sample.counts_in(place, pairs.first[again], pairs.second[again], cells)
             new[..., again] = ranked / self._unit
             other_p, other_effect = _evidence(old[..., again], new[..., again], inflation[again])
@@ -136,7 +138,7 @@ class Relations:
     def _at_own_ranks(self, measured: Measured, moved: np.ndarray) -> np.ndarray:
         """The cell of each level, so that a moved column's cells hold the reference's shares."""
         grid, cells = self.current.levels.grid, self.current.levels.cells.pair.copy()
-        for column in np.flatnonzero(moved & np.isin(np.arange(len(moved)), self._sample.columns)).tolist():
+        for column in np.flatnonzero(moved).tolist():
             own = grid.bin_levels[grid.bins.span(column)]
             old, new = measured.counts.y[own], measured.counts.x[own]
             ends = np.bincount(cells[own], old, PAIR_BINS).cumsum() / max(old.sum(), 1)
@@ -157,7 +159,8 @@ def _evidence(
     old: np.ndarray, new: np.ndarray, inflation: np.ndarray, explained: np.ndarray | float = 0.0
 ) -> tuple[np.ndarray, np.ndarray]:
     """The p-value and the effect, beyond a JS divergence that is explained."""
-    found, m, n = interaction(new, old), old.sum(axis=(0, 1)), new.sum(axis=(0, 1))
+    m, n = old.sum(axis=(0, 1)), new.sum(axis=(0, 1))
     per_nat = np.maximum(8 * n * m, 1) / np.maximum(n + m, 1)  # of deviance, for a small divergence
+    found = interaction(new, old, explained * per_nat, inflation)
     found = found._replace(deviance=np.maximum(found.deviance - explained * per_nat, 0))
     return found.p_value(inflation), np.maximum(found.deviance - inflation * found.freedom, 0) / per_nat

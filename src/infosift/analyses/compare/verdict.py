@@ -150,8 +150,9 @@ class Judge:
     def _relations(self, place: int, measured: Measured) -> RelationFindings | None:
         if not len(self.relations):
             return None
-        tested = self.relations.tested(place, measured)
-        p_adjusted = np.minimum(tested.p_adjusted * self.thresholds.slices / RELATIONS_SHARE, 1)
+        share = RELATIONS_SHARE / self.thresholds.slices
+        tested = self.relations.tested(place, measured, bar=share)
+        p_adjusted = np.minimum(tested.p_adjusted / share, 1)
         changed = (p_adjusted <= self.thresholds.alpha) & (tested.effect >= self.thresholds.least)
         names = self.match.baseline.names
         return RelationFindings(
