@@ -5,7 +5,7 @@ reject. Unlike a standard error, that follows the skew of an estimate far out in
 find the rim of those models, whatever its shape, and a constrained search goes on from the best point on it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -32,32 +32,45 @@ class Bounded(NamedTuple):
     high: float
 
 
-def quantiles_of(
-    estimate: Estimate,
-    levels: Sequence[float],
-    window: tuple[float, float],
-    sample: Sample,
-    variation: Variation | None,
-) -> list[Bounded]:
-    """Of the values in this window, with 95% intervals."""
-    model, short = replace(estimate.model, window=window), sample.summary
-    values = [quantile(model, level, short) for level in levels]
-    if not (estimate.estimated and levels):
-        return [Bounded(value, value, value) for value in values]
-    region = _Region.around(estimate, window, short)
+@dataclass(frozen=True)
+class Profile:
+    estimate: Estimate
+    window: tuple[float, float]
+    """The quantiles are of the values in here."""
+    sample: Sample
+    variation: Variation | None
+    handicap: float = 0
+    """In nats, how much less slack the family gets for being behind the best."""
 
-    def end(level: float, side: int) -> float:
+    @property
+    def is_empty(self) -> bool:
+        return self._region.slack <= 0
+
+    def bounded(self, level: float) -> Bounded:
+        """With its 95% interval."""
+        value = quantile(self._model, level, self.sample)
+        if not self.estimate.estimated:
+            return Bounded(value, value, value)
+        return Bounded(value, min(self._end(level, -1), value), max(self._end(level, 1), value))
+
+    @property
+    def _model(self) -> Model:
+        return replace(self.estimate.model, window=self.window)
+
+    @lazy
+    def _region(self) -> "_Region":
+        region = _Region.around(self.estimate, self.window, self.sample)
+        return replace(region, slack=region.slack - self.handicap)
+
+    def _end(self, level: float, side: int) -> float:
+        """With folds, the slack grows by the design effect of the likelihood ratio at that end."""
+        region = self._region
         x, reaching = region.farthest(level, side)
-        if variation is None:
+        if self.variation is None:
             return x
-        differences = reaching.terms(short) - model.terms(short)
-        effect = variation.design_effect(differences, short, by_theory=2 * region.slack)
+        differences = reaching.terms(self.sample) - self._model.terms(self.sample)
+        effect = self.variation.design_effect(differences, self.sample, by_theory=2 * region.slack)
         return replace(region, slack=region.slack * effect).farthest(level, side)[0] if effect > 1 else x
-
-    return [
-        Bounded(value, min(end(level, -1), value), max(end(level, 1), value))
-        for level, value in zip(levels, values, strict=True)
-    ]
 
 
 def quantile(model: Model, level: float, sample: Sample, side: int = 1) -> float:

@@ -12,10 +12,11 @@ from infosift.analyses.assumptions import assumed
 from infosift.analyses.fit.attempts import Masses, fit_all
 from infosift.analyses.fit.candidates import Request, request
 from infosift.analyses.fit.cautions import cautions, nothing_applies
-from infosift.analyses.fit.describing import Describer, levels_of
+from infosift.analyses.fit.describing import Describer
 from infosift.analyses.fit.diagnosis import causes
 from infosift.analyses.fit.drawing import Drawing
 from infosift.analyses.fit.lifetimes import reach_of_the_data, without_negative_lifetimes
+from infosift.analyses.fit.quantiles import Quantiler, levels_of
 from infosift.analyses.fit.ranking import ORDERS, in_order
 from infosift.analyses.fit.reading import read_column
 from infosift.analyses.fit.scheme import UNTIL, Scheme, ends_of, is_censored_data, scheme_of
@@ -141,8 +142,9 @@ def _fit_column(
     # No cross-entropy is below the entropy, so an estimate that is above one is too high.
     least = min(-each.log_likelihood / sample.rows for each in ranked)
     entropy = replace(entropy, nats=float(min(entropy.nats, least)))
-    describe = Describer(sample, strata, entropy, unit, levels, variation)
+    describe = Describer(sample, strata, entropy, unit)
     fits = [describe(each, verdicts[each], tied) for each, tied in zip(ranked, ties, strict=True)]
+    fits = Quantiler(levels, sample, variation).added_to(fits, ranked)
     assumption: dict[str, Any] = assumed(dataset, read.rows, read.dependence)
     assumption["effective_rows"] = sample.rows
     notices = [

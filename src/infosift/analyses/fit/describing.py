@@ -1,24 +1,17 @@
 """An estimate and its verdict, as the result holds them."""
 
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any
 
 import numpy as np
 
-from infosift.errors import InputError
 from infosift.families.definitions import define
 from infosift.families.entropy import Entropy, chance_kl
 from infosift.families.estimation import Estimate
 from infosift.families.expressions import code_of, named_parameters
-from infosift.families.folds import Variation
-from infosift.families.intervals import EVERYWHERE
-from infosift.families.quantiles import quantiles_of
 from infosift.families.sample import Sample
 from infosift.families.strata import Strata
 from infosift.families.verdict import Verdict
-from infosift.pipeline.dataset import listed
-from infosift.results.fitting import FittedFamily, Misfit, Parameter, Quantile
+from infosift.results.fitting import FittedFamily, Misfit, Parameter
 from infosift.units import Unit
 
 
@@ -28,16 +21,12 @@ class Describer:
     strata: Strata
     entropy: Entropy
     unit: Unit
-    levels: tuple[float, ...]
-    """Of the quantiles."""
-    variation: Variation | None
 
     def __call__(self, estimate: Estimate, verdict: Verdict, tied: bool) -> FittedFamily:
         sample, family, nats = self.sample, estimate.model.family, self.unit.nats
         params = named_parameters(estimate.model)
         cross_entropy = -estimate.log_likelihood / sample.rows
         chance = chance_kl(verdict.shares, estimate.estimated, self.entropy, sample, self.strata)
-        one_window = sample.truncated and not sample.windows_differ
         return FittedFamily(
             family=family.key,
             name=family.name,
@@ -65,24 +54,7 @@ class Describer:
             notes=estimate.notes,
             code=code_of(estimate.model, sample.summary),
             definition=define(family),
-            quantiles=self._quantiles(estimate, EVERYWHERE) if tied else (),
-            quantiles_in_window=self._quantiles(estimate, sample.window) if tied and one_window else (),
         )
-
-    def _quantiles(self, estimate: Estimate, window: tuple[float, float]) -> tuple[Quantile, ...]:
-        found = quantiles_of(estimate, self.levels, window, self.sample, self.variation)
-        return tuple(Quantile(level, *each) for level, each in zip(self.levels, found, strict=True))
-
-
-def levels_of(quantiles: Any) -> tuple[float, ...]:
-    """What `quantiles=` asks for: one share or several."""
-    levels = listed(quantiles)
-    for level in levels:
-        if isinstance(level, bool) or not isinstance(level, Real) or not 0 < float(level) < 1:
-            percent = isinstance(level, Real) and 1 < float(level) < 100
-            hint = f" For the percentile {level:g}, give {float(level) / 100:g}." if percent else ""
-            raise InputError(f"quantiles holds {level!r}, but each must be a share between 0 and 1.{hint}")
-    return tuple(dict.fromkeys(map(float, levels)))
 
 
 def stretch_label(lower: float, upper: float, sample: Sample) -> str:

@@ -15,7 +15,7 @@ from infosift.families.verdict import ALPHA, Verdict
 ORDERS = ("aic", "bic", "kl")
 
 # A model within 2 of the best AIC has support, and one 10 behind has hardly any (Burnham and Anderson 2002).
-_SURELY_TIED = 2
+SURELY_TIED = 2
 _NEVER_TIED = 10
 _ONE_SIDED_5_PERCENT = 1.645
 _MOSTLY_HIDDEN = 0.01
@@ -84,19 +84,19 @@ class _Comparison:
         return [
             each
             for at, each in enumerate(ranked[: last + 1])
-            if self.score(each) - self.score(best) <= _SURELY_TIED
+            if self.score(each) - self.score(best) <= SURELY_TIED
             or not any(_contains(other, each) and self._rules_out(other, each) for other in ranked[:at])
         ]
 
     def _is_near(self, each: Estimate, best: Estimate) -> bool:
         """By Vuong's (1989) test, where the gap does not settle it and neither family contains the other."""
         gap = 0 if each is best else self.score(each) - self.score(best)
-        if gap <= _SURELY_TIED:
+        if gap <= SURELY_TIED:
             return True
         effect = self._design_effect(each, best)
         if _contains(best, each):
             return not self._rules_out(best, each)
-        if not _SURELY_TIED < gap / effect <= _NEVER_TIED or _contains(each, best):
+        if not SURELY_TIED < gap / effect <= _NEVER_TIED or _contains(each, best):
             return gap / effect <= _NEVER_TIED
         summary, differences = self.sample.summary, self._terms(each) - self._terms(best)
         differences[: len(summary.weights)] -= (each.log_likelihood - best.log_likelihood) / summary.rows

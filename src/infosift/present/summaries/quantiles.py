@@ -34,16 +34,10 @@ def quantile_table(result: Fitting, listed: list[FittedFamily]) -> ResultTable:
 
 
 def on_the_quantiles(result: Fitting) -> Iterator[str]:
-    """Each interval holds only if its family is right."""
     if result.best.quantiles and result.verdict == "poor":
         yield "These quantiles are those of models that do not fit, and their intervals do not hold."
-    elif len(tied := [fit.quantiles for fit in result.fits if fit.quantiles]) > 1:
-        spans = (
-            f"{number(min(each.low for each in same))} to {number(max(each.high for each in same))} "
-            f"for p={same[0].p:.12g}"
-            for same in zip(*tied, strict=True)
-        )
-        yield f"Each interval takes its family for right. Over all the tied fits: {', '.join(spans)}."
+    elif any(fit.quantiles for fit in result.fits[1:]):
+        yield "The best's intervals allow for the choice of family. The others hold if their family is right."
 
 
 def _value(quantile: Quantile | None) -> str:
