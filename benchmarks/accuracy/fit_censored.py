@@ -1,6 +1,6 @@
 """`fit` on censored and truncated samples: its test's size and power, and its quantiles' intervals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -94,32 +94,41 @@ def rejected(observe: Observer, truth: Any, family: str, samples: int, rows: int
     return float(np.mean([each.verdict != "consistent" for each in fits]))
 
 
-def covered(family: str, samples: int, rows: int = 50, level: float = 0.99) -> tuple[float, float]:
-    """How often the true quantile lies below the interval, and how often above it."""
-    truth, misses = FOR_QUANTILES[family], []
+def covered(family: str, samples: int, *, named: bool, rows: int = 50, level: float = 0.99) -> float:
+    """By the best fit's interval: of the true family if that is named, and otherwise of all the defaults."""
+    truth, hits = FOR_QUANTILES[family], []
     for seed in range(samples):
+        values = truth.rvs(rows, random_state=seed)
         try:
-            result = infosift.fit(truth.rvs(rows, random_state=seed), families=family, quantiles=level)
+            (found,) = infosift.fit(
+                values, families=family if named else None, quantiles=level
+            ).best.quantiles
         except infosift.InputError:
             continue
-        (found,) = result.best.quantiles
-        misses.append((truth.ppf(level) < found.low, truth.ppf(level) > found.high))
-    return tuple(np.mean(misses, axis=0))
+        hits.append(found.low <= truth.ppf(level) <= found.high)
+    return float(np.mean(hits))
 
 
-def main(samples: int = 250) -> None:
+def print_tests(samples: int) -> None:
     print(f"{'of 300 lifetimes':<30}{'true family rejected':>22}{'exponential on Weibull(3)':>28}")
     print(f"{'(aim)':<30}{'1%':>22}{'95%':>28}")
     for name, observe in OBSERVERS.items():
         size = np.mean([rejected(observe, truth, family, samples) for family, truth in LIFETIMES.items()])
         power = rejected(observe, LIFETIMES["weibull_min"], "expon", samples // 2)
+        missed = "  MISSED" * bool(size > 0.02 or power < 0.95)
+        print(f"{name:<30}{size:>22.1%}{power:>28.1%}{missed}", flush=True)
+
+
+def print_coverage(samples: int, families: Iterable[str] = FOR_QUANTILES) -> None:
+    print(f"{'99th percentile, 50 values':<30}{'family named':>14}{'family chosen':>15}   (aim: 90%)")
+    for family in families:
+        named, chosen = covered(family, samples, named=True), covered(family, samples * 2 // 5, named=False)
         print(
-            f"{name:<30}{size:>22.1%}{power:>28.1%}{'  MISSED' * bool(size > 0.02 or power < 0.95)}",
-            flush=True,
+            f"{family:<30}{named:>14.1%}{chosen:>15.1%}{'  MISSED' * (min(named, chosen) < 0.9)}", flush=True
         )
 
-    print(f"\n{'99th percentile, 50 values':<30}{'covered':>10}{'below':>8}{'above':>8}   (aim: 90%)")
-    for family in FOR_QUANTILES:
-        below, above = covered(family, samples)
-        missed = "  MISSED" * bool(below + above > 0.1)
-        print(f"{family:<30}{1 - below - above:>10.1%}{below:>8.1%}{above:>8.1%}{missed}", flush=True)
+
+def main(samples: int = 250) -> None:
+    print_tests(samples)
+    print()
+    print_coverage(samples)

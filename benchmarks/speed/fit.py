@@ -48,6 +48,16 @@ def races() -> Iterator[Race]:
     whole = amounts(200).round()
     yield Race("fit, 200 whole numbers", partial(ours, whole), "fitter", partial(with_fitter, whole))
 
+    failed, left = amounts(100_000), np.random.default_rng(1).exponential(100, 100_000)
+    censored = partial(infosift.fit, np.minimum(failed, left), event=failed <= left)
+    yield Race(
+        "fit, 100,000 lifetimes, half censored",
+        partial(seconds, censored),
+        "fit, complete",
+        partial(ours, failed),
+        1 / 3,
+    )
+
     # The peer here is our own time on a thousand rows: all that more rows add is one pass of counting.
     many = np.random.default_rng(0).negative_binomial(3, 0.3, 10_000_000)
     yield Race(
