@@ -21,9 +21,13 @@ _CRAWL_STEPS, _CRAWL = 3, 1e-10
 _STEP = 3e-4
 _LONGEST_STEP = 3e-3
 _LONGEST_MOVE = 3.0
+# A shorter move than this is usually right as it is.
+_HOPEFUL_MOVE = 0.3
+# The error is squared at each move, so one that promises less than this is the last, and needs no check.
+_LAST_GAIN = 1e-8
 # A loss that still falls at the last of this many whole numbers is taken to fall for ever.
 _ENDLESS = 1000
-_STRIDES = np.array([[2.5], [1.4], [1], [0.5], [0.15], [0.03], [0.002]])
+_STRIDES = np.array([[2.5], [1.4], [0.5], [0.15], [0.03], [0.002]])
 
 
 class Minimum(NamedTuple):
@@ -42,39 +46,59 @@ def minimize(loss: Loss, start: np.ndarray, *, solved: bool = False) -> Minimum:
     if not len(point):
         return Minimum(point, loss(point[None])[0], True, steps, None)
     gain, value, crawled = np.inf, np.inf, 0
+    stencil = _stencil(len(point))
+    losses = loss(point + stencil * steps)
     for _ in range(_ITERATIONS):
-        around = point + _stencil(len(point)) * steps
-        losses = loss(around)
-        value = losses[0]
-        if not np.isfinite(losses).all():
-            if solved or np.isinf(value) or steps.max() < 1e-9:
-                return Minimum(point, value, solved and np.isfinite(value), steps, None)
+        value = float(losses[0])
+        if not losses.max() < np.inf:
+            if solved or value == np.inf or steps.max() < 1e-9:
+                return Minimum(point, value, solved and value < np.inf, steps, None)
             steps = steps / 16
+            losses = loss(point + stencil * steps)
             continue
-        gradient, hessian = _derivatives(losses, len(point))
+        gradient, hessian = _derivatives(losses - value, len(point))
         curvature = np.sqrt(np.abs(hessian.diagonal()) + 1e-15 * (1 + abs(value)))
         fitting = np.minimum(steps * _STEP / curvature, _LONGEST_STEP)
-        if (fitting < steps / 10).any():
+        if (steps / fitting).max() > 10:
             steps = np.maximum(fitting, steps / 1000)
+            losses = loss(point + stencil * steps)
             continue
         if solved:
             return Minimum(point, value, True, steps, hessian)
-        # Taking each eigenvalue's size, not its sign, leads away from saddles.
-        sizes, axes = np.linalg.eigh(hessian / np.outer(curvature, curvature))
-        move = -axes @ (axes.T @ (gradient / curvature) / np.maximum(np.abs(sizes), 1e-7)) / curvature
-        if -gradient @ move < _SETTLED and losses.min() > value - _SETTLED:
-            return Minimum(point, value, True, steps, hessian)
+        move, convex = _newtons_move(gradient, hessian, curvature)
+        promised = float(gradient @ move) / -2
         move *= steps
-        tried = point + _STRIDES * move * min(1, _LONGEST_MOVE / np.abs(move).max(initial=1e-300))
-        tried, losses = np.vstack([around, tried]), np.concatenate([losses, loss(tried)])
-        gain = value - losses.min()
+        longest = max(map(abs, move.tolist()))
+        if convex and promised < _LAST_GAIN and longest < _LONGEST_STEP and promised >= value - losses.min():
+            return Minimum(point + move, value - promised, True, steps, hessian)
+        if promised < _SETTLED and losses.min() > value - _SETTLED:
+            return Minimum(point, value, True, steps, hessian)
+
+        # One call tries several lengths of the move, and measures the surroundings of the whole one.
+        move *= min(1, _LONGEST_MOVE / max(longest, 1e-300))
+        hopeful = convex and longest < _HOPEFUL_MOVE
+        ahead = point + move + stencil[: len(stencil) if hopeful else 1] * fitting
+        tried = np.concatenate([point + stencil * steps, point + _STRIDES * move, ahead])
+        found = np.concatenate([losses, loss(tried[len(stencil) :])])
+        best = found.argmin()
+        gain = value - found[best]
         if gain < _SETTLED:
             return Minimum(point, value, True, steps, hessian)
-        point, value, steps = tried[losses.argmin()], losses.min(), fitting
-        crawled = crawled + 1 if gain < _CRAWL else 0
+        if hopeful and value - found[-len(stencil)] > 0.9 * gain:
+            point, losses = ahead[0], found[-len(stencil) :]
+        else:
+            point, losses = tried[best], loss(tried[best] + stencil * fitting)
+        steps, crawled = fitting, crawled + 1 if gain < _CRAWL else 0
         if crawled == _CRAWL_STEPS:
             break
-    return Minimum(point, value, gain < _STALLED, steps, None)
+    return Minimum(point, losses[0], gain < _STALLED, steps, None)
+
+
+def _newtons_move(gradient: np.ndarray, hessian: np.ndarray, curvature: np.ndarray) -> tuple[np.ndarray, bool]:
+    """And whether the loss is convex. Taking each eigenvalue's size, not its sign, leads away from saddles."""
+    sizes, axes = np.linalg.eigh(hessian / curvature / curvature[:, None])
+    along = (gradient / curvature) @ axes / np.maximum(np.abs(sizes), 1e-7)
+    return axes @ along / -curvature, bool(sizes[0] > 1e-7)
 
 
 def minimize_by_simplex(loss: Loss, stuck: Minimum) -> Minimum:
@@ -126,12 +150,20 @@ def _pairs(size: int) -> tuple[np.ndarray, ...]:
     return np.triu_indices(size, 1)
 
 
-def _derivatives(losses: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    rises = losses[1:] - losses[0]
+def _derivatives(rises: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The gradient and the Hessian, from how far the loss at each point of the stencil is above the centre's."""
+    both = _differences(size) @ rises
+    return both[:size], both[size:].reshape(size, size)
+
+
+@cache
+def _differences(size: int) -> np.ndarray:
+    """Each derivative as a weighted sum over the stencil."""
+    rises = np.eye(len(_stencil(size)))[1:]
     forward, backward = rises[:size], rises[size : 2 * size]
     bends = forward + backward
     first, second = _pairs(size)
-    hessian = np.diag(bends)
-    diagonal_bends = rises[2 * size :].reshape(2, len(first)).sum(axis=0)
+    diagonal_bends = rises[2 * size :][: len(first)] + rises[2 * size + len(first) :]
+    hessian = np.eye(size)[..., None] * bends
     hessian[first, second] = hessian[second, first] = (diagonal_bends - bends[first] - bends[second]) / 2
-    return (forward - backward) / 2, hessian
+    return np.vstack([(forward - backward) / 2, *hessian])

@@ -6,7 +6,7 @@ stands in: the residuals lose what a change of the parameters could explain (Dzh
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from infosift.families.folds import Variation
 from infosift.families.model import Model
 from infosift.families.points import tapered
 from infosift.families.sample import Sample
+from infosift.families.simulation import LEAST_P, is_out_of_reach, residuals, simulated_p
 from infosift.families.strata import Strata
 from infosift.families.tilting import UnevenStrata, tilt_test
 
@@ -27,10 +28,6 @@ CLOSE = 0.02
 _MOST_CELLS = 48
 _MOST_MISFITS = 3
 _FEW_VALUES = 64
-_DRAWS = (199, 800)
-_LEAST_P = 1 / (1 + sum(_DRAWS))
-# With this many draws beyond the data, more of them would not change the verdict (Besag and Clifford 1991).
-_ENOUGH = 10
 # The part of the test's level that each of the two extreme values gets.
 _FOR_AN_EXTREME = 0.05
 
@@ -72,14 +69,12 @@ def judge(estimate: Estimate, sample: Sample, strata: Strata, variation: Variati
     # Zeros that have a parameter of their own would only dilute the misfit of the rest.
     effect = max(0.0, float(divergence - freedom / (2 * rows)) / float(1 - (model.p_zero or 0)))
     ordered = not sample.labels
-    absorbed = cache(partial(_absorbed, estimate.nearby, edges, shares))
-    if _is_out_of_reach(rows * divergence, len(shares) - 1):
-        p_cells = _LEAST_P
-    else:
-        p_cells = _simulated_p(observed, shares, absorbed(), ordered)
+    hopeless = is_out_of_reach(rows * divergence, len(shares) - 1)
+    absorbed = _absorbed(estimate.nearby if variation or not hopeless else None, edges, shares)
+    p_cells = LEAST_P if hopeless else simulated_p(observed, shares, absorbed, ordered)
     if variation:
         p_cells = max(
-            p_cells, _simulated_p(observed, shares, absorbed(), ordered, variation.of_cells(starts))
+            p_cells, simulated_p(observed, shares, absorbed, ordered, variation.of_cells(starts))
         )
     misfits = partial(_misfits, edges, observed, rows * shares, ordered)
     return _concluded(
@@ -97,7 +92,7 @@ def _judge_by_tilting(
     extremes = _extremes(estimate, sample) if sample.trials is None else []
     misfits = partial(_misfits, strata.cuts, tilt.observed, tilt.expected.clip(1e-300), True)
     return _concluded(
-        estimate, max(p_cells, _LEAST_P), effect, extremes, misfits, tilt.expected / sample.rows
+        estimate, max(p_cells, LEAST_P), effect, extremes, misfits, tilt.expected / sample.rows
     )
 
 
@@ -149,68 +144,10 @@ def _absorbed(nearby: Model | None, edges: np.ndarray, shares: np.ndarray) -> np
     """An orthonormal basis, in rows, of the residuals that a change of the parameters would remove."""
     if nearby is None or not len(edges):
         return np.empty((0, len(shares)))
-    forward, backward = np.split(np.sqrt(nearby.shares(edges)), 2)
-    _, sizes, basis = np.linalg.svd(np.nan_to_num(forward - backward), full_matrices=False)
+    forward, backward = np.sqrt(nearby.shares(edges)).reshape(2, -1, len(shares))
+    changes, roots = np.where(np.isfinite(forward + backward), forward - backward, 0), np.sqrt(shares)
+    _, sizes, basis = np.linalg.svd(changes - (changes @ roots)[:, None] * roots, full_matrices=False)
     return basis[sizes > 1e-7]
-
-
-def _residuals(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """Signed roots of the deviance, which are nearly normal even in small cells."""
-    excess = observed - expected
-    deviance = observed * np.log(np.maximum(observed, 1e-5) / expected) - excess
-    return np.copysign(np.sqrt(2 * np.abs(deviance)), excess)
-
-
-def _is_out_of_reach(nats: float, freedom: int) -> bool:
-    """Whether under one draw in a million has so large an n KL, by Agrawal's (2020) bound for any n."""
-    return bool(nats > freedom > 0 and nats - freedom * (1 + np.log(nats / freedom)) > np.log(1e6))
-
-
-def _simulated_p(
-    observed: np.ndarray,
-    shares: np.ndarray,
-    absorbed: np.ndarray,
-    ordered: bool,
-    deviations: np.ndarray | None = None,
-) -> float:
-    """Of the most unusual statistic: the deviance before and after the step, or Anderson and Darling's.
-
-    The samples are of independent rows, or else are random sums of the folds' `deviations`.
-    """
-    rows, cells = round(observed.sum()), len(shares)
-    refit = np.eye(cells) - absorbed.T @ absorbed if len(absorbed) else None
-    below = np.cumsum(shares)[:-1]
-    weights = (shares[:-1] + shares[1:]) / (below * np.cumsum(shares[::-1])[-2::-1] + 0.1 / rows)
-
-    def sampled(draws: int) -> np.ndarray:
-        if deviations is None:
-            return _residuals(generator.multinomial(rows, shares, draws), rows * shares)
-        slopes = 2 / (np.sqrt(observed) + np.sqrt(rows * shares))  # of the residuals, by the counts
-        return generator.standard_normal((draws, len(deviations))) @ (deviations * slopes)
-
-    def statistics(residuals: np.ndarray) -> np.ndarray:
-        left = residuals if refit is None else residuals @ refit
-        each = [np.einsum("ij,ij->i", part, part) for part in (residuals, left)]
-        if ordered:
-            gaps = left * np.sqrt(shares)
-            gaps -= gaps.sum(axis=1, keepdims=True) * shares
-            each.append(gaps.cumsum(axis=1)[:, :-1] ** 2 @ weights)
-        return np.cbrt(each)  # which makes sums of squares nearly normal, and so comparable
-
-    generator = np.random.default_rng(0)
-    table = statistics(_residuals(observed[None], observed.sum() * shares))
-    for draws in _DRAWS:
-        table = np.hstack([table, statistics(sampled(draws))])
-        drawn = table[:, 1:]
-        scores = (
-            (table - drawn.mean(axis=1, keepdims=True)) / (drawn.std(axis=1, keepdims=True) + 1e-3)
-        ).max(axis=0)
-        beyond = np.count_nonzero(scores[1:] >= scores[0] - 1e-9)
-        if beyond >= _ENOUGH:
-            break
-        if scores[0] > 2.5 * scores[1:].max() + 1:
-            return _LEAST_P
-    return (1 + beyond) / len(scores)
 
 
 def _extremes(estimate: Estimate, sample: Sample) -> list[Stretch]:
@@ -234,11 +171,11 @@ def _extremes(estimate: Estimate, sample: Sample) -> list[Stretch]:
 
 def _misfits(edges: np.ndarray, observed: np.ndarray, expected: np.ndarray, ordered: bool) -> list[Stretch]:
     """Runs of cells that are all too full or all too empty, the worst first."""
-    residuals = _residuals(observed, expected)
-    leaning = np.sign(residuals) * (np.abs(residuals) > 1)
+    signed = residuals(observed, expected)
+    leaning = np.sign(signed) * (np.abs(signed) > 1)
     starts = np.flatnonzero(np.diff(leaning, prepend=2)) if ordered else np.arange(len(observed))
     bounds = np.concatenate([[-np.inf], edges, [np.inf]])[np.append(starts, len(observed))]
     observed, expected = np.add.reduceat(observed, starts), np.add.reduceat(expected, starts)
-    sizes = np.abs(_residuals(observed, expected))
+    sizes = np.abs(residuals(observed, expected))
     worst = np.argsort(-sizes, kind="stable")[: max(np.count_nonzero(sizes > 2.5), 1)]
     return [Stretch(bounds[run], bounds[run + 1], observed[run], expected[run]) for run in worst]
