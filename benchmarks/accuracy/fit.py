@@ -8,7 +8,7 @@ import numpy as np
 from scipy import optimize, stats
 
 import infosift
-from infosift.families import norm_mixture, zi_nbinom, zi_poisson
+from infosift.families import lognorm_mixture, norm_mixture, zi_nbinom, zi_poisson, zt_nbinom, zt_poisson
 
 SIZES = (30, 300, 3000, 100_000)
 TRUTHS: dict[str, list[Any]] = {
@@ -47,6 +47,21 @@ TRUTHS: dict[str, list[Any]] = {
     "lomax": [stats.lomax(0.6), stats.lomax(3, scale=30), stats.lomax(20, scale=1e3)],
     "pareto": [stats.pareto(0.6), stats.pareto(2.5, scale=30), stats.pareto(20, scale=1e3)],
     "beta": [stats.beta(0.5, 0.6), stats.beta(2, 5), stats.beta(300, 40)],
+    "zt_poisson": [zt_poisson(0.5), zt_poisson(1.5), zt_poisson(4)],
+    "zt_nbinom": [zt_nbinom(0.5, 0.1), zt_nbinom(3, 0.5), zt_nbinom(1.5, 0.05)],
+    "genextreme": [stats.genextreme(-0.4), stats.genextreme(0.1, 100, 20), stats.genextreme(0.4, -5, 1e3)],
+    "genpareto": [stats.genpareto(-0.4), stats.genpareto(0.2, scale=30), stats.genpareto(1.2, scale=1e3)],
+    "burr12": [stats.burr12(2, 3), stats.burr12(6, 0.4, scale=30), stats.burr12(0.8, 2, scale=1e3)],
+    "johnsonsu": [stats.johnsonsu(0, 1), stats.johnsonsu(-1, 1.5, 50, 2), stats.johnsonsu(1, 0.7, 0, 1e3)],
+    "gamma3": [stats.gamma(0.7, 5), stats.gamma(2.5, 100, 30), stats.gamma(8, -20)],
+    "weibull3": [stats.weibull_min(0.8, 5), stats.weibull_min(1.5, 500, 100), stats.weibull_min(4, -20, 9)],
+    "lognorm3": [stats.lognorm(0.3, -5), stats.lognorm(0.8, 100, 30), stats.lognorm(2, 1e3, 50)],
+    "beta4": [stats.beta(0.8, 0.6, 0, 100), stats.beta(2, 5, 10, 30), stats.beta(3, 1.5, -1, 2)],
+    "lognorm_mixture": [
+        lognorm_mixture(0.4, 0.3, 2, 0.4, 10),
+        lognorm_mixture(0.8, 0.5, 100, 1.5, 300),
+        lognorm_mixture(0.6, 1, 1, 0.5, 20),
+    ],
 }
 
 

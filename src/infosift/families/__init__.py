@@ -6,6 +6,8 @@ The names exported here build the models that scipy lacks. They load scipy.stats
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from infosift.families.users_own import own
+
 if TYPE_CHECKING:
     from infosift.families.distributions import (
         halfnorm_l,
@@ -23,6 +25,7 @@ __all__ = [
     "halfnorm_l",
     "lognorm_mixture",
     "norm_mixture",
+    "own",
     "with_ones",
     "with_zeros",
     "zi_nbinom",

@@ -1,6 +1,7 @@
 """Any other family of scipy's."""
 
 import warnings
+from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -8,9 +9,10 @@ import numpy as np
 from numpy import ndarray as Array
 from scipy import stats
 
-from infosift.families.family import Family, Search
+from infosift.families.family import Family, Search, arguments
 from infosift.families.real import around
 from infosift.families.sample import Sample
+from infosift.families.users_own import code_for, is_scipys
 
 _ROWS_FOR_A_START = 1000
 # Beyond such a shape, scipy's differences of log-gammas are rounding error, which a search would exploit.
@@ -46,6 +48,11 @@ class Borrowed(Family):
 
     def sf(self, x: Array, *params: Any) -> Array:
         return self.generator.sf(x, **self._named(params))
+
+    def code(self, params: Mapping[str, float]) -> str:
+        if is_scipys(self.generator):
+            return super().code(params)
+        return f"{code_for(self.generator, self.key)}({arguments(params)})"
 
     def freeze(self, params: Any) -> Any:
         return self.generator(**params)

@@ -13,6 +13,7 @@ from infosift.families.model import Model
 from infosift.families.ones import WithOnes
 from infosift.families.registry import BUILT_IN, FAMILIES
 from infosift.families.shifted import OnScale
+from infosift.families.users_own import is_scipys
 
 Definition: TypeAlias = dict[str, Any]
 
@@ -40,7 +41,7 @@ def define(family: Family) -> Definition:
 
 def define_generator(generator: Any, *, anchored: bool) -> Definition:
     """Of a family in scipy's style, with parameters to fit."""
-    if _is_scipys(generator):
+    if is_scipys(generator):
         return {"kind": "scipy family", "key": generator.name, "anchored": anchored}
     return {"kind": "own generator", "generator": generator, "anchored": anchored}
 
@@ -55,7 +56,7 @@ def define_frozen(distribution: Any) -> Definition:
     if type(distribution).__module__.startswith("infosift.") and hasattr(distribution, "variable"):
         return {"kind": "random variable", "variable": distribution.variable}
     generator: Any = getattr(distribution, "dist", None)
-    if _is_scipys(generator):
+    if is_scipys(generator):
         kind = "scipy frozen"
     elif is_built_in(distribution):
         kind = "built in frozen"
@@ -111,10 +112,3 @@ def _distribution(definition: Definition) -> Any:
             return definition["distribution"]
     home = stats if definition["kind"] == "scipy frozen" else distributions
     return getattr(home, definition["key"])(*definition["args"], **definition["kwds"])
-
-
-def _is_scipys(generator: Any) -> bool:
-    from scipy import stats
-
-    namesake = getattr(stats, str(getattr(generator, "name", None)), None)
-    return namesake is not None and type(namesake) is type(generator)

@@ -6,7 +6,9 @@ import numpy as np
 from numpy import ndarray as Array
 from scipy import stats
 
+from infosift.families.family import Family
 from infosift.families.mixture import LognormalMixture, Mixture, NormalMixture
+from infosift.families.model import Model
 from infosift.families.zero_truncated import (
     ZeroTruncated,
     ZeroTruncatedNegativeBinomial,
@@ -107,6 +109,31 @@ class _ZeroTruncatedPoisson(_ZeroTruncated):
 
 class _ZeroTruncatedNegativeBinomial(_ZeroTruncated):
     family = ZeroTruncatedNegativeBinomial()
+
+
+class _OwnAmounts(stats.rv_continuous):
+    """It has no shapes, and so needs no freezing."""
+
+    model: Model
+
+    def _logpdf(self, x: Array) -> Array:
+        return self.model.family.log_density(x, *self.model.params)
+
+    def _pdf(self, x: Array) -> Array:
+        return np.exp(self._logpdf(x))
+
+    def _cdf(self, x: Array) -> Array:
+        return self.model.family.cdf(x, *self.model.params)
+
+
+class _OwnCounts(stats.rv_discrete):
+    model: Model
+
+    def _pmf(self, k: Array) -> Array:
+        return np.exp(self.model.family.log_density(k, *self.model.params))
+
+    def _cdf(self, k: Array) -> Array:
+        return self.model.family.cdf(np.floor(k), *self.model.params)
 
 
 class WithMass:
@@ -249,6 +276,14 @@ def lognorm_mixture(weight: float, s1: float, scale1: float, s2: float, scale2: 
 def halfnorm_l(loc: float, scale: float) -> Any:
     """The half of a normal that lies below `loc`."""
     return stats.truncnorm(-np.inf, 0, loc, scale)
+
+
+def from_family(family: Family, params: tuple[float, ...]) -> Any:
+    """scipy's methods, worked out from the density and the cdf."""
+    low, high = family.support
+    distribution = (_OwnCounts if family.discrete else _OwnAmounts)(a=low, b=high, name=family.key)
+    distribution.model = Model(family, params)
+    return distribution
 
 
 def is_built_in(distribution: Any) -> bool:

@@ -10,10 +10,14 @@ import numpy as np
 
 from infosift.families.sample import Sample
 
-# Enough to steady the estimate of a gap, and few enough that the density hardly changes across them.
-_GAPS_AVERAGED = 4
+# Enough values to steady the estimate of a gap, and few enough that the density hardly changes across them.
+# Empty cells are rarer than rows, so they are counted among more.
+_NEAREST, _NEAR = 5, 30
 # An end this many standard deviations from the data no longer shapes the density there.
 _FARTHEST = 50
+
+ALMOST_NO_ROWS = 0.1
+"""The room left by families whose published estimates are the plain maximum. They pay the `surcharge`."""
 
 
 class Extreme(NamedTuple):
@@ -57,8 +61,8 @@ def extremes(sample: Sample, rows: float | None = None) -> tuple[Extreme, Extrem
     points, wanted = sample.points(), rows_beyond(sample) if rows is None else rows
 
     def extreme(side: int) -> Extreme:
-        x, counts = (each[::-side][: _GAPS_AVERAGED + 1] for each in (points.x, points.weights))
-        gap = _gap(x, counts, sample.step)
+        x, counts = points.x[::-side], points.weights[::-side]
+        gap = min(_by_rows(x[:_NEAREST], counts[:_NEAREST]), _by_empty_cells(x[:_NEAR], sample.step))
         return Extreme(
             x[0], side, sample.step / 2, gap, max(wanted * gap, sample.step / 2, 4 * abs(np.spacing(x[0])))
         )
@@ -67,12 +71,15 @@ def extremes(sample: Sample, rows: float | None = None) -> tuple[Extreme, Extrem
 
 
 def even_ends(sample: Sample, low: float, high: float) -> tuple[float, float]:
-    """These ends of evenly spread values, moved out, but not past 0 or a bound of truncation."""
+    """These ends of evenly spread values, moved out, but not past 0, the 1 of shares, or a truncation."""
     if sample.has_intervals:
         return low, high
-    room = max(rows_beyond(sample) * _gap(sample.values, sample.counts, sample.step) - sample.step / 2, 0)
-    floor = max(min(low, 0) if sample.values[0] >= 0 else -np.inf, min(low, sample.window[0]))
-    return max(low - room, floor), min(high + room, max(high, sample.window[1]))
+    x, (floor, ceiling) = sample.values, sample.window
+    gap = min(_by_rows(x, sample.counts), _by_empty_cells(x, sample.step))
+    room = max(rows_beyond(sample) * gap - sample.step / 2, 0)
+    if x[0] >= 0:
+        floor, ceiling = max(floor, 0), min(ceiling, 1 if x[-1] <= 1 else np.inf)
+    return max(low - room, min(low, floor)), min(high + room, max(high, ceiling))
 
 
 def surcharge(ends: tuple[float, float], sample: Sample) -> float:
@@ -87,12 +94,13 @@ def is_far(deviations: float) -> bool:
     return deviations > 0.9 * _FARTHEST
 
 
-def _gap(x: np.ndarray, counts: np.ndarray, step: float) -> float:
-    """The width for each row among these values. It is 0 if they fill every cell, as row numbers do."""
-    width = abs(x[-1] - x[0])
-    if not width:
-        return 0.0
-    by_rows = width / max(counts[1:].sum(), 1)
-    # Rows that fall at random, one to a gap, leave exp(-step / gap) of the cells empty.
-    filled = min(len(x) * step / (width + step), 1)
-    return min(by_rows, step / -np.log1p(-filled)) if step else by_rows
+def _by_rows(x: np.ndarray, counts: np.ndarray) -> float:
+    """The width for each row among these values."""
+    return abs(x[-1] - x[0]) / max(counts[1:].sum(), 1)
+
+
+def _by_empty_cells(x: np.ndarray, step: float) -> float:
+    """Rows at random, one to a gap, leave exp(-step / gap) of the cells empty. Row numbers leave none."""
+    if not step:
+        return np.inf
+    return step / -np.log1p(-min(len(x) / round(abs(x[-1] - x[0]) / step + 1), 1))

@@ -40,7 +40,7 @@ class Estimate:
     estimated: int
     """How many parameters came from the data."""
     logs: np.ndarray
-    """The log-likelihood of one row of each outcome."""
+    """The log-likelihood of one row of each outcome, in the sample or in its fine summary."""
     log_likelihood: float
     errors: dict[str, float]
     """The standard errors that are valid."""
@@ -87,8 +87,7 @@ def estimate(
     limit = family.limit(*model.params)
     notes = [note, limit and f"at its {limit} limit", "needs no extra zeros" if _no_zeros(model) else None]
     size = len(minimum.point)
-    moves = np.vstack([np.eye(size), -np.eye(size)]) * minimum.steps
-    nearby = optimum.model_at(minimum.point + moves) if size and sound else None
+    nearby = optimum.model_at(minimum.neighbours) if size and sound else None
     cornered = model in optimum.corners and not family.kinked
     regular = not (any(notes) or cornered)
     errors = _standard_errors(nearby, minimum, sample, variation) if nearby and regular else {}
@@ -125,8 +124,8 @@ def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> O
         p_zero = np.sin(coordinates.pop()) ** 2 if with_zeros else None
         return Model(family, search.decode(*coordinates), p_zero, sample.window)
 
-    def loss(points: np.ndarray) -> np.ndarray:
-        return np.atleast_1d(model_at(points).cross_entropy(sample.summary))
+    def loss(points: np.ndarray, outcomes: Sample = sample.summary) -> np.ndarray:
+        return np.atleast_1d(model_at(points).cross_entropy(outcomes))
 
     zeros = [np.arcsin(np.sqrt(share))] if share else []
 
@@ -135,9 +134,15 @@ def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> O
         return family.collapsed(rest, *model.params) or _hides(model, minimum, sample)
 
     def descend(start: Sequence[float] | np.ndarray) -> Minimum:
+        # Densities cost a fraction of what cells do, so a long search comes near the optimum on them.
+        quick = sample.summary.unrounded if np.shape(start)[-1] > 2 and not family.discrete else None
+        scout = partial(loss, outcomes=quick) if quick else loss
         tried = grid(*np.atleast_2d(start).T, *zeros) if np.ndim(start) > 1 else None
-        point = [*start, *zeros] if tried is None else tried[loss(tried).argmin()]
-        found = minimize(loss, np.array(point, dtype=float), solved=family.solved and closed)
+        point = np.array([*start, *zeros], dtype=float) if tried is None else tried[scout(tried).argmin()]
+        if quick and (near := minimize(scout, point)).converged and not collapsed(near):
+            found = minimize(loss, near.point, steps=near.steps)
+        else:
+            found = minimize(loss, point, solved=family.solved and closed)
         doubtful = family.rugged or not (found.converged or collapsed(found))
         if not (doubtful and len(found.point) and np.isfinite(found.loss)):
             return found
@@ -151,17 +156,21 @@ def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> O
 
 
 def _likeliest(models: list[Model], sample: Sample) -> tuple[Any, Any, float]:
-    """Scored on every row. At a limit, where a shape may be any huge number, the first model will do."""
-    best: tuple[Any, Any, float] = (None, None, -np.inf)
-    for model in models:
-        model = replace(model, params=tuple(np.asarray(value).item() for value in model.params))
-        logs = model.log_likelihoods(sample)
-        total = float(np.sum(logs * sample.weights))
-        total = total if np.isfinite(total) else -np.inf
-        margin = _NEGLIGIBLE * sample.rows if model.family.limit(*model.params) else 0
-        if best[0] is None or total > best[2] + margin:
-            best = (model, logs, total)
-    return best
+    """With its log-likelihoods and their sum. At a limit, any huge shape is as good as the first."""
+    if not models:
+        return None, None, -np.inf
+    model, *others = (
+        replace(each, params=tuple(np.asarray(p).item() for p in each.params)) for each in models
+    )
+    least = model.cross_entropy(sample.summary) if others else 0
+    for other in others:
+        loss = other.cross_entropy(sample.summary)
+        if loss < least - (_NEGLIGIBLE if other.family.limit(*other.params) else 0):
+            model, least = other, loss
+    scored = sample.fine_summary if model.params and not model.family.rugged else sample
+    logs = model.log_likelihoods(scored)
+    total = float(np.einsum("i,i", logs, scored.weights))
+    return model, logs, total if np.isfinite(total) else -np.inf
 
 
 def _hides(model: Model, minimum: Minimum, sample: Sample) -> bool:
@@ -201,19 +210,25 @@ def _standard_errors(
         return {}
     # The coordinate of an end of the support either does nothing or sits on a kink.
     free = information.diagonal() > _ROUNDING
-    information = information[np.ix_(free, free)]
+    information = information[free][:, free]
     scales = np.sqrt(information.diagonal())
-    if not free.any() or not np.linalg.eigvalsh(information / np.outer(scales, scales))[0] > 1e-7:
+    sizes, axes = np.linalg.eigh(information / scales / scales[:, None])
+    if not (len(sizes) and sizes[0] > 1e-7):
         return {}
-    covariance = np.linalg.inv(information * sample.rows)
-    errors = {}
-    for name, values in (*zip(family.parameters, nearby.params, strict=True), ("p_zero", nearby.p_zero)):
-        if np.ndim(values) and name not in family.irregular:
-            slopes = ((values[:size] - values[size:]).ravel() / 2)[free]
-            if largest := np.abs(slopes).max():
-                pull = (slopes / largest) @ covariance
-                variance = pull @ (slopes / largest)
-                if variation:
-                    variance *= variation.design_effect(pull @ scores[free], sample.summary, variance)
-                errors[name] = float(largest * np.sqrt(variance))
-    return errors
+    axes /= scales[:, None]
+    covariance = axes / (sizes * sample.rows) @ axes.T
+    named = (*zip(family.parameters, nearby.params, strict=True), ("p_zero", nearby.p_zero))
+    moved = {name: values for name, values in named if np.ndim(values) and name not in family.irregular}
+    values = np.reshape(list(moved.values()), (-1, 2, size))
+    slopes = (values[:, 0] - values[:, 1])[:, free] / 2
+    largest = np.abs(slopes).max(axis=1)  # The squares of the slopes themselves could overflow.
+    slopes /= largest[:, None]
+    pulls = slopes @ covariance
+    variances = (pulls * slopes).sum(axis=1)
+    if variation:
+        variances *= [
+            variation.design_effect(pull @ scores[free], sample.summary, variance)
+            for pull, variance in zip(pulls, variances, strict=True)
+        ]
+    errors = zip(moved, (largest * np.sqrt(variances)).tolist(), strict=True)
+    return {name: error for name, error in errors if error > 0}

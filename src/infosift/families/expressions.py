@@ -51,7 +51,8 @@ def _shortened(model: Model, summary: Sample) -> Model:
     x = summary.points().quantile(_PROBES)
 
     def probed(each: Model) -> np.ndarray:
-        return np.append(each.family.log_density(x, *each.params), each.below(x))
+        logs = each.family.log_density(x, *each.params)
+        return np.concatenate([np.fmax(logs, -1e300), each.below(x)])
 
     exact = probed(model.whole())
     for digits in _DIGITS:
@@ -60,6 +61,6 @@ def _shortened(model: Model, summary: Sample) -> Model:
             for value in (*model.params, model.p_zero)
         )
         short = Model(model.family, tuple(params), p_zero)
-        if np.allclose(probed(short), exact, rtol=1e-5, atol=1e-4, equal_nan=True):
+        if not (np.abs(probed(short) - exact) > 1e-4 + 1e-5 * np.abs(exact)).any():
             return short
     return model

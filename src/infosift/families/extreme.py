@@ -10,14 +10,12 @@ import numpy as np
 from numpy import exp, log
 from numpy import ndarray as Array
 
-from infosift.families.ends import extremes
+from infosift.families.ends import ALMOST_NO_ROWS, extremes
 from infosift.families.family import Family, Search, from_zero, grid
 from infosift.families.sample import Sample
 
 _LEVELS = np.array([0.1, 0.5, 0.9])
 _GUMBEL_QUANTILES = -log(-log(_LEVELS))
-# Their ends are all but left where the likelihood puts them, as the published estimates are, and are charged.
-_ROWS_BEYOND = 0.1
 # Exponential excesses start this many of their own gaps above the threshold in one sample in a thousand.
 _GAPS_FROM_ZERO = 7
 
@@ -53,7 +51,7 @@ class GeneralisedExtreme(Family):
 
     def search(self, sample: Sample) -> Search:
         low, middle, high = self.points(sample).quantile(_LEVELS)
-        most, least = (1 / (middle - each.nearest_end) for each in extremes(sample, _ROWS_BEYOND))
+        most, least = (1 / (middle - each.nearest_end) for each in extremes(sample, ALMOST_NO_ROWS))
         low, high = low - middle - sample.step / 4, high - middle + sample.step / 4
 
         def decode(shape: Array, loc: Array, scale: Array) -> tuple[Array, Array, Array]:
@@ -106,7 +104,7 @@ class GeneralisedPareto(Family):
         return (loc if self.threshold is None else -np.inf), (loc - scale / c if c < 0 else np.inf)
 
     def search(self, sample: Sample) -> Search:
-        points, (lowest, highest) = self.points(sample), extremes(sample, _ROWS_BEYOND)
+        points, (lowest, highest) = self.points(sample), extremes(sample, ALMOST_NO_ROWS)
         loc = lowest.nearest_end if self.threshold is None else self.threshold
         reach, median = highest.nearest_end - loc, points.median - loc or points.mean - loc
 

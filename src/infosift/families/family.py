@@ -9,6 +9,7 @@ import numpy as np
 
 from infosift.families.points import Points
 from infosift.families.sample import Sample
+from infosift.families.users_own import code_for
 
 NEARLY_ZERO = 1e-7
 """How near a parameter comes to a limit of its family, such as 1/df = 0."""
@@ -98,14 +99,10 @@ class Family:
         """Why the family cannot describe this sample."""
         if self.discrete and sample.uncountable:
             return sample.uncountable
-        low, high = self.support
-        half = sample.step / 2
-        stated = np.concatenate([sample.values[:1], sample.intervals.lower + half, sample.values[-1:]])
-        stated = np.concatenate([stated, sample.intervals.upper - half])
-        stated = stated[np.isfinite(stated)]
-        if stated.min() < low - half / 2 or (sample.intervals.upper <= low).any():
-            return "some values are negative" if stated.min() < 0 else f"some values are below {low:g}"
-        if stated.max() > high + half / 2 or (sample.intervals.lower >= high).any():
+        (low, high), (least, most), (lower, upper, _) = self.support, sample.stated, sample.intervals
+        if least < low - sample.step / 4 or (len(upper) and upper.min() <= low):
+            return "some values are negative" if least < 0 else f"some values are below {low:g}"
+        if most > high + sample.step / 4 or (len(lower) and lower.max() >= high):
             return f"some values are above {high:g}"
         return None
 
@@ -126,12 +123,25 @@ class Family:
         return self.key
 
     def code(self, params: Mapping[str, float]) -> str:
+        if self._has_no_namesake():
+            return f"{code_for(self, self.key)}.freeze(dict({arguments(params)}))"
         home = "scipy.stats" if self.in_scipy else "infosift.families"
         return f"{home}.{self.scipy_name}({arguments(params)})"
 
     def freeze(self, params: Mapping[str, float]) -> Any:
-        home = import_module("scipy.stats" if self.in_scipy else "infosift.families.distributions")
-        return getattr(home, self.scipy_name)(**params)
+        from scipy import stats
+
+        from infosift.families import distributions
+
+        if self._has_no_namesake():
+            return distributions.from_family(self, tuple(params[name] for name in self.parameters))
+        return getattr(stats if self.in_scipy else distributions, self.scipy_name)(**params)
+
+    def _has_no_namesake(self) -> bool:
+        """Whether it is a user's own, and not one of scipy's."""
+        if type(self).__module__.startswith("infosift."):
+            return False
+        return not hasattr(import_module("scipy.stats"), self.scipy_name)
 
 
 def arguments(params: Mapping[str, Any]) -> str:
@@ -140,7 +150,10 @@ def arguments(params: Mapping[str, Any]) -> str:
 
 def grid(*coordinates: Any) -> np.ndarray:
     """Points x coordinates, from each coordinate's values or its one value."""
-    return np.column_stack(np.broadcast_arrays(*coordinates))
+    points = np.empty((max(map(np.size, coordinates)), len(coordinates)))
+    for axis, values in enumerate(coordinates):
+        points[:, axis] = values
+    return points
 
 
 def from_zero(coordinate: np.ndarray) -> np.ndarray:

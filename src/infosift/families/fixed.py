@@ -9,6 +9,7 @@ from numpy import ndarray as Array
 from infosift.errors import InputError
 from infosift.families.family import Family, Search, arguments
 from infosift.families.sample import Sample
+from infosift.families.users_own import code_for, is_scipys
 
 
 class Fixed(Family):
@@ -36,10 +37,13 @@ class Frozen(Fixed):
         return self.distribution.sf(x)
 
     def code(self, params: Mapping[str, float]) -> str:
-        if self.key == "given":
-            return "...  # the distribution given in families="
-        own = type(self.distribution.dist).__module__.startswith("infosift.")
-        return f"{'infosift.families' if own else 'scipy.stats'}.{self.key}({arguments(params)})"
+        from infosift.families.distributions import is_built_in
+
+        if is_built_in(self.distribution):
+            return f"infosift.families.{self.key}({arguments(params)})"
+        if is_scipys(getattr(self.distribution, "dist", None)):
+            return f"scipy.stats.{self.key}({arguments(params)})"
+        return code_for(self.distribution, self.key)
 
     def freeze(self, params: Mapping[str, float]) -> Any:
         return self.distribution

@@ -84,7 +84,9 @@ class JohnsonSU(Family):
         return "lognormal" if abs(a / b) > 0.99 * np.arctanh(_JOHNSON_LEAN) else None
 
     def collapsed(self, sample: Sample, a: float, b: float, loc: float, scale: float) -> bool:
-        return b < 1.01 * _JOHNSON_B[0] or (abs(a) < 2 and self.points(sample).is_spike(loc, scale))
+        return b < 1.01 * _JOHNSON_B[0] or (
+            abs(a) < 2 and self.points(sample.fine_summary).is_spike(loc, scale)
+        )
 
     def out_of_place(self, sample: Sample) -> str | None:
         return None if sample.shape.is_long_tailed else "the tails are too short"

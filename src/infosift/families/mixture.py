@@ -13,8 +13,10 @@ from infosift.families.positive import Lognormal, Positive
 from infosift.families.real import Normal, around
 from infosift.families.sample import Sample
 
-_ROUNDS = 24
+_ROUNDS = 16
 _SEARCHES = 2
+# A second start is searched from only if it is within so many nats a row of the first.
+_PROMISING = 0.02
 # The likelihood has no bound, so a component must describe more than a few rows that happen to lie close.
 _FEWEST_ROWS = 4
 _ROWS_OF_A_NARROW_PEAK = 20
@@ -56,19 +58,21 @@ class Mixture(Family):
             return expit(odds), *self.from_normal(*place(*both[:2])), *self.from_normal(*place(*both[2:]))
 
         standard = Points((points.x - points.mean) / points.sd, points.weights)
-        guesses = _em_guesses(standard, blur=(widths / points.sd) ** 2 / 12)
+        guesses, losses = _em_guesses(standard, blur=(widths / points.sd) ** 2 / 12)
         starts: list[Array] = []
-        for guess in guesses:
-            distinct = len(starts) < _SEARCHES and all(np.abs(guess - each).max() > 0.5 for each in starts)
+        worst = np.inf
+        for guess, loss in zip(guesses, losses, strict=True):
+            if len(starts) == _SEARCHES or loss > worst:
+                break
+            distinct = all(np.abs(guess - each).max() > 0.5 for each in starts)
             if distinct and not self.collapsed(sample, *decode(*guess)):
                 starts.append(guess)
-        return Search(decode, starts or guesses[:1])
+                worst = loss + _PROMISING
+        return Search(decode, starts or [guesses[0]])
 
     def collapsed(self, sample: Sample, weight: Any, *both: Any) -> bool:
-        (points, widths), normals = (
-            self.along_axis(sample),
-            [self.to_normal(*both[at : at + 2]) for at in (0, 2)],
-        )
+        points, widths = self.along_axis(sample.fine_summary)
+        normals = self.to_normal(*both[:2]), self.to_normal(*both[2:])
         for share, (loc, scale) in zip((weight, 1 - weight), normals, strict=True):
             narrow = scale < _NARROW * max(normals[0][1], normals[1][1])
             enough = share * sample.rows >= (_ROWS_OF_A_NARROW_PEAK if narrow else _FEWEST_ROWS)
@@ -109,8 +113,8 @@ class LognormalMixture(Mixture, Positive):
         return log(scale), s
 
 
-def _em_guesses(points: Points, blur: Array) -> list[Array]:
-    """Coordinates, the likeliest first, after a few rounds of EM from several splits of the points.
+def _em_guesses(points: Points, blur: Array) -> tuple[Array, Array]:
+    """Coordinates and their losses, the least first, after a few rounds of EM from several splits.
 
     `blur` is the variance of the rows within each point's cell.
     """
@@ -133,5 +137,6 @@ def _em_guesses(points: Points, blur: Array) -> list[Array]:
     weight, loc, scale = (each.reshape(2, -1) for each in (weight, loc, 0.5 * log(variance)))
     ways = [[logit(weight[a]), loc[a], scale[a], loc[b], scale[b]] for a, b in ((0, 1), (1, 0))]
     guesses = np.where(loc[0] <= loc[1], *ways).T
-    likelihoods = np.logaddexp(*np.split(terms @ powers, 2)) @ weights
-    return list(guesses[np.argsort(-likelihoods, kind="stable")])
+    losses = -np.logaddexp(*np.split(terms @ powers, 2)) @ weights
+    order = np.argsort(losses, kind="stable")
+    return guesses[order], losses[order]

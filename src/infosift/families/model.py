@@ -13,12 +13,15 @@ from infosift.families.family import Family
 from infosift.families.intervals import EVERYWHERE
 from infosift.families.sample import Sample
 
-# Where the log density rises and bends less than this across a cell, Simpson's rule is right to 1e-10.
-_GENTLE_RISE = 0.02
-_GENTLE_BEND = 1e-4
+# Where the log density rises and bends less than this across a cell, Simpson's rule is right to 1e-8.
+_GENTLE_RISE = 0.06
+_GENTLE_BEND = 3e-4
+_ACROSS_A_CELL = np.array([[-0.5], [0], [0.5]])
 # Across fewer cells than this, hardly any is that gentle.
 _COARSE = 400
 _UNDERFLOWS = -600
+# A difference of two cdfs that is this large still has ten digits.
+_KEEPS_DIGITS = 1e-5
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,15 @@ class Model:
 
     def shares(self, edges: np.ndarray) -> np.ndarray:
         """The probability below the first edge, between each two, and from the last."""
-        return np.exp(self.log_between(np.append(-np.inf, edges), np.append(edges, np.inf)))
+        bounds = np.concatenate([[-np.inf], edges, [np.inf]])
+        if self.window != EVERYWHERE:
+            return np.exp(self.log_between(bounds[:-1], bounds[1:]))
+        below = self.below(bounds)
+        shares = below[..., 1:] - below[..., :-1]
+        if (last := np.count_nonzero(_any_model(below > 1 - _KEEPS_DIGITS))) > 1:
+            above = self.above(bounds[-last:])
+            shares[..., 1 - last :] = above[..., :-1] - above[..., 1:]
+        return np.maximum(shares, 0)
 
     def log_between(self, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
         if self.window == EVERYWHERE:
@@ -63,10 +74,7 @@ class Model:
         if sample.trials is not None:
             return self._log_successes(sample.values, sample.trials, sample.window)
         x = sample.values
-        if sample.step == 0 or self.family.discrete:
-            logs = self.family.log_density(x, *self.params)
-        else:
-            logs = self._log_cells(x, sample.step)
+        logs = self._log_values(x, sample.step)
         if self.p_zero is not None:
             logs = self._log_with_zero(logs if sample.step else np.where(x == 0, -np.inf, logs), x == 0)
         if sample.has_intervals:
@@ -81,13 +89,13 @@ class Model:
         each, mean = self._log_seen(sample)
         return np.concatenate([logs, each - mean], axis=-1)
 
-    def share_of(self, lower: float, upper: float, sample: Sample) -> float:
-        """The share of the sample's rows that should lie in a range, each given its own window."""
+    def shares_of(self, lower: np.ndarray, upper: np.ndarray, sample: Sample) -> np.ndarray:
+        """The share of the sample's rows that should lie in each range, each row given its own window."""
         if not sample.truncated:
-            return float(np.exp(self._log_mass(np.array([lower]), np.array([upper])))[0])
+            return np.exp(self._log_mass(lower, upper))
         low, high, rows = sample.windows
-        inside = self._log_mass(np.clip(lower, low, high), np.clip(upper, low, high))
-        return float(np.exp(inside - self._log_seen(sample)[0]) @ rows / sample.rows)
+        inside = self._log_mass(*(ends[:, None].clip(low, high).ravel() for ends in (lower, upper)))
+        return np.exp(inside.reshape(len(lower), -1) - self._log_seen(sample)[0]) @ rows / sample.rows
 
     def share_seen(self, sample: Sample) -> float:
         """Of all values, those that truncation lets through: for windows that differ, the geometric mean."""
@@ -167,20 +175,37 @@ class Model:
             sides.append(np.where(slope > 0, height + np.log(-np.expm1(-slope * width) / decay), np.nan))
         return np.fmax(*sides)
 
-    def _log_cells(self, x: np.ndarray, step: float) -> np.ndarray:
-        """By the density where a difference of cdfs would be slow and lose its digits."""
-        if not len(x) or x[-1] - x[0] < _COARSE * step:
-            return self._log_between(x - step / 2, x + step / 2)
-        left, middle, right = (self.family.log_density(x + by * step, *self.params) for by in (-0.5, 0, 0.5))
-        rise, bend = np.abs(right - left), left + right - 2 * middle
-        logs = middle + np.log(step) + bend / 6 + rise**2 / 24
-        low, high = self.family.support
-        gentle = (rise < _GENTLE_RISE) & (np.abs(bend) < _GENTLE_BEND) & (x - step > low) & (x + step < high)
-        rough = _any_model(~gentle)
-        if rough.any():
+    def _log_values(self, x: np.ndarray, step: float) -> np.ndarray:
+        """For cells, a quick way serves most, and the careful one the rest."""
+        if step == 0 or self.family.discrete or not len(x):
+            return self.family.log_density(x, *self.params)
+        logs, good = (self._log_coarse_cells if x[-1] - x[0] < _COARSE * step else self._log_fine_cells)(
+            x, step
+        )
+        if not good.all():
+            rough = _any_model(~good)
             exact = self._log_between(x[rough] - step / 2, x[rough] + step / 2)
-            logs[..., rough] = np.where(gentle[..., rough], logs[..., rough], exact)
+            logs[..., rough] = np.where(good[..., rough], logs[..., rough], exact)
         return logs
+
+    def _log_coarse_cells(self, x: np.ndarray, step: float) -> tuple[np.ndarray, np.ndarray]:
+        """By the cdf, once for each edge, though most edges belong to two cells."""
+        apart = np.ones(len(x), bool)
+        apart[:-1] = np.abs(x[1:] - x[:-1] - step) > 1e-9 * step
+        ends = self._tail(np.concatenate([x - step / 2, x[apart] + step / 2]), above=False)
+        uppers = np.where(apart, len(x) - 1 + apart.cumsum(), np.arange(1, len(x) + 1))
+        masses = ends.take(uppers, axis=-1) - ends[..., : len(x)]
+        return np.log(masses), masses > _KEEPS_DIGITS
+
+    def _log_fine_cells(self, x: np.ndarray, step: float) -> tuple[np.ndarray, np.ndarray]:
+        """By the density, where a difference of cdfs would be slow and lose its digits."""
+        logs = self.family.log_density((x + step * _ACROSS_A_CELL).ravel(), *self.params)
+        left, middle, right = (logs[..., at : at + len(x)] for at in range(0, 3 * len(x), len(x)))
+        rise, bend = np.square(right - left), left + right - 2 * middle
+        low, high = self.family.support
+        inside = (x > low + step) & (x < high - step)
+        gentle = (rise < _GENTLE_RISE**2) & (np.abs(bend) < _GENTLE_BEND) & inside
+        return middle + (bend + rise / 4) / 6 + np.log(step), gentle
 
     def _with_zero(self, share: np.ndarray, has_zero: np.ndarray) -> np.ndarray:
         return share if self.p_zero is None else (1 - self.p_zero) * share + self.p_zero * has_zero

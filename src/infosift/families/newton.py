@@ -39,10 +39,17 @@ class Minimum(NamedTuple):
     hessian: np.ndarray | None
     """In units of those steps. None where the loss is not finite all around the point."""
 
+    @property
+    def neighbours(self) -> np.ndarray:
+        """The points one step forwards along each coordinate, and then those one step backwards."""
+        return self.point + _stencil(len(self.point))[1 : 1 + 2 * len(self.point)] * self.steps
 
-def minimize(loss: Loss, start: np.ndarray, *, solved: bool = False) -> Minimum:
+
+def minimize(
+    loss: Loss, start: np.ndarray, *, solved: bool = False, steps: np.ndarray | None = None
+) -> Minimum:
     """With `solved`, the start is the minimum, and only its surroundings are measured."""
-    point, steps = start, np.full(len(start), _STEP)
+    point, steps = start, np.full(len(start), _STEP) if steps is None else steps
     if not len(point):
         return Minimum(point, loss(point[None])[0], True, steps, None)
     gain, value, crawled = np.inf, np.inf, 0
@@ -94,8 +101,10 @@ def minimize(loss: Loss, start: np.ndarray, *, solved: bool = False) -> Minimum:
     return Minimum(point, losses[0], gain < _STALLED, steps, None)
 
 
-def _newtons_move(gradient: np.ndarray, hessian: np.ndarray, curvature: np.ndarray) -> tuple[np.ndarray, bool]:
-    """And whether the loss is convex. Taking each eigenvalue's size, not its sign, leads away from saddles."""
+def _newtons_move(
+    gradient: np.ndarray, hessian: np.ndarray, curvature: np.ndarray
+) -> tuple[np.ndarray, bool]:
+    """And whether the loss is convex. Ignoring each eigenvalue's sign leads away from saddles."""
     sizes, axes = np.linalg.eigh(hessian / curvature / curvature[:, None])
     along = (gradient / curvature) @ axes / np.maximum(np.abs(sizes), 1e-7)
     return axes @ along / -curvature, bool(sizes[0] > 1e-7)
@@ -151,7 +160,7 @@ def _pairs(size: int) -> tuple[np.ndarray, ...]:
 
 
 def _derivatives(rises: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The gradient and the Hessian, from how far the loss at each point of the stencil is above the centre's."""
+    """The gradient and the Hessian, from how far the loss rises at each point of the stencil."""
     both = _differences(size) @ rises
     return both[:size], both[size:].reshape(size, size)
 

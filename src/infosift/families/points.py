@@ -69,18 +69,18 @@ class Points:
         after = np.searchsorted(self.ranks, tapered(groups) * self.ranks[-1], side="right")
         return np.union1d(0, after[after < len(self.x)])
 
-    def summary(self) -> "Points":
-        """A few hundred points on which any smooth function has almost the same sum."""
+    def summary(self, runs: int = _SUMMARY_RUNS) -> "Points":
+        """A few points for each run, on which any smooth function has almost the same sum."""
         x, size = self.x, len(self.x)
-        if size <= 3 * _SUMMARY_RUNS:
+        if size <= 3 * runs:
             return self
         ends = np.geomspace(1, size / 2, 2 * _KEPT_AT_EACH_END).astype(int)
         ends = np.union1d(ends, np.arange(1, _KEPT_AT_EACH_END))
         zero = [np.searchsorted(x, 0, side=side) for side in ("left", "right")]
         # Densities bend sharply near 0 and far out, so no run spans a large ratio either.
         sizes = np.abs(x[x != 0])
-        ladder = np.geomspace(sizes.min(), sizes.max(), _SUMMARY_RUNS // 2)
-        cuts = [self.group_starts(_SUMMARY_RUNS), ends, size - ends, zero, np.searchsorted(x, ladder)]
+        ladder = np.geomspace(sizes.min(), sizes.max(), runs // 2)
+        cuts = [self.group_starts(runs), ends, size - ends, zero, np.searchsorted(x, ladder)]
         starts = np.unique(np.concatenate(cuts))
         return self.condensed(starts[starts < size])
 

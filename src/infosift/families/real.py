@@ -109,7 +109,7 @@ class StudentT(Symmetric):
         return "normal" if at_zero(1 / df) else None
 
     def collapsed(self, sample: Sample, df: float, loc: float, scale: float) -> bool:
-        return self.points(sample).is_spike(loc, scale)
+        return self.points(sample.fine_summary).is_spike(loc, scale)
 
 
 class SkewNormal(Family):

@@ -9,6 +9,8 @@ from infosift.families.points import Points
 from infosift.families.shape import Shape, shape_of
 from infosift.lazy import lazy
 
+_FINE_RUNS = 2000
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -124,6 +126,22 @@ class Sample:
         return bounds.min(), bounds.max()
 
     @lazy
+    def stated(self) -> tuple[float, float]:
+        """The lowest and the highest number that any row names."""
+        lower, upper, _ = self.intervals
+        named = np.concatenate(
+            [self.values[:1], self.values[-1:], lower + self.step / 2, upper - self.step / 2]
+        )
+        named = named[np.isfinite(named)]
+        return named.min(), named.max()
+
+    @lazy
+    def unrounded(self) -> "Sample | None":
+        """The values taken as exact, if their cells are so narrow that this gives nearly the same fits."""
+        narrow = len(self.values) and 0 < 8 * self.step < self._values.deviation
+        return replace(self, step=0) if narrow and not (self.zeros or self.has_intervals) else None
+
+    @lazy
     def shape(self) -> Shape:
         return shape_of(self.summary.points())
 
@@ -151,11 +169,28 @@ class Sample:
         return Points(self.values, self.counts)
 
     @lazy
+    def fine_summary(self) -> "Sample":
+        """A few thousand values in place of many more, with the same mean log-likelihood to 1e-8."""
+        if self.trials is not None or len(self.values) < 10 * _FINE_RUNS:
+            return self
+        nodes = self._values.summary(_FINE_RUNS)
+        return replace(self, values=nodes.x, counts=nodes.weights)
+
+    @lazy
+    def outermost(self) -> tuple[int, int]:
+        """The places of the outcome that ends lowest, and of the one that begins highest."""
+        return int(self.upper.argmin()), int(self.lower.argmax())
+
+    @lazy
     def summary(self) -> "Sample":
         """A few hundred outcomes and windows, on which any smooth function has almost the same sum."""
         if self.trials is not None:
             return self
-        nodes, intervals, windows = self._values.summary(), self.intervals.summary(), self.windows.summary()
+        nodes, intervals, windows = (
+            self.fine_summary._values.summary(),
+            self.intervals.summary(),
+            self.windows.summary(),
+        )
         if nodes is self._values and intervals is self.intervals and windows is self.windows:
             return self
         return replace(self, values=nodes.x, counts=nodes.weights, intervals=intervals, windows=windows)

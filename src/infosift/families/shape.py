@@ -15,7 +15,7 @@ class Shape(NamedTuple):
     def is_long_tailed(self) -> bool:
         """Whether the tails are longer than those of a gamma with this skewness."""
         square = self.skewness**2
-        return self.kurtosis > 0.1226 + 0.33 * square + 0.62 * square**2  # within 0.015 of the gamma's curve
+        return self.kurtosis > 0.1226 + 0.36 * square + 0.5 * square**2  # within 0.02 of the gamma's curve
 
 
 def shape_of(points: Points) -> Shape:

@@ -7,14 +7,15 @@ such counts are multinomial, so the total is projected out of the residuals like
 from functools import cache, lru_cache
 
 import numpy as np
-from scipy.special import pdtr
+from scipy.special import gammaln
 
 DRAWS = 999
 LEAST_P = 1 / (1 + DRAWS)
+_BLOCKS = 10
 
 # The table has this many expected counts to each factor of e, between these two. Beyond, nothing changes.
-_LEVELS_PER_NAT = 40
-_TABULATED = (1e-6, 300)
+_LEVELS_PER_NAT = 25
+_TABULATED = (1e-4, 200)
 
 
 def residuals(observed: np.ndarray, expected: np.ndarray | float) -> np.ndarray:
@@ -49,20 +50,30 @@ def simulated_p(
         table[:, 1:] = _drawn_residuals(expected)
     else:
         slopes = 2 / (np.sqrt(observed) + np.sqrt(expected))  # of the residuals, by the counts
-        table[:, 1:] = (deviations * slopes).T @ _normal_draws(len(deviations))
+        table[:, 1:] = _mapped((deviations * slopes).T, _normal_draws(len(deviations)))[:, 1:]
 
-    parts = np.vstack([roots, absorbed]).astype(np.float32) @ table
+    parts = _mapped(np.vstack([roots, absorbed]), table)
     parts *= parts
     before = np.einsum("ij,ij->j", table, table) - parts[0]
     statistics = [before, before - parts[1:].sum(axis=0)]
     if ordered:
-        gaps = _weighted_gaps(shares, absorbed, rows).astype(np.float32) @ table
+        gaps = _mapped(_weighted_gaps(shares, absorbed, rows), table)
         statistics.append(np.einsum("ij,ij->j", gaps, gaps))
     scores = np.cbrt(np.maximum(statistics, 0.01))  # which makes sums of squares nearly normal, so comparable
     scores -= scores[:, 1:].mean(axis=1, keepdims=True)
     spreads = np.sqrt(np.einsum("ij,ij->i", scores[:, 1:], scores[:, 1:]) / DRAWS) + 0.01
     worst = (scores / spreads[:, None]).max(axis=0)
     return np.count_nonzero(worst >= worst[0] - 0.02) / len(worst)
+
+
+def _mapped(matrix: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """Their product, in blocks too small for BLAS to wake its threads, which costs more than the sums do."""
+    product = np.empty((len(matrix), 1 + DRAWS), np.float32)
+    blocks, out = (
+        each.reshape(len(each), _BLOCKS, (1 + DRAWS) // _BLOCKS).swapaxes(0, 1) for each in (table, product)
+    )
+    np.matmul(matrix.astype(np.float32), blocks, out=out)
+    return product
 
 
 def _weighted_gaps(shares: np.ndarray, absorbed: np.ndarray, rows: float) -> np.ndarray:
@@ -85,7 +96,8 @@ def _poisson_residuals(level: int) -> np.ndarray:
     """At evenly spaced quantiles."""
     mean = np.exp(level / _LEVELS_PER_NAT)
     counts = np.arange(mean + 4 * np.sqrt(mean) + 4)
-    drawn = pdtr(counts, mean).searchsorted((np.arange(DRAWS) + 0.5) / DRAWS)
+    below = np.exp(counts * np.log(mean) - mean - gammaln(counts + 1)).cumsum()
+    drawn = below.searchsorted((np.arange(DRAWS) + 0.5) / DRAWS)
     return residuals(counts, mean).astype(np.float32)[drawn]
 
 
@@ -97,7 +109,7 @@ def _shuffles(cells: int) -> np.ndarray:
 
 @lru_cache(8)
 def _normal_draws(terms: int) -> np.ndarray:
-    return np.random.default_rng(0).standard_normal((terms, DRAWS))
+    return np.random.default_rng(0).standard_normal((terms, 1 + DRAWS), np.float32)
 
 
 @lru_cache(128)

@@ -4,6 +4,8 @@ import numpy as np
 from scipy.special import gammaln
 
 HALF_LOG_2PI = 0.5 * np.log(2 * np.pi)
+# Below this, log-gamma itself is right to 1e-13.
+_MODEST = 200
 
 
 def stirling_error(a: np.ndarray) -> np.ndarray:
@@ -15,6 +17,8 @@ def stirling_error(a: np.ndarray) -> np.ndarray:
 
 def log_rise(a: np.ndarray, k: np.ndarray | float) -> np.ndarray:
     """log(gamma(a + k) / gamma(a) / a^k), which falls to 0 as a grows."""
+    if np.max(a, initial=0) < _MODEST:
+        return gammaln(a + k) - gammaln(a) - k * np.log(a)
     return (a + k - 0.5) * np.log1p(k / a) - k + stirling_error(a + k) - stirling_error(a)
 
 

@@ -1,5 +1,8 @@
 """Families of successes in a number of trials."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 from numpy import exp, log, log1p
 from numpy import ndarray as Array
@@ -8,13 +11,16 @@ from scipy.special import betainc, betaincc, expit, logit, xlog1py, xlogy
 from infosift.families.beta_mixing import beta_binomial_cdf
 from infosift.families.counts import Counting
 from infosift.families.ends import extremes
-from infosift.families.family import Family, Search, at_zero, from_zero, to_zero
+from infosift.families.family import Family, Search, at_zero, from_zero, to_zero, up_to
+from infosift.families.model import Model
+from infosift.families.newton import minimize
 from infosift.families.sample import Sample
 from infosift.families.shifted import OnScale
 from infosift.families.special import log_choose, log_rise
 
 _LONGEST_SCALE = 20  # as from -10 to 10
 _LONGEST_SUM = 20_000
+_TRIALS_TRIED = np.array([0.15, 0.6, 1.0, 1.3, 1.5])
 
 
 def pooled(sample: Sample, n: int) -> tuple[float, float]:
@@ -38,25 +44,57 @@ class Successes(Counting):
         if trials is not None:
             self.given = ("n",)
 
+    def at_trials(self, n: Any, odds: Array, *spread: Array) -> tuple[Any, ...]:
+        """The parameters, from the trials and the coordinates of the rest."""
+        raise NotImplementedError
+
+    def start(self, sample: Sample, n: Any) -> tuple[float, ...]:
+        raise NotImplementedError
+
+    def search(self, sample: Sample, n: int) -> Search:
+        return Search(partial(self.at_trials, n), [self.start(sample, n)])
+
     def whole_ranges(self, sample: Sample) -> list[range]:
         if self.trials is not None:
             return [range(self.trials, self.trials + 1)]
-        largest = int(np.ceil(sample.lower.max()))
-        least = max(largest, 0 if sample.has_intervals else int(extremes(sample)[1].nearest_end))
-        return [range(least, self.reach * (least + 10))]
+        choices = self._possible_trials(sample)
+        n = None if sample.has_intervals or sample.truncated else self._fractional_trials(sample, choices)
+        return [choices if n is None else range(n, min(n + 2, choices.stop))]
 
     def settle(self, sample: Sample, wholes: list[int]) -> tuple[list[int], str | None]:
-        (choices,) = self.whole_ranges(sample)
         if self.trials is not None:
             return wholes, None
-        if wholes == [choices[-1]]:
-            where = (
-                "the largest value seen"
-                if choices[0] < sample.span[1]
-                else "just above the largest value seen"
-            )
-            return [choices[0]], f"n is {where}, as no finite n is likeliest; trials= sets it"
-        return wholes, "n is estimated from the data; trials= sets it"
+        choices = self._possible_trials(sample)
+        if wholes != [choices[-1]]:
+            return wholes, "n is estimated from the data; trials= sets it"
+        above = "" if choices[0] < sample.span[1] else "just above "
+        return [
+            choices[0]
+        ], f"n is {above}the largest value seen, as no finite n is likeliest; trials= sets it"
+
+    def _possible_trials(self, sample: Sample) -> range:
+        largest = int(np.ceil(sample.lower.max()))
+        least = max(largest, 0 if sample.has_intervals else int(extremes(sample)[1].nearest_end))
+        return range(least, self.reach * (least + 10))
+
+    def _fractional_trials(self, sample: Sample, choices: range) -> int | None:
+        """The whole part of the likeliest n, if it could be any number: one search in place of dozens."""
+        points, least = sample.summary.points(), choices[0]
+
+        def trials(at: Array) -> Array:
+            return least + points.sd * up_to((choices[-1] - least) / points.sd, at)
+
+        def loss(coordinates: Array) -> Array:
+            at, odds, *spread = coordinates.T[..., None]
+            params = self.at_trials(trials(at), odds + logit(points.mean / trials(at)), *spread)
+            return Model(self, params).cross_entropy(sample.summary)
+
+        tried = np.array([(at, 0, *self.start(sample, trials(at))[1:]) for at in _TRIALS_TRIED])
+        found = minimize(loss, tried[loss(tried).argmin()])
+        if not found.converged:
+            return None
+        n = trials(found.point[0])
+        return choices[-1] if n > 0.9 * choices[-1] else int(n)
 
     def variants(self, sample: Sample) -> list[Family]:
         """A few levels, of which the lowest is used again and again, may be a rating scale."""
@@ -80,8 +118,11 @@ class Binomial(Successes):
     def sf(self, k: Array, n: Array, p: Array) -> Array:
         return np.where(k < n, betainc(k + 1, n - k, p), 0)
 
-    def search(self, sample: Sample, n: int) -> Search:
-        return Search(lambda odds: (n, expit(odds)), [(logit(pooled(sample, n)[0]),)])
+    def at_trials(self, n: Any, odds: Array, *spread: Array) -> tuple[Any, ...]:
+        return n, expit(odds)
+
+    def start(self, sample: Sample, n: Any) -> tuple[float, ...]:
+        return (logit(pooled(sample, n)[0]),)
 
 
 class BetaBinomial(Successes):
@@ -103,14 +144,13 @@ class BetaBinomial(Successes):
         sums = exp(np.concatenate([first, ratios], axis=-1).cumsum(axis=-1)).cumsum(axis=-1)
         return np.where(k < n, sums[..., np.clip(k, 0, top).astype(int)].clip(0, 1), 1)
 
-    def search(self, sample: Sample, n: int) -> Search:
+    def at_trials(self, n: Any, odds: Array, *spread: Array) -> tuple[Any, ...]:
+        total = n / from_zero(*spread)
+        return n, total * expit(odds), total * expit(-odds)
+
+    def start(self, sample: Sample, n: Any) -> tuple[float, ...]:
         p, correlation = pooled(sample, n)
-
-        def decode(odds: Array, spread: Array) -> tuple[int, Array, Array]:
-            total = n / from_zero(spread)
-            return n, total * expit(odds), total * expit(-odds)
-
-        return Search(decode, [(logit(p), to_zero(n * correlation / (1 - correlation)))])
+        return logit(p), to_zero(n * correlation / (1 - correlation))
 
     def limit(self, n: float, a: float, b: float) -> str | None:
         return "binomial" if at_zero(n / (a + b)) else None

@@ -73,9 +73,7 @@ def judge(estimate: Estimate, sample: Sample, strata: Strata, variation: Variati
     absorbed = _absorbed(estimate.nearby if variation or not hopeless else None, edges, shares)
     p_cells = LEAST_P if hopeless else simulated_p(observed, shares, absorbed, ordered)
     if variation:
-        p_cells = max(
-            p_cells, simulated_p(observed, shares, absorbed, ordered, variation.of_cells(starts))
-        )
+        p_cells = max(p_cells, simulated_p(observed, shares, absorbed, ordered, variation.of_cells(starts)))
     misfits = partial(_misfits, edges, observed, rows * shares, ordered)
     return _concluded(
         estimate, p_cells, effect, _extremes(estimate, sample) if ordered else [], misfits, fine
@@ -91,9 +89,7 @@ def _judge_by_tilting(
     effect = max(0.0, float(tilt.gain - freedom / 2) / max(strata.evidence.sum(), 1))
     extremes = _extremes(estimate, sample) if sample.trials is None else []
     misfits = partial(_misfits, strata.cuts, tilt.observed, tilt.expected.clip(1e-300), True)
-    return _concluded(
-        estimate, max(p_cells, LEAST_P), effect, extremes, misfits, tilt.expected / sample.rows
-    )
+    return _concluded(estimate, max(p_cells, LEAST_P), effect, extremes, misfits, tilt.expected / sample.rows)
 
 
 def _concluded(
@@ -152,17 +148,15 @@ def _absorbed(nearby: Model | None, edges: np.ndarray, shares: np.ndarray) -> np
 
 def _extremes(estimate: Estimate, sample: Sample) -> list[Stretch]:
     """The two ends of the data. How many rows the model expects that far out bounds the chance of any."""
-    lowest, highest = sample.upper.argmin(), sample.lower.argmax()
+    lowest, highest = sample.outermost
     low, high = sample.upper[lowest], sample.lower[highest]
-    tails = [
-        estimate.model.share_of(-np.inf, low if sample.step else np.nextafter(low, np.inf), sample.summary),
-        estimate.model.share_of(high, np.inf, sample.summary),
-    ]
-    if sample.has_densities:
+    low_bound = low if sample.step else np.nextafter(low, np.inf)
+    tails = estimate.model.shares_of(np.array([-np.inf, high]), np.array([low_bound, np.inf]), sample.summary)
+    if sample.has_densities and len(x := sample.values) > 1:
         # A fitted support may end at the extreme value. Its tail is then empty, but the gap beside it is not.
-        gaps = np.diff(sample.values) if len(sample.values) > 1 else np.zeros(1)
-        tails[0] += np.exp(estimate.logs[0] + np.log(gaps[0])) if lowest == 0 else 0
-        tails[1] += np.exp(estimate.logs[highest] + np.log(gaps[-1])) if highest == len(gaps) else 0
+        first, last = estimate.logs[0], estimate.logs[-1 - len(sample.intervals.counts)]
+        tails[0] += np.exp(first + np.log(x[1] - x[0])) if lowest == 0 else 0
+        tails[1] += np.exp(last + np.log(x[-1] - x[-2])) if highest == len(x) - 1 else 0
     return [
         Stretch(-np.inf, low, sample.weights[lowest], sample.rows * tails[0]),
         Stretch(high, np.inf, sample.weights[highest], sample.rows * tails[1]),
@@ -173,7 +167,7 @@ def _misfits(edges: np.ndarray, observed: np.ndarray, expected: np.ndarray, orde
     """Runs of cells that are all too full or all too empty, the worst first."""
     signed = residuals(observed, expected)
     leaning = np.sign(signed) * (np.abs(signed) > 1)
-    starts = np.flatnonzero(np.diff(leaning, prepend=2)) if ordered else np.arange(len(observed))
+    starts = np.flatnonzero(np.concatenate([[True], (leaning[1:] != leaning[:-1]) | (not ordered)]))
     bounds = np.concatenate([[-np.inf], edges, [np.inf]])[np.append(starts, len(observed))]
     observed, expected = np.add.reduceat(observed, starts), np.add.reduceat(expected, starts)
     sizes = np.abs(residuals(observed, expected))

@@ -76,7 +76,7 @@ def test_sorting_changes_nothing(order, rows):
         "by a relative": [values + rng.normal(size=rows)],
     }
     result = infosift.fit(values[np.lexsort(keys[order])], families=FEW)
-    assert result == infosift.fit(values, families=FEW, groups=False)
+    assert (result.groups, result.fits) == (None, infosift.fit(values, families=FEW, groups=False).fits)
 
 
 def test_the_order_of_a_table_of_frequencies_says_nothing():

@@ -16,6 +16,7 @@ from infosift.families.real import Uniform
 from infosift.families.registry import BY_NAME, FAMILIES, spelled
 from infosift.families.sample import Sample
 from infosift.families.trials import Successes
+from infosift.families.users_own import is_scipys
 from infosift.sources.text.ranges import parse_range
 
 
@@ -92,11 +93,8 @@ def _entry(given: Any) -> Any:
         known = BY_NAME.get(spelled(given.__name__)) if isinstance(given, type) else None
         return known or frozen(as_frozen("families", given), FAMILIES)
     if callable(getattr(given, "cdf", None)) and hasattr(given, "sf"):
-        from scipy import stats
-
-        name = getattr(given, "name", None)
-        if name and isinstance(given, type(getattr(stats, name, None))):
-            return FAMILIES.get(name, given)
+        if is_scipys(given):
+            return FAMILIES.get(given.name, given)
         return given if getattr(given, "numargs", 0) else frozen(given, FAMILIES)
     if hasattr(given, "items") or isinstance(given, list | tuple | np.ndarray):
         return _probabilities(dict(given.items()) if hasattr(given, "items") else dict(enumerate(given)))

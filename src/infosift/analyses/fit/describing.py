@@ -1,5 +1,6 @@
 """An estimate and its verdict, as the result holds them."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -75,9 +76,9 @@ def stretch_label(lower: float, upper: float, sample: Sample) -> str:
 
     if step and lower == -np.inf and abs(high) < step / 2 and sample.span[0] > -step:
         low = high  # "0 or less" would puzzle anyone with counts
-    if np.isinf(low):
+    if low == -np.inf:
         return f"{shown(high)} or less"
-    if np.isinf(high):
+    if high == np.inf:
         return f"{shown(low)} or more"
     return shown(low) if high - low < step / 2 else f"{shown(low)} to {shown(high)}"
 
@@ -91,5 +92,5 @@ def _deviations_label(lower: float, upper: float) -> str:
 
 def _digits(value: float, telling: float) -> int:
     """Enough to show a difference of `telling`, and every digit of a whole part that is not too long."""
-    whole = np.log10(max(abs(value), 1)) + 1
-    return int(min(max(np.log10(max(abs(value) / telling, 1)) + 1, 3, whole * (whole < 10)), 15))
+    whole = math.log10(max(abs(value), 1)) + 1
+    return int(min(max(math.log10(max(abs(value) / telling, 1)) + 1, 3, whole * (whole < 10)), 15))

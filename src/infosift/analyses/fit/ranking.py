@@ -19,6 +19,8 @@ SURELY_TIED = 2
 _NEVER_TIED = 10
 _ONE_SIDED_5_PERCENT = 1.645
 _MOSTLY_HIDDEN = 0.01
+# Two forms of one model, such as the Lomax and a generalised Pareto, differ by less than this.
+_VISIBLE = 0.01
 
 
 class Order(NamedTuple):
@@ -40,6 +42,8 @@ def in_order(
         kept = [each for each in leaders if has_it(each)] or leaders
         preference = preference or (virtue if kept[0] is not leaders[0] else None)
         leaders = kept
+    if comparison.score(leaders[0]) < comparison.score(ranked[0]) + _VISIBLE:
+        preference = None
     ranked.sort(key=lambda each: each is not leaders[0])
     return Order(ranked, [each in tied for each in ranked], preference)
 
@@ -65,7 +69,7 @@ def _virtues(
         return each.penalised(np.log(sample.rows))
 
     plainest = min((bic(each) for each in tied if not each.model.family.elaborate), default=np.inf)
-    yield "is simpler", lambda each: not each.model.family.elaborate or bic(each) < plainest
+    yield "is simpler", lambda each: not each.model.family.elaborate or bic(each) < plainest - _VISIBLE
 
 
 @dataclass(frozen=True)

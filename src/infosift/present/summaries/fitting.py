@@ -1,6 +1,6 @@
 """What a set of fits says."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from infosift.phrases import counted, listing
@@ -18,8 +18,14 @@ _SPECIAL_CASES = {
     "norm_mixture": ("norm",),
     "skewnorm": ("norm",),
     "t": ("norm",),
+    "genextreme": ("gumbel_r",),
+    "gamma3": ("gamma",),
+    "weibull3": ("weibull_min",),
+    "lognorm3": ("lognorm",),
+    "lognorm_mixture": ("lognorm",),
 }
 _LEADERS_LISTED = 8
+_REASONS_LISTED = 2
 
 _ANSWERS: dict[str, tuple[str, Tone]] = {
     "consistent": ("Best: {}, consistent with the data", "good"),
@@ -107,7 +113,13 @@ def _notes(fits: list[FittedFamily]) -> list[str]:
 
 
 def _skipped(result: Fitting) -> list[str]:
-    return [f"Skipped {text}" for text in _grouped((each.reason, each.name) for each in result.skipped)]
+    """Among many families, only the commonest reasons are given."""
+    reasons = Counter(each.reason for each in result.skipped)
+    told = dict(reasons.most_common(_REASONS_LISTED if len(result.fits) > _LEADERS_LISTED else None))
+    lines = _grouped((each.reason, each.name) for each in result.skipped if each.reason in told)
+    if others := [each.name for each in result.skipped if each.reason not in told]:
+        lines.append(f"{listing(others, len(others))}: to_dict() says why.")
+    return [f"Skipped {line}" for line in lines]
 
 
 def _grouped(said: Iterator[tuple[str, str]]) -> list[str]:
