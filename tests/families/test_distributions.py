@@ -6,7 +6,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from infosift.families import norm_mixture, with_zeros, zi_nbinom, zi_poisson
+from infosift.families import (
+    lognorm_mixture,
+    norm_mixture,
+    with_ones,
+    with_zeros,
+    zi_nbinom,
+    zi_poisson,
+    zt_nbinom,
+    zt_poisson,
+)
 
 MODELS = {
     "zi_poisson": zi_poisson(3, 0.2),
@@ -14,6 +23,10 @@ MODELS = {
     "amounts": with_zeros(stats.gamma(2, scale=5), 0.4),
     "signed": with_zeros(stats.norm(1, 2), 0.3),
     "mixture": norm_mixture(0.3, -2, 0.5, 3, 2),
+    "lognormals": lognorm_mixture(0.4, 0.3, 2, 0.4, 10),
+    "shares": with_zeros(with_ones(stats.beta(2, 3), 0.2), 0.1),
+    "zt_poisson": zt_poisson(0.9),
+    "zt_nbinom": zt_nbinom(0.5, 0.2),
 }
 
 

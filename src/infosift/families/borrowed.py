@@ -2,19 +2,23 @@
 
 import warnings
 from collections.abc import Mapping
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
 from numpy import ndarray as Array
-from scipy import stats
+from scipy import integrate, stats
 
+from infosift.families.ends import ALMOST_NO_ROWS, extremes
 from infosift.families.family import Family, Search, arguments
-from infosift.families.real import around
+from infosift.families.placing import Placing
+from infosift.families.points import Points
 from infosift.families.sample import Sample
 from infosift.families.users_own import code_for, is_scipys
 
 _ROWS_FOR_A_START = 1000
+_ROWS_FOR_A_GRID = 40
+_STARTS_FROM_A_GRID = 2
 # Beyond such a shape, scipy's differences of log-gammas are rounding error, which a search would exploit.
 _LARGEST_LOG = 14
 # scipy has no public way to ask, and lets some of these be fractions.
@@ -75,34 +79,49 @@ class BorrowedContinuous(Borrowed):
         return self.generator.logpdf(x, **self._named(params))
 
     def search(self, sample: Sample) -> Search:
-        """From scipy's own fit to some quantiles, in standard units and with both extremes among them."""
+        """From scipy's own fit, and from the likeliest points of a coarse grid."""
         points = self.points(sample)
+        placing = Placing(self.generator, points, extremes(sample, ALMOST_NO_ROWS), self.anchored)
+        few = _quantiles(points, _ROWS_FOR_A_GRID)
+        tried = placing.grid()
+        logs = self.log_density(few, *placing.decode(*tried.T[..., None])).sum(axis=1)
+        likeliest = tried[np.argsort(-np.nan_to_num(logs, nan=-np.inf), kind="stable")[:_STARTS_FROM_A_GRID]]
+        return Search(placing.decode, [*self._scipys_fit(points, placing), *likeliest])
+
+    def _scipys_fit(self, points: Points, placing: Placing) -> list[Array]:
+        """To some quantiles, in standard units."""
         centre, spread = (0, points.median) if self.anchored else (points.median, points.deviation)
-        size = int(min(sample.rows, _ROWS_FOR_A_START))
-        quantiles = points.quantile((np.arange(size) + 0.5) / size)
-        quantiles[[0, -1]] = points.x[[0, -1]]
-        standard = ((quantiles - centre) / spread).round(12)
+        standard = ((_quantiles(points, _ROWS_FOR_A_START) - centre) / spread).round(12)
         with warnings.catch_warnings(action="ignore"):
             try:
                 *shapes, loc, scale = self.generator.fit(standard, **({"floc": 0} if self.anchored else {}))
             except (ValueError, RuntimeError):
-                shapes, loc, scale = [1.0] * len(self.shapes), 0, 1
-        place = around(centre + spread * loc, spread * scale)
+                return []
+        return [placing.encode(shapes, centre + spread * loc, spread * scale)]
 
-        def decode(*coordinates: Array) -> tuple[Any, ...]:
-            moved = [
-                shape + (abs(shape) + 0.1) * np.sinh(by)
-                for shape, by in zip(shapes, coordinates, strict=False)
-            ]
-            if self.anchored:
-                return *moved, place(0, coordinates[-1])[1]
-            return *moved, *place(*coordinates[-2:])
+    def refusal(self, sample: Sample) -> str | None:
+        if isinstance(self.generator, type(stats.vonmises)) and self.generator.b == np.inf:
+            return "is circular, so its density repeats for ever; vonmises_line has one turn of it"
+        return super().refusal(sample)
 
-        # The second start is a little wider, in case rounding left an extreme value outside the support.
-        start = np.zeros(len(self.parameters))
-        wider = np.append(start[:-1], 2e-3)
-        wider[-2:-1] -= 0 if self.anchored else 1e-3
-        return Search(decode, [start, wider])
+    def ends(self, *params: float) -> tuple[float, float]:
+        low, high = self.generator.support(**self._named(params))
+        return -np.inf if self.anchored else low, high
+
+    def flaw(self, sample: Sample, *params: float) -> str | None:
+        """A density that adds up to more than 1 would beat every honest one."""
+        if is_scipys(self.generator):
+            return None
+        points = self.points(sample)
+        low, high = self.generator.support(**self._named(params))
+        cuts = np.unique([low, *_quantiles(points, 8).clip(low, high), high])
+
+        def density(z: float) -> float:
+            return np.exp(self.log_density(np.array(z * points.deviation), *params)) * points.deviation
+
+        with warnings.catch_warnings(action="ignore"):
+            total = sum(integrate.quad(density, *ends)[0] for ends in pairwise(cuts / points.deviation))
+        return f"its density integrates to {total:.3g}, not 1" if abs(total - 1) > 0.02 else None
 
     def collapsed(self, sample: Sample, *params: float) -> bool:
         if self.anchored or not sample.has_densities or len(sample.values) < 2:
@@ -110,6 +129,14 @@ class BorrowedContinuous(Borrowed):
         gaps = np.diff(sample.values)
         nearest = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
         return bool((self.log_density(sample.values, *params) + np.log(nearest) > np.log(100)).any())
+
+
+def _quantiles(points: Points, most: int) -> Array:
+    """Evenly spaced, with both extremes among them."""
+    size = int(min(points.weights.sum(), most))
+    quantiles = points.quantile((np.arange(size) + 0.5) / size)
+    quantiles[[0, -1]] = points.x[[0, -1]]
+    return quantiles
 
 
 class BorrowedDiscrete(Borrowed):
@@ -131,6 +158,8 @@ class BorrowedDiscrete(Borrowed):
         )
 
     def refusal(self, sample: Sample) -> str | None:
+        if self.key == "poisson_binom":
+            return "has a list for its parameter; give it as a frozen distribution"
         many = "has several whole-number parameters; give it as a frozen distribution"
         return super().refusal(sample) or (many if sum(self.whole) > 1 else None)
 

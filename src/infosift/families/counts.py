@@ -15,6 +15,8 @@ from infosift.families.special import log_rise
 
 # Beyond this, rounding in k log(k) swamps the differences between one fit and the next.
 _LARGEST_COUNT = 1e9
+# Beyond this, a float cannot hold the edge between two whole numbers.
+_LARGEST_WITH_HALVES = 2**51
 
 
 class Counting(Family):
@@ -31,7 +33,12 @@ class DiscreteUniform(Counting):
     key, name, parameters = "randint", "uniform", ("low", "high")
     aliases = ("discrete uniform",)
     support = (-np.inf, np.inf)
-    refusal = Family.refusal
+
+    def refusal(self, sample: Sample) -> str | None:
+        too_large = max(map(abs, sample.span)) > _LARGEST_WITH_HALVES
+        return Family.refusal(self, sample) or (
+            "some values are too large to count exactly" if too_large else None
+        )
 
     def log_density(self, k: Array, low: Array, high: Array) -> Array:
         return np.where((low <= k) & (k < high), -log(high - low), -np.inf)

@@ -38,8 +38,16 @@ class Extreme(NamedTuple):
 
     def end(self, sd: float) -> Callable[[Any], Any]:
         """The decoder of an end, which is nearest at 0 and farthest at pi / 2."""
-        growth = np.log(max(_FARTHEST * sd / self.room, 2))
+        growth = self._growth(sd)
         return lambda at: self.value + self.side * self.room * np.exp(growth * np.sin(at) ** 2)
+
+    def coordinate(self, end: float, sd: float) -> float:
+        """Of the end nearest to this one, kept off both limits, where the slope is 0 whatever the data."""
+        share = np.log(max(self.side * (end - self.value) / self.room, 1)) / self._growth(sd)
+        return np.arcsin(np.sqrt(np.clip(share, 0.001, 0.999)))
+
+    def _growth(self, sd: float) -> float:
+        return np.log(max(_FARTHEST * sd / self.room, 2))
 
     def rows_lacking(self, end: float) -> float:
         """How many more rows this end should leave room for."""

@@ -83,6 +83,8 @@ def estimate(
         raise Unfit("gives some of the data no probability")
     if not (np.abs(model.params) < 1e305).all():
         raise Unfit("has no finite best parameters")
+    if flaw := family.flaw(rest, *model.params):
+        raise Unfit(flaw)
 
     limit = family.limit(*model.params)
     notes = [note, limit and f"at its {limit} limit", "needs no extra zeros" if _no_zeros(model) else None]

@@ -77,6 +77,8 @@ class Family:
     """The ends of the support that the search may leave too near the data. Any other end is infinite."""
     widened: Callable[..., tuple[Any, ...]] = lambda _, sample, *params: params
     """The likeliest parameters for a sample, with the ends moved out to where future values may lie."""
+    flaw: Callable[..., str | None] = lambda *_: None
+    """Why some parameters, fitted to a sample, give no distribution at all."""
     collapsed: Callable[..., bool] = lambda *_: False
     """Whether some parameters put a spike on a few of a sample's values, where likelihood has no bound."""
 

@@ -39,6 +39,8 @@ class Frozen(Fixed):
     def code(self, params: Mapping[str, float]) -> str:
         from infosift.families.distributions import is_built_in
 
+        if self.key == "given":
+            return "...  # the distribution given in families="
         if is_built_in(self.distribution):
             return f"infosift.families.{self.key}({arguments(params)})"
         if is_scipys(getattr(self.distribution, "dist", None)):

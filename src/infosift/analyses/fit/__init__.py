@@ -150,7 +150,7 @@ def _fit_column(
     notices = [
         *recording.notices,
         *cautions(recording, name, fits, order_by, preference, variation),
-        *causes(name, sample, recording.drawn if read.dependence else (), fits[0]),
+        *causes(name, sample, () if "counts" in dataset.roles else recording.drawn, fits[0]),
         *reach_of_the_data(ranked[0], recording),
     ]
 

@@ -95,13 +95,21 @@ def _entry(given: Any) -> Any:
     if callable(getattr(given, "cdf", None)) and hasattr(given, "sf"):
         if is_scipys(given):
             return FAMILIES.get(given.name, given)
-        return given if getattr(given, "numargs", 0) else frozen(given, FAMILIES)
+        return given if _has_parameters(given) else frozen(given, FAMILIES)
     if hasattr(given, "items") or isinstance(given, list | tuple | np.ndarray):
         return _probabilities(dict(given.items()) if hasattr(given, "items") else dict(enumerate(given)))
     raise InputError(
         f"families holds a {type(given).__name__}. Give names, scipy families such as scipy.stats.gamma, "
         "frozen ones such as scipy.stats.gamma(2), or tables of probabilities."
     )
+
+
+def _has_parameters(given: Any) -> bool:
+    """A continuous family has `loc` and `scale` even if it has no shapes. A histogram is as it is."""
+    from scipy import stats
+
+    movable = isinstance(given, stats.rv_continuous) and not isinstance(given, stats.rv_histogram)
+    return bool(getattr(given, "numargs", 0)) or (movable and not hasattr(given, "model"))
 
 
 def _from_scipy(name: str) -> Any:

@@ -20,7 +20,7 @@ _STRONG_TREND = 0.5
 
 
 def causes(name: str, sample: Sample, drawn: Sequence[Drawn], best: FittedFamily) -> Iterator[str]:
-    """`drawn` is empty where the rows are independent. Heaping is told whatever the verdict."""
+    """`drawn` is empty where the order of the rows says nothing. Heaping is told whatever the verdict."""
     if best.verdict == "consistent" or sample.labels or sample.has_intervals or sample.uneven:
         return
     few = len(sample.values) <= _FEW_VALUES
