@@ -54,4 +54,4 @@ def races() -> Iterator[Race]:
     for kind, values in (("values", amounts), ("whole numbers", amounts.round())):
         work = f"fit by group, {GROUPS} groups of {VALUES} {kind}"
         yield Race(work, partial(fits, values), "a loop of fitter", partial(fitter_loop, values), 5)
-    yield Race("rank by month, 1,000,000 x 20 floats", rankings, "a pandas loop of rank", groupby_loop)
+    yield Race("rank by month, 1,000,000 x 20 floats", rankings, "a pandas loop of rank", groupby_loop, 0)
