@@ -48,6 +48,26 @@ def test_fits_have_a_line_and_a_small_plot_each_and_labels_stay_text(run, orders
     ]
 
 
+def test_a_monitor_says_when_a_column_and_a_relation_first_changed(run, orders):
+    reference = orders.assign(cost=orders.amount + 1)
+    march = orders.day >= "2026-03-01"
+    current = reference.assign(parcels=orders.parcels + 2 * (orders.day >= "2026-02-01"))
+    current.loc[march, "cost"] = reference.cost[march].to_numpy()[::-1]
+    reference.to_csv("reference.csv", index=False)
+    current.to_csv("current.csv", index=False)
+    ending = run(
+        "compare", "reference.csv", "current.csv", "--by", "day", "--every", "month", "--fail-on-change"
+    )
+    assert ending.status == 1 and "Changed in 2 of 3 months, first in 2026-02" in ending.out
+    lines = [line.split() for line in ending.out.splitlines()]
+    assert ["2026-01", str((orders.day < "2026-02-01").sum()), "passed"] in lines
+    assert ["amount", "with", "cost", "2026-03", "1", "gone"] in lines
+    columns, relations = infosift.compare(reference, current, by="day", every="month").plot().axes
+    assert columns.get_yticklabels()[0].get_text() == "parcels"
+    assert columns.collections[0].get_offsets().tolist() == [[1, 0], [2, 0]]
+    assert relations.collections[0].get_offsets().tolist() == [[2, 0]]
+
+
 def test_messages_name_the_flags(run, orders):
     ending = run("fit", "orders.csv", "--column", "amount", "--every", "week")
     assert ending.status == 2 and '--every "week" needs dates. Name their column with --by.' in ending.err

@@ -8,6 +8,7 @@ from infosift.present.summaries import FEW_ROWS, Field, ResultTable, Summary, To
 from infosift.present.summaries.comparison import doubt
 from infosift.present.summaries.slices import described, label_field, noun
 from infosift.present.wording import information
+from infosift.results.comparison import Relation
 from infosift.results.slices import Slice, Slices
 
 _NAMED = 4
@@ -42,8 +43,13 @@ def summarize(result: Slices) -> Summary:
     by_column = (
         Field("column", lambda history: history.name),
         *when,
-        Field("largest JS", lambda history: information(_largest(history)), True, _largest),
+        Field("largest JS", lambda history: information(_largest(history) or None), True, _largest),
         Field("what moved at first", _first_move, advice=True),
+    )
+    by_relation = (
+        Field("relation", lambda history: history.name),
+        *when,
+        Field("at first it was", lambda history: history.changes[0][1].how),
     )
     rows = counted(sum(each.current_rows for each in result.slices), "current row")
     return Summary(
@@ -55,17 +61,21 @@ def summarize(result: Slices) -> Summary:
                 each_slice, result.slices, lambda each: each.passed and not result.passed, _brief(result)
             ),
             ResultTable(by_column, columns),
-            ResultTable((Field("relation", lambda history: history.name), *when), relations),
+            ResultTable(by_relation, relations),
         ],
         key=f"All {noun(result)}s share one rate of false alarms. "
         f"JS: the Jensen-Shannon divergence, in {result.unit}.",
     )
 
 
+def pair_name(relation: Relation) -> str:
+    return " with ".join(relation.columns)
+
+
 def _changes(each: Slice) -> list[tuple[str, Any]]:
     """Each changed column or relation, with its name."""
     columns = [(column.name, column) for column in each.columns if column.changed]
-    return columns + [(" with ".join(pair.columns), pair) for pair in each.changed_relations()]
+    return columns + [(pair_name(pair), pair) for pair in each.changed_relations()]
 
 
 def _histories(result: Slices) -> tuple[list[_History], list[_History]]:
@@ -74,7 +84,7 @@ def _histories(result: Slices) -> tuple[list[_History], list[_History]]:
     relations: dict[str, list] = defaultdict(list)
     for each in result.slices:
         for name, change in _changes(each):
-            (relations if hasattr(change, "columns") else columns)[name].append((each.label, change))
+            (relations if isinstance(change, Relation) else columns)[name].append((each.label, change))
     return [_History(*item) for item in columns.items()], [_History(*item) for item in relations.items()]
 
 
