@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 
 _MOST_MORE_DIGITS = 12
+_ROUNDING = 1e-12
+"""Beside a figure so much larger, a mean is 0 but for rounding."""
 
 MISSING = "(missing)"
 """The label of the rows that have no value."""
@@ -43,7 +45,7 @@ def percentages(shares: Sequence[float]) -> list[str]:
 
 
 def amounts(values: Sequence[float]) -> list[str]:
-    """To three significant digits of the largest, or as many more as keep them apart.
+    """To three significant digits of the largest and two of any, or as many more as keep them apart.
 
     >>> amounts([325412.7, 99871.2]), amounts([2.0031, 2.0012])
     (['325,000', '100,000'], ['2.003', '2.001'])
@@ -54,8 +56,8 @@ def amounts(values: Sequence[float]) -> list[str]:
     def worded(value: float, more: int) -> str:
         if not -6 <= magnitude < 15:
             return f"{value:.{3 + more}g}"
-        own = math.floor(math.log10(abs(value))) if value else magnitude
-        decimals = 2 + more - max(min(magnitude, own + 1), magnitude - 3)
+        own = math.floor(math.log10(abs(value))) if abs(value) > _ROUNDING * largest else magnitude
+        decimals = 2 + more - min(magnitude, own + 1)
         if magnitude < 4:  # a year keeps its last digit, and takes no comma
             return f"{round(value, max(decimals, 0)) + 0.0:.{max(decimals, 0)}f}"
         return f"{round(value, decimals) + 0.0:,.{max(decimals, 0)}f}"

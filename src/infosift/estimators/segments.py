@@ -53,6 +53,13 @@ class Trend(NamedTuple):
     monotone: bool
     """There may be no turn at all."""
 
+    def turns(self, firsts: np.ndarray) -> bool:
+        if len(firsts) < 2:
+            return False
+        weights, totals = np.add.reduceat(self.totals, firsts).T
+        steps = np.diff(totals / weights)
+        return not (steps.min() > 0 or steps.max() < 0)
+
 
 def charge_for(table: np.ndarray, places: int, information: float = 0.0) -> float:
     """The nats that a cut must gain: more with more `places` to choose from, and with more classes."""
@@ -84,9 +91,14 @@ def best_cuts(
     >>> best_cuts(table, Choices(np.zeros(4)), charge=3.0).tolist()
     [0, 2]
     """
-    while len(firsts := _cuts_at(table, choices, charge, trend)) > most:
-        charge *= max(1.2, len(firsts) / most)
-    return firsts
+    while True:
+        # A search that ignores turns is several times as fast, and as good if it makes none.
+        firsts = _cuts_at(table, choices, charge, trend, 0.0)
+        if trend is not None and trend.turns(firsts):
+            firsts = _cuts_at(table, choices, charge, trend, np.inf if trend.monotone else _TURN * charge)
+        if len(firsts) <= most:
+            return firsts
+        charge *= max(1.2, (len(firsts) / most) ** 2)
 
 
 def some_cuts(table: np.ndarray, choices: Choices, charge: float, trend: Trend | None) -> np.ndarray:
@@ -97,14 +109,15 @@ def some_cuts(table: np.ndarray, choices: Choices, charge: float, trend: Trend |
     return firsts
 
 
-def _cuts_at(table: np.ndarray, choices: Choices, charge: float, trend: Trend | None) -> np.ndarray:
+def _cuts_at(
+    table: np.ndarray, choices: Choices, charge: float, trend: Trend | None, turn: float
+) -> np.ndarray:
     members = np.zeros(len(table)) if choices.members is None else choices.members
     totals = np.outer(table.sum(axis=(1, 2)), [1, 0]) if trend is None else trend.totals
     if not totals[:, 0].any():
         return np.zeros(1, np.int64)
     costs = charge * (1 + _PER_DIGIT * choices.digits) * (_UNORDERED if trend is None else 1)
     costs[0] = 0
-    turn = 0.0 if trend is None else np.inf if trend.monotone else _TURN * charge
     levels = segments.Levels(_running(table), _running(totals), _running(members), costs)
     charges = segments.Charges(turn, _GROUPING, _SMALL * charge, _SMALL_SHARE * totals[:, 0].sum())
     scratch = np.empty((2, len(table) + 1)), np.empty(len(table) + 1, np.int64)

@@ -86,7 +86,7 @@ def best_path(
             likeliest[start] += last
         leader = paths[winner].start if count else 0
         for step in range(end):
-            start = (leader + step) % end  # the last winner sets a high bar
+            start = leader + step - end * (leader + step >= end)  # the last winner sets a high bar
             labels = levels.members[end] - levels.members[start]
             weight = trend[end, 0] - trend[start, 0]
             fixed = charges.grouping * _x_log_x(labels) - levels.costs[start]
@@ -117,9 +117,14 @@ def best_path(
 
 
 @lean_kernel
-def sum_by_level(levels: np.ndarray, folds: np.ndarray, values: np.ndarray, sums: np.ndarray) -> None:
-    """Add each row of `values` to `sums[level, fold]`."""
+def sum_by_level(
+    levels: np.ndarray, folds: np.ndarray, weights: np.ndarray, numbers: np.ndarray, sums: np.ndarray
+) -> None:
+    """Add each finite number's powers 0, 1 and 2 to `sums[level, fold]`. Folds and weights may be empty."""
     for row in range(len(levels)):
-        level, fold = levels[row], folds[row]
-        for place in range(values.shape[1]):
-            sums[level, fold, place] += values[row, place]
+        number, weight = numbers[row], weights[row] if len(weights) else 1
+        if math.isfinite(number):
+            level, fold = levels[row], folds[row] if len(folds) else np.uint8(0)
+            sums[level, fold, 0] += weight
+            sums[level, fold, 1] += weight * number
+            sums[level, fold, 2] += weight * number * number

@@ -28,6 +28,8 @@ def presentation() -> ModuleType:
 
 def plain(value: Any) -> Any:
     """As strict JSON holds it: infinity is the string "inf", and NaN is None."""
+    if value is None or type(value) in (str, int, bool) or (type(value) is float and math.isfinite(value)):
+        return value
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, float) and not math.isfinite(value):

@@ -138,3 +138,10 @@ def test_labels_are_true_of_real_tables(real_data, file, target, reading):
     result = infosift.explain(frame, str(target))
     assert len(result.columns) >= 5
     assert_true_of(result, frame, frame[str(target)])
+
+
+def test_durations_are_cut_at_whole_hours():
+    random = np.random.default_rng(2)
+    x = random.integers(86_400, size=5000).astype("m8[s]")
+    y = random.random(5000) < np.where(x >= np.timedelta64(9, "h"), 0.9, 0.1)
+    assert labels(x, y) == ["under 9:00:00", "9:00:00 or more"]

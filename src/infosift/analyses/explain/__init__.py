@@ -43,9 +43,10 @@ def explain(
     all of those that `columns=` names. `positive` is the class of interest, by default the rarer of two.
     With `monotone`, the rates or means of a number's or a date's ranges only rise, or only fall.
 
-    >>> table = {"age": list(range(20, 70)) * 4, "retired": ([False] * 40 + [True] * 10) * 4}
-    >>> [(each.label, each.rows, each.rate) for each in explain(table, "retired").columns[0].segments]
-    [('under 60', 160, 0.0), ('60 or more', 40, 1.0)]
+    >>> table = {"age": [25, 40, 55, 70], "retired": [False, False, False, True], "people": [50, 60, 50, 40]}
+    >>> age = explain(table, "retired", counts="people").columns[0]
+    >>> [(each.label, each.rows, each.rate) for each in age.segments]
+    [('under 60', 160, 0.0), ('70', 40, 1.0)]
     """
     unit = unit_of(base)
     with open_dataset(data, options, roles={"target": target, "counts": counts}) as dataset:
@@ -118,12 +119,11 @@ def _check_classes(outcome: Outcome, monotone: bool) -> None:
 def _with_all_rows(segmenter: Segmenter, requests: list[Request]) -> tuple[Tally, Iterator[Tally]]:
     """The tally of the whole table as one segment, and those requested."""
     coding, outcome = segmenter.coding, segmenter.outcome
-    dependence, lookup = coding.codes.dependence, outcome.recoding.lookup
-    assert lookup is not None
+    dependence, lookup = coding.codes.dependence, outcome.lookup
     grouped = dependence is not None and dependence.matters
     if not needs_rows(coding, outcome, grouped):
         counts = sum_by(lookup, segmenter.assessment.relevance.target_margin, outcome.lines)
-        return Tally(counts[None, None], {}), iter(tallied(coding, outcome, requests))
+        return Tally(counts[None, None]), iter(tallied(coding, outcome, requests))
     as_one = Request((outcome.recoding._replace(lookup=0 * lookup, levels=1),), grouped)
     tallies = iter(tallied(coding, outcome, [as_one, *requests]))
     return next(tallies), tallies

@@ -21,9 +21,10 @@ def segments_of(
     """Each must hold rows. `unit` is the weight of one row's worth, and `nats` is the user's unit."""
     table = tally.counts.sum(axis=1)
     weights = table.sum(axis=1)
-    is_weighted = "rows" in tally.sums
-    rows = np.rint(tally.sums["rows"].sum(axis=1)).astype(np.int64) if is_weighted else weights
-    worth = weights.astype(float) ** 2 / tally.sums["squared_weights"].sum(axis=1) if is_weighted else rows
+    rows = worth = weights
+    if tally.weights is not None:
+        counted, total, squares = tally.weights.sum(axis=1).T
+        rows, worth = np.rint(counted).astype(np.int64), total**2 / squares  # Kish's (1965) effective rows
     fields = {
         "rows": rows.tolist(),
         "share": (weights / weights.sum()).tolist(),
@@ -62,11 +63,12 @@ def _of_classes(tally: Tally, worth: np.ndarray, outcome: Outcome, unit: float) 
 @np.errstate(invalid="ignore", divide="ignore")
 def _of_numbers(tally: Tally, worth: np.ndarray, outcome: Outcome) -> dict[str, list[Any]]:
     """A segment whose rows all hold a word in place of a number has no mean."""
-    valued, total, squares = tally.moments.T
+    assert tally.target is not None
+    valued, total, squares = tally.target.sum(axis=1).T
     means, worth = total / valued, worth * valued / tally.counts.sum(axis=(1, 2))
     variances = np.maximum(squares / valued - means**2, 0)
     if tally.counts.shape[1] > 1:
-        worth = rates.rows_worth(tally.sums["valued"], tally.sums["total"], variances, worth)
+        worth = rates.rows_worth(tally.target[..., 0], tally.target[..., 1], variances, worth)
     found = np.array([means, *rates.student(means, variances, worth)]) * outcome.spread + outcome.centre
     listed = np.where(np.isnan(found), np.array(None), found).tolist()
     return {**dict(zip(("mean", "low", "high"), listed, strict=True)), "woe": [None] * len(means)}

@@ -16,6 +16,7 @@ from infosift.table.calendar import DatePart
 from infosift.table.merging import groups_of
 
 _MOST_LEVELS = 128
+_SHORT_LIST = 4
 _FEW_LABELS = 20
 _RARE_ROWS = 5
 """Of many labels, rarer ones stay together. Sorted by their own rates, they would mirror the target."""
@@ -44,7 +45,8 @@ class Groups(Division):
                 either_of(_runs(named, self.names)), values=tuple(self.names[code] for code in named)
             )
         is_all = len(named) == np.count_nonzero(self.rows) - (self.rows[len(self.names)] > 0) > 1
-        named.sort(key=lambda code: (-self.rows[code], self.names[code]))
+        is_long = len(named) > _SHORT_LIST  # and may be shown without its end
+        named.sort(key=lambda code: (-self.rows[code] * is_long, self.names[code]))
         values = tuple(self.names[code] for code in named)
         return Extent(PRESENT if is_all else either_of(values), values=values)
 

@@ -57,10 +57,15 @@ class Outcome:
         return self.positive if self.positive is None or len(self.classes) == 2 else 1
 
     @property
+    def lookup(self) -> np.ndarray:
+        """Each code's line."""
+        assert self.recoding.lookup is not None
+        return self.recoding.lookup
+
+    @property
     def key(self) -> Key:
-        column, _, lookup, _ = self.recoding
-        assert lookup is not None
-        return Key().then(column, len(lookup)).renumbered(np.arange(len(lookup)), lookup)
+        codes = len(self.lookup)
+        return Key().then(self.recoding.column, codes).renumbered(np.arange(codes), self.lookup)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -77,8 +82,8 @@ def outcome_of(assessment: Assessment) -> Outcome:
     ):
         if is_date:
             raise InputError(
-                f'The target "{name}" is a date, which has no rate or mean to show. Explain a difference '
-                "between two dates, or count it in days with numeric=."
+                f'The target "{name}" is a date or a duration, and its mean needs a unit. '
+                "Name it in numeric=, which counts dates in days and durations in seconds."
             )
         return _numeric(name, target, coder, margin, relevance.coding.codes.effective_rows)
 
@@ -147,18 +152,19 @@ def line_of(outcome: Outcome, positive: Any) -> int:
 def against_the_rest(dataset: Dataset, outcome: Outcome, line: int) -> Dataset:
     """With a new target, which says whether a row is of this class."""
     table, target = dataset.table, dataset.roles["target"]
+    is_class = outcome.recoding._replace(lookup=outcome.lookup == line, levels=2)
     table = replace(
         table,
         names=[*table.names, outcome.name],
         kinds=[*table.kinds, Kind.BOOLEAN],
-        batches=table.batches.map(partial(_with_flag, outcome.recoding, line)),
+        batches=table.batches.map(partial(_with_flag, is_class)),
     )
     return replace(
         dataset, table=table, roles={**dataset.roles, "classes": target, "target": len(table.names) - 1}
     )
 
 
-def _with_flag(recoding: Recoding, line: int, batch: Batch) -> Batch:
+def _with_flag(recoding: Recoding, batch: Batch) -> Batch:
     (lines,) = recoded(batch, [recoding], compile_least=True)
     valid = ~missing_rows(column_of(batch, recoding.column))
-    return with_block(batch, labels.from_booleans(lines == line, valid=valid))
+    return with_block(batch, labels.from_booleans(lines, valid=valid))

@@ -22,7 +22,6 @@ from infosift.estimators.binned import best_first
 from infosift.estimators.rates import design_effect
 from infosift.estimators.segments import best_cuts, charge_for, gained
 from infosift.table.codes import Codes
-from infosift.table.key import Key
 from infosift.table.merging import groups_of
 from infosift.table.survey import Draw, draws
 
@@ -80,9 +79,10 @@ def nominees(segmenter: Segmenter) -> list[Nominee]:
     scope = synergy.scope(levels[places], outcome.lines, codes.effective_rows, budget)
     places = np.sort(places[best_first(scores[places])[: scope.columns]])
     drawn = codes.codes.zip(
-        partial(_sample, features[places], outcome.key), draws(codes.sizes, scope.rows, run=1)
+        partial(_sample, features[places], outcome.recoding.column), draws(codes.sizes, scope.rows, run=1)
     )
     sample, lines = (np.hstack(each) for each in zip(*drawn.collect(tuple, "Screening pairs"), strict=True))
+    lines = outcome.lookup[lines]
 
     found, search = [], math.log(len(places) * (len(places) - 1) / 2 / ALPHA)
     for both in synergy.nominees(sample, levels[places], lines, outcome.lines, scope.questions):
@@ -103,10 +103,9 @@ def holds(nominee: Nominee, tally: Tally, segmenter: Segmenter) -> bool:
     return _only_together(segmenter, places, table) and _beyond_each(table) / effect > nominee.bar
 
 
-def _sample(columns: np.ndarray, key: Key, codes: Codes, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
+def _sample(columns: np.ndarray, target: int, codes: Codes, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
     rows = draw.rows(codes.weights)
-    assert key.numbers is not None
-    return codes.take(columns, rows), key.numbers[codes.column(key.column)[rows]]
+    return codes.take(columns, rows), codes.column(target)[rows]
 
 
 def _cut(segmenter: Segmenter, places: list[int], table: np.ndarray, search: float) -> Nominee | None:
@@ -166,4 +165,4 @@ def _beyond_each(table: np.ndarray) -> float:
 
 
 def _merged(table: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    return np.tensordot(groups == np.arange(groups.max() + 1)[:, None], table, 1)
+    return np.array([table[groups == group].sum(axis=0) for group in range(groups.max() + 1)])

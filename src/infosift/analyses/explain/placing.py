@@ -6,7 +6,7 @@ import numpy as np
 
 from infosift.engines import running
 from infosift.errors import InputError
-from infosift.results.explanation import ExplainedColumn
+from infosift.results.explanation import PRESENT, ExplainedColumn
 from infosift.sources import Request, open_source
 from infosift.sources.labels import looked_up
 from infosift.table.batch import Kind, Labels, Worded
@@ -62,7 +62,9 @@ def _of_values(cells: Cells, column: ExplainedColumn) -> np.ndarray:
 
 def _of_labels(indexes: np.ndarray, labels: list[Any], column: ExplainedColumn) -> np.ndarray:
     known = {value: at for at, segment in enumerate(column.segments) for value in segment.values or ()}
-    return looked_up(np.array([known.get(label, UNSEEN) for label in labels], np.int64), indexes, UNSEEN)
+    first = column.segments[0]
+    otherwise = 0 if first.label == PRESENT and len(first.values or ()) > 1 else UNSEEN
+    return looked_up(np.array([known.get(label, otherwise) for label in labels], np.int64), indexes, UNSEEN)
 
 
 def _of_numbers(cells: np.ndarray | Worded, column: ExplainedColumn) -> np.ndarray:

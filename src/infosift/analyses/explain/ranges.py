@@ -22,6 +22,10 @@ class Edges(NamedTuple):
     just_above: np.ndarray
     """Whether it is the next value after a round one, and is written "over" that."""
 
+    @staticmethod
+    def joined(several: Sequence[Edges]) -> Edges:
+        return Edges(*map(np.concatenate, zip(*several, strict=True)))
+
     def take(self, places: np.ndarray) -> Edges:
         return Edges(*(field[places] for field in self))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,8 +18,10 @@ from infosift.table.calendar import DatePart, part_codes
 from infosift.table.cells import stored_numbers
 from infosift.table.codebook import Codebook, CodeLayout, Levels
 from infosift.table.encoding import encode
-from infosift.table.rows import column_of
+from infosift.table.rows import columns_of
 from infosift.table.survey import Weighted
+
+_MANY_NEIGHBOURS = 8
 
 Coder: TypeAlias = Bins | Levels | DatePart
 
@@ -74,24 +77,21 @@ def recoded(batch: Batch, recodings: Sequence[Recoding], *, compile_least: bool)
 
 
 def _runs(batch: Batch, recodings: Sequence[Recoding]) -> Iterator[tuple[Any, list[int]]]:
-    """Neighbours in a matrix are read together: one that is stored by rows is slow to read by columns."""
+    """Blocks to encode, each with the places of its recodings. A matrix may be stored by rows, so many
+    neighbours are read together, and a few are copied out."""
     firsts = starts_of(list(map(width, batch.blocks)))
-    runs: list[list[int]] = []
-    following = None
-    for place in sorted(range(len(recodings)), key=lambda place: recodings[place].column):
-        column, is_binned = recodings[place].column, isinstance(recodings[place].coder, Bins)
-        if not (is_binned and column == following):
-            runs.append([])
-        runs[-1].append(place)
-        at = firsts.searchsorted(column, side="right") - 1
-        goes_on = is_binned and isinstance(batch.blocks[at], np.ndarray) and column + 1 < firsts[at + 1]
-        following = column + 1 if goes_on else None
-    for run in runs:
-        column = recodings[run[0]].column
-        at = firsts.searchsorted(column, side="right") - 1
-        block: Any = batch.blocks[at]
-        left = column - firsts[at]
-        yield (block[:, left : left + len(run)] if len(run) > 1 else column_of(batch, column)), run
+    order = sorted(range(len(recodings)), key=lambda place: recodings[place].column)
+    columns = np.array([recodings[place].column for place in order])
+    blocks = firsts.searchsorted(columns, side="right") - 1
+    is_binned = np.array([isinstance(recodings[place].coder, Bins) for place in order])
+    follows = (np.diff(columns) == 1) & (np.diff(blocks) == 0) & is_binned[1:] & is_binned[:-1]
+    for start, stop in pairwise([0, *np.flatnonzero(~follows) + 1, len(order)]):
+        block, left = batch.blocks[blocks[start]], columns[start] - firsts[blocks[start]]
+        if isinstance(block, np.ndarray) and stop - start >= _MANY_NEIGHBOURS:
+            yield block[:, left : left + stop - start], order[start:stop]
+            continue
+        for place, own in zip(order[start:stop], columns_of(batch, columns[start:stop]), strict=True):
+            yield np.asfortranarray(own) if isinstance(own, np.ndarray) else own, [place]
 
 
 def _side_by_side(each: Sequence[Any]) -> Bins:

@@ -19,6 +19,9 @@ from infosift.lazy import lazy
 from infosift.results.explanation import ExplainedColumn, ExplainedPair, Explanation, Segment, brief
 from infosift.units import Unit
 
+_FLATTERED = "many small labels, so the groups differ less on new rows"
+_MANY_LABELS, _MUCH_CHANCE = 5, 0.25
+
 
 @dataclass(frozen=True)
 class Reporter:
@@ -60,7 +63,7 @@ class Reporter:
             p_adjusted=float(assessment.p_adjusted[place]),
             significant=bool(assessment.significant[place]),
             gain=sum(segment.contribution for segment in segments),
-            notes=self._notes[place],
+            notes=self._notes[place] + (_FLATTERED,) * self._is_flattered(place, segments),
             date_part=assessment.relevance.date_parts.get(place),
             sentence=self._narrator.of_column(self._subject(place), segments),
             segments=tuple(segments),
@@ -85,6 +88,13 @@ class Reporter:
             labels=(tuple(first[a].label for a in rows), tuple(second[b].label for b in columns)),
             cells=tuple(tuple(cells.get((a, b)) for b in columns) for a in rows),
         )
+
+    def _is_flattered(self, place: int, segments: Sequence[Segment]) -> bool:
+        """Labels of few rows are grouped by their own luck as well as by their true rates."""
+        found = self.segmenter.assessment.relevance.information
+        groups = [each.values for each in segments if each.values]
+        is_grouped = len(groups) > 1 and max(map(len, groups)) > _MANY_LABELS
+        return bool(is_grouped and found.chance[place] > _MUCH_CHANCE * found.gain[place])
 
     def _strength(self, information: float) -> float:
         """Of a number, Linfoot's (1957) 1 - exp(-2 I), which for two normals is the variance explained."""
@@ -113,8 +123,8 @@ class Reporter:
         return np.array(list(reasons), object)[np.argmax(list(reasons.values()), axis=0)]
 
     def _notices(self) -> list[str]:
-        sums = self.whole.sums
-        if "valued" not in sums or np.isclose(sums["valued"].sum(), self.whole.counts.sum(), rtol=1e-12):
+        moments = self.whole.target
+        if moments is None or np.isclose(moments[..., 0].sum(), self.whole.counts.sum(), rtol=1e-12):
             return []
         name = self.segmenter.outcome.name
         return [f'The means leave out the rows where "{name}" holds a word or is infinite.']

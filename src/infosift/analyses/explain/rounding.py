@@ -17,12 +17,13 @@ from infosift.estimators.segments import Choices
 from infosift.lazy import lazy
 from infosift.table.bins import Bins
 
-_BINS_AWAY = np.array([-8, -4, -2, -1, -0.75, -0.5, -0.25, 0, 0.25, 0.5, 0.75, 1, 2, 4, 8])
+_BINS_AWAY = np.array([-7, -3, -1.5, -0.75, -0.5, -0.25, 0, 0.25, 0.5, 0.75, 1.5, 3, 7])
 """From a cut. The roundest edge between each two of these is proposed."""
 _NEARBY = 1 / 16
 """Of the rows, on either side. An edge is round if it is no finer than their spread."""
 _JUST_ABOVE = 0.4
 """Digits, so that "5 or more" is preferred to "over 4" where both say the same."""
+_USUAL_DECIMALS = 3
 _MOST_WORDS = 4
 _LARGEST_WHOLE = 2.0**63 - 1024
 
@@ -57,44 +58,46 @@ class FineBins:
         places = np.arange(1, len(edges))
         if self.is_exact:
             return self._ranges(self._between(edges[:-1], edges[1:], places), self.free)
-        rows = self.rows[: len(edges)]
-        is_heavy = rows[1:] > 2 * np.median(rows)
-        tops = np.where(is_heavy, edges[1:], self._at(places + 0.5))
+        tops = np.where(self._is_heavy[1:], edges[1:], self._at(places + 0.5))
         return self._ranges(
             self._between(np.append(self._at(np.array([0.5])), tops[:-1]), tops, places), self.free
         )
 
     def near(self, cuts: np.ndarray) -> Ranges:
         """With a choice of round edges about each of these bins' own."""
-        edges, cells = self.bins.edges, len(_BINS_AWAY) - 1
         bounds = self._at(cuts[:, None] + _BINS_AWAY)
-        about = self._between(bounds[:, :-1].ravel(), bounds[:, 1:].ravel(), cuts.repeat(cells))
-        # A bin may start with a common value. The outermost keep the encoder's lookup wide.
-        places = np.concatenate([[0, len(edges) - 1], cuts - 2, cuts - 1, cuts]).clip(min=0)
-        fences = self._fences(self.scale.held(edges[places]), places)
-        (specials, borders), proposed = (
-            self._set_apart(),
-            [about.take((bounds[:, 1:] > bounds[:, :-1]).ravel()), fences],
-        )
-        every = Edges(*map(np.concatenate, zip(*proposed, *specials, strict=True)))
-        every = every.take(np.lexsort((every.digits, every.values)))
-        every = every.take(np.append(True, every.values[1:] > every.values[:-1]))
-        start, stop = (at if at is None else 1 + int(every.values.searchsorted(at)) for at in borders)
-        return self._ranges(every, slice(start or 0, stop or 1 + len(every.values)))
+        about = self._between(bounds[:, :-1].ravel(), bounds[:, 1:].ravel(), cuts.repeat(len(_BINS_AWAY) - 1))
+        proposed = [about.take((bounds[:, 1:] > bounds[:, :-1]).ravel()), self._outermost()]
+        nearby = np.concatenate([cuts - 2, cuts - 1, cuts]).clip(min=0)
+        if len(common := nearby[self._may_be_common[nearby]]):
+            proposed.append(self._fences(self.scale.held(self.bins.edges[common]), common))
+        borders = {side: self._border(side) for side in (0, 1) if self.special[side]}
+        every = _in_order([*proposed, *borders.values()])
+        free = {side: 1 + int(every.values.searchsorted(own.values[0])) for side, own in borders.items()}
+        return self._ranges(every, slice(free.get(0, 0), free.get(1, 1 + len(every.values))))
 
-    def _set_apart(self) -> tuple[list[Edges], list[np.generic | None]]:
-        """The edges that fence off codes such as -999, and the round one that parts each from the rest."""
-        ends, found = (
-            self.bins.ends[:, 0].astype(self.bins.edges.dtype) if any(self.special) else np.empty(0),
-            [],
-        )
-        bounds: list[np.generic | None] = [None, None]
-        for side in np.flatnonzero(self.special):
-            low, high = ends[2 * side : 2 * side + 2, None]
-            place = np.array([side * (len(self.bins.edges) - 1)])
-            found += [self._fences(high if side else low, place), self._between(low, high, place)]
-            bounds[side] = found[-1].values[0]
-        return found, bounds
+    def _outermost(self) -> Edges:
+        """No cut may fall on these. They keep most values within the reach of the encoder's lookup."""
+        return Edges(self.bins.edges[[0, -1]], np.full(2, np.inf), np.zeros(2, bool))
+
+    def _border(self, side: int) -> Edges:
+        """The round edge that parts a code such as -999 from the other values, and then the code's fences."""
+        low, high = self.bins.ends[2 * side : 2 * side + 2].astype(self.bins.edges.dtype)
+        place = np.array([side * (len(self.bins.edges) - 1)])
+        return Edges.joined([self._between(low, high, place), self._fences(high if side else low, place)])
+
+    @lazy
+    @np.errstate(invalid="ignore", over="ignore")
+    def _may_be_common(self) -> np.ndarray:
+        """Whether each bin may start with a value that many rows have."""
+        edges = self.bins.edges
+        is_fenced = self.scale.beside(edges[:-1], 1) >= edges[1:]
+        return self._is_heavy | np.append(is_fenced, False) | (edges == np.round(edges, _USUAL_DECIMALS))
+
+    @lazy
+    def _is_heavy(self) -> np.ndarray:
+        rows = self.rows[: len(self.bins.edges)]
+        return rows > 2 * np.sort(rows)[len(rows) // 2]
 
     def _fences(self, values: np.ndarray, places: np.ndarray) -> Edges:
         """An edge on either side of each value."""
@@ -102,8 +105,9 @@ class FineBins:
         is_fence = np.isin(below, self.bins.edges) & (values.dtype.kind == "f")
         values = np.where(is_fence, below, values)
         at = self._between(self.scale.beside(values, -1), values, places)
-        above = Edges(self.scale.beside(values, 1), at.digits + _JUST_ABOVE, ~at.just_above)
-        return Edges(*map(np.concatenate, zip(at, above, strict=True)))
+        return Edges.joined(
+            [at, Edges(self.scale.beside(values, 1), at.digits + _JUST_ABOVE, ~at.just_above)]
+        )
 
     @np.errstate(invalid="ignore", over="ignore")
     def _between(self, low: np.ndarray, high: np.ndarray, places: np.ndarray) -> Edges:
@@ -160,3 +164,10 @@ class FineBins:
         words = [*((name,) for name in used[: _MOST_WORDS - 1]), tuple(used[_MOST_WORDS - 1 :])]
         words = list(filter(None, words))
         return words, np.minimum(np.argsort(order), len(words) - 1)
+
+
+def _in_order(proposed: list[Edges]) -> Edges:
+    """Each edge once, in its roundest spelling."""
+    every = Edges.joined(proposed)
+    every = every.take(np.lexsort((every.digits, every.values)))
+    return every.take(np.append(True, every.values[1:] > every.values[:-1]))

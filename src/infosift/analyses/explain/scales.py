@@ -42,16 +42,13 @@ class Scale(ABC):
             fits[best], digits.clip(max=_DECADES), _DECADES
         )
 
+    @abstractmethod
     def held(self, edges: np.ndarray) -> np.ndarray:
         """As the column's own type would hold them."""
-        return edges.astype(np.float32).astype(float) if self.dtype == np.float32 else edges
 
     def beside(self, edges: np.ndarray, side: int) -> np.ndarray:
         """The next value above each edge, or with a `side` of -1 below it."""
-        if edges.dtype.kind == "i":
-            return edges + side * (side * edges < np.iinfo(np.int64).max)
-        own = edges.astype(np.float32) if self.dtype == np.float32 else edges
-        return np.nextafter(own, own.dtype.type(side * np.inf)).astype(float)
+        return edges + side * (side * edges < np.iinfo(np.int64).max)
 
     @abstractmethod
     def _floors(self, high: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -69,6 +66,15 @@ class Scale(ABC):
 @dataclass(frozen=True)
 class Numbers(Scale):
     whole: bool = False
+
+    def held(self, edges: np.ndarray) -> np.ndarray:
+        return edges.astype(np.float32).astype(float) if self.dtype == np.float32 else edges
+
+    def beside(self, edges: np.ndarray, side: int) -> np.ndarray:
+        if edges.dtype.kind == "i":
+            return super().beside(edges, side)
+        own = edges.astype(np.float32) if self.dtype == np.float32 else edges
+        return np.nextafter(own, own.dtype.type(side * np.inf)).astype(float)
 
     def _floors(self, high: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         powers = np.floor(np.log10(spread)) + _POWERS
@@ -102,25 +108,30 @@ class Numbers(Scale):
 class Times(Scale):
     """Dates, durations and times of day. An edge counts the ticks of the column's unit."""
 
+    def held(self, edges: np.ndarray) -> np.ndarray:
+        return np.floor(edges) if edges.dtype.kind == "f" else edges
+
     def _floors(self, high: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         unit, ticks = np.datetime_data(self.dtype)
         tick = _TICK_SECONDS[unit] * ticks
         ladder = _CALENDAR if self.dtype.kind == "M" else _ELAPSED
-        floors, steps = [high], [1.0]
+        floors, steps = [high.astype(np.int64)], [1.0]
         for multiple, unit in reversed(ladder):
             if _TICK_SECONDS[unit] >= tick:
                 coarse = f"{self.dtype.kind}8[{unit}]"
-                counted = high.view(self.dtype).astype(coarse).view(np.int64) // multiple * multiple
+                counted = floors[0].view(self.dtype).astype(coarse).view(np.int64) // multiple * multiple
                 floors.append(counted.view(coarse).astype(self.dtype).view(np.int64))
                 steps.append(multiple * _TICK_SECONDS[unit] / tick)
-        return np.array(floors[::-1]), np.array(steps[::-1])[:, None]
+        return np.array(floors[::-1], high.dtype), np.array(steps[::-1])[:, None]
 
     def spelled(self, edge: float) -> str:
         if self.dtype.kind == "M":
             return str(self.stored(edge)).replace("T", " ")
         seconds = float(self.stored(edge))
         elapsed = str(datetime.timedelta(seconds=abs(seconds))).removesuffix(", 0:00:00").replace(",", "")
-        return "-" * (seconds < 0) + elapsed
+        if seconds >= 0:
+            return elapsed
+        return f"-({elapsed})" if "day" in elapsed else f"-{elapsed}"
 
     def stored(self, edge: float) -> float | str:
         moment = np.array([edge], np.int64).view(self.dtype)

@@ -34,7 +34,6 @@ from infosift.table.batch import Kind
 from infosift.table.bins import Bins
 from infosift.table.calendar import part_named
 from infosift.table.counts import DenseTables
-from infosift.table.ends import Ends
 from infosift.table.missing_codes import missing_codes
 
 _NO_CUT = np.zeros(1, np.int64)
@@ -121,11 +120,10 @@ class Segmenter:
         coder = coder_of(self.coding, column)
         if not isinstance(coder, Bins):
             return grouped(column, coder, coder.labels.to_pylist(), table)
-        kind = self.assessment.schema.kinds[column]
-        if kind == Kind.BOOLEAN:
+        if self.assessment.schema.kinds[column] == Kind.BOOLEAN:
             return grouped(column, coder, [BOOLEANS[int(edge)] for edge in coder.edges], table)
         rows = relevance.margins[self.coding.codes.layout.span(column)] / self.unit
-        special = self._special(coder, rows) if kind == Kind.NUMERIC else (False, False)
+        special = (column, False) in self._codes, (column, True) in self._codes
         return FineBins(column, coder, scale_of(self._dtypes[column], coder.edges), rows, special)
 
     def _draft(self, place: int, counts: np.ndarray, is_grouped: bool) -> Draft:
@@ -134,10 +132,10 @@ class Segmenter:
         if isinstance(view, FineBins) and not view.is_exact:
             free, places = table[view.free], len(view.bins.edges) - 1
             charge = _PROPOSING * charge_for(table, places, information)
-            cuts = some_cuts(free, Choices(np.zeros(len(free))), charge, self._trend(Tally(free, {})))
+            cuts = some_cuts(free, Choices(np.zeros(len(free))), charge, self._trend(Tally(free)))
             return Draft(view.near(view.free.start + cuts[1:]), places, information, is_grouped, None)
         division = view.rounded() if isinstance(view, FineBins) else view
-        tally = Tally(relevelled(counts, division)[:, None], {})
+        tally = Tally(relevelled(counts, division)[:, None])
         known = None if needs_rows(self.coding, self.outcome, is_grouped) else tally
         return Draft(division, division.ordered - 1, information, is_grouped, known)
 
@@ -150,14 +148,14 @@ class Segmenter:
         choice = table[division.free], division.free_choices, charge, trend
         tells_by_absence = gained(np.add.reduceat(table, division.firsts(_NO_CUT))) > charge
         cuts = best_cuts(*choice) if tells_by_absence else some_cuts(*choice)
-        if not self.outcome.classes:
-            cuts = with_distinct_means(cuts, free.moments, 1 / (self.unit * effect))
+        if free.target is not None:
+            cuts = with_distinct_means(cuts, free.target.sum(axis=1), 1 / (self.unit * effect))
         return division.firsts(cuts) if tells_by_absence or len(cuts) > 1 else _NO_CUT
 
     def _trend(self, tally: Tally) -> Trend | None:
         """Until a numeric target is summed, its lines count by their order, as numbered classes do."""
-        if "total" in tally.sums:
-            return Trend(tally.moments[:, :2], self.monotone)
+        if tally.target is not None:
+            return Trend(tally.target.sum(axis=1)[:, :2], self.monotone)
         if not self.outcome.is_ordered:
             return None
         table = tally.counts.sum(axis=1, dtype=float)
@@ -171,15 +169,24 @@ class Segmenter:
             for index, column in enumerate(tables.columns.tolist()):
                 yield column, tables.table(index).T
 
-    @staticmethod
-    def _special(bins: Bins, rows: np.ndarray) -> tuple[bool, bool]:
-        """A common value has a bin of its own, so the outermost bins count the codes well enough."""
-        filled = rows[: len(bins.edges)][rows[: len(bins.edges)] > 0]
-        if len(filled) < 3:
-            return False, False
-        ends = Ends(*bins.ends)
-        found = missing_codes(ends, round(rows.sum()), lambda _: np.array([filled[:1], filled[-1:]]))
-        return any(code.value < 0 for code in found), any(code.value > 0 for code in found)
+    @lazy
+    def _codes(self) -> set[tuple[int, bool]]:
+        """The columns that hold a code such as -999, each with whether it is their highest value."""
+        schema, layout = self.assessment.schema, self.coding.codes.layout
+
+        def at_both_ends(columns: np.ndarray) -> np.ndarray:
+            """A common value has a bin of its own, so the outermost bins count it well enough."""
+            times = np.zeros((2, len(columns)), np.int64)
+            for place in np.flatnonzero(schema.are(Kind.NUMERIC, columns)):
+                rows = self.assessment.relevance.margins[layout.span(columns[place])][
+                    : layout.missing[columns[place]]
+                ]
+                if np.count_nonzero(rows) > 2:
+                    times[:, place] = np.ceil(rows[rows > 0][[0, -1]] / self.unit)
+            return times
+
+        found = missing_codes(schema.ends, self.coding.codes.effective_rows, at_both_ends)
+        return {(column, code.value > 0) for code in found for column in code.columns.tolist()}
 
     @lazy
     def _scores(self) -> np.ndarray:

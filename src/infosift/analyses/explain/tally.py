@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from infosift.analyses.explain.outcome import Outcome
 from infosift.analyses.explain.recoding import Recoding, recoded
 from infosift.kernels import segments
 from infosift.kernels.threads import for_each
+from infosift.kernels.views import read_only
 from infosift.pipeline.coding import Coding, is_small_file
 from infosift.pipeline.weights import Scale
 from infosift.table.cells import floats
@@ -26,7 +27,6 @@ from infosift.table.key import Key
 from infosift.table.rows import column_of
 from infosift.table.survey import Weighted
 
-_WEIGHTED, _NUMERIC = ("rows", "squared_weights"), ("valued", "total", "squares")
 _RECODED_AT_ONCE = 64
 
 
@@ -45,29 +45,32 @@ class Request(NamedTuple):
 class Tally:
     counts: np.ndarray
     """Levels x folds x lines, by weight."""
-    sums: dict[str, np.ndarray]
-    """Levels x folds. With weights: the rows, and the squared weights. With a numeric target: the weight
-    of the rows that hold a number, and the weighted total and squares of those."""
+    target: np.ndarray | None = None
+    """Levels x folds x moments of a numeric target: the numbers' weight, total and squares."""
+    weights: np.ndarray | None = None
+    """The same of sampling weights: the rows, their weights and the squares of those."""
 
     @property
     def filled(self) -> np.ndarray:
         return np.asarray(self.counts.any(axis=(1, 2)))
 
-    @property
-    def moments(self) -> np.ndarray:
-        """Of a numeric target, as levels x (weight, total, squares)."""
-        return np.array([self.sums[name].sum(axis=1) for name in _NUMERIC]).T
-
     def merged(self, firsts: np.ndarray) -> Tally:
-        merge = partial(np.add.reduceat, indices=firsts)
-        return Tally(merge(self.counts), {name: merge(each) for name, each in self.sums.items()})
+        return self._each(lambda own: np.add.reduceat(own, firsts))
 
     def take(self, levels: np.ndarray | slice) -> Tally:
-        return Tally(self.counts[levels], {name: each[levels] for name, each in self.sums.items()})
+        return self._each(lambda own: own[levels])
 
     def __add__(self, other: Tally) -> Tally:
-        sums = {name: each + other.sums[name] for name, each in self.sums.items()}
-        return Tally(self.counts + other.counts, sums)
+        return self._each(operator.add, other)
+
+    def _each(self, step: Callable[..., np.ndarray], *others: Tally) -> Tally:
+        fields = zip(*(vars(each).values() for each in (self, *others)), strict=True)
+        return Tally(*(None if own[0] is None else step(*own) for own in fields))  # type: ignore[arg-type]
+
+
+class _Summand(NamedTuple):
+    weights: np.ndarray | None
+    numbers: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -81,14 +84,16 @@ class _Pass:
 
     def __call__(self, part: Weighted) -> list[Tally]:
         (lines,) = recoded(part.batch, [self.outcome.recoding], compile_least=self.compile_least)
-        summed = self._summed(part)
+        summands = self._summands(part)
         tallies = []
         for first in range(0, len(self.requests), _RECODED_AT_ONCE):
             requests = self.requests[first : first + _RECODED_AT_ONCE]
             levels = self._levels(part, requests)
             counts = self._counts(part, requests, levels, lines)
-            step = partial(self._with_sums, part, summed)
-            tallies += for_each(step, list(zip(requests, levels, counts, strict=True)), summed[1].size)
+            step = partial(self._with_sums, part, summands)
+            tallies += for_each(
+                step, list(zip(requests, levels, counts, strict=True)), 2 * len(lines) * len(summands)
+            )
         return tallies
 
     def _levels(self, part: Weighted, requests: Sequence[Request]) -> list[np.ndarray]:
@@ -121,38 +126,30 @@ class _Pass:
                     found[column] = tables.table(index).T.reshape(sizes[column], -1, self.outcome.lines)
         return [found[column] for column in range(len(requests))]
 
-    def _summed(self, part: Weighted) -> tuple[tuple[str, ...], np.ndarray]:
-        """The names of what is to be summed, and rows x those."""
-        names = _WEIGHTED * (self.weights is not None) + _NUMERIC * (not self.outcome.classes)
-        values = np.empty((part.batch.rows, len(names)))
-        weights = 1.0 if part.weights is None else part.weights.astype(float)
-        if self.weights is not None:
-            of_one = self.weights.relative(part.batch)
-            values[:, 0], values[:, 1] = weights / of_one, weights * of_one
+    def _summands(self, part: Weighted) -> dict[str, _Summand]:
+        """For each of a tally's fields that is needed."""
+        summands = {}
         if not self.outcome.classes:
             numbers = floats(column_of(part.batch, self.outcome.recoding.column))  # type: ignore[arg-type]
-            valued = np.isfinite(numbers)
-            numbers = np.where(
-                valued, numbers / self.outcome.spread - self.outcome.centre / self.outcome.spread, 0
-            )
-            values[:, -3], values[:, -2] = weights * valued, weights * numbers
-            values[:, -1] = values[:, -2] * numbers
-        return names, values
+            numbers /= self.outcome.spread
+            numbers -= self.outcome.centre / self.outcome.spread
+            summands["target"] = _Summand(part.weights, numbers)
+        if self.weights is not None and part.weights is not None:
+            of_one = self.weights.relative(part.batch)
+            summands["weights"] = _Summand(part.weights // of_one, of_one.astype(float))
+        return summands
 
     def _with_sums(
-        self,
-        part: Weighted,
-        summed: tuple[tuple[str, ...], np.ndarray],
-        found: tuple[Request, np.ndarray, np.ndarray],
+        self, part: Weighted, summands: dict[str, _Summand], found: tuple[Request, np.ndarray, np.ndarray]
     ) -> Tally:
-        (names, values), (request, levels, counts) = summed, found
-        sums, folds = np.zeros((*counts.shape[:2], len(names))), self.folds[request.grouped]
-        if names:
-            own = (
-                part.folds[folds[0]] if folds and part.folds is not None else np.zeros(len(levels), np.uint8)
-            )
-            segments.sum_by_level(levels, own, values, sums)
-        return Tally(counts, {name: sums[..., place] for place, name in enumerate(names)})
+        request, levels, counts = found
+        kind, sums = self.folds[request.grouped], {}
+        folds = part.folds[kind[0]] if kind and part.folds is not None else np.empty(0, np.uint8)
+        for field, (weights, numbers) in summands.items():
+            sums[field] = np.zeros((*counts.shape[:2], 3))
+            weights = np.empty(0, np.int64) if weights is None else weights
+            segments.sum_by_level(*map(read_only, (levels, folds, weights, numbers)), sums[field])
+        return Tally(counts, **sums)
 
 
 def needs_rows(coding: Coding, outcome: Outcome, grouped: bool) -> bool:

@@ -155,7 +155,7 @@ def _key(result: Explanation) -> str:
 def _column(result: Explanation, place: int, column: ExplainedColumn) -> Section:
     strength = column.strength if column.significant else 0
     notes = [note for note in column.notes if note != f"by {column.date_part}"]
-    aside = f"strength {percentages([strength])[0]}" if column.significant else "no clear link"
+    aside = f"strength {percentages([strength])[0]}" if column.significant else "could be chance"
     table = _segments(result, subject_of(column), column.segments if len(column.segments) > 1 else ())
     return Section(
         f"{place}. {subject_of(column)}", "; ".join([aside, *notes]), column.sentence, table, strength
