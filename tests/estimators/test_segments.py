@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import xlogy
 
 from infosift.estimators import segments
-from infosift.estimators.segments import Choices, Trend, best_cuts, weights_of_evidence
+from infosift.estimators.segments import Charge, Choices, Trend, best_cuts, weights_of_evidence
 
 
 def merit(table, firsts, digits, charge, monotone):
@@ -20,9 +20,7 @@ def merit(table, firsts, digits, charge, monotone):
         return -np.inf
     small = np.maximum(1 - rows / (segments._SMALL_SHARE * rows.sum()), 0).sum()
     cuts = (1 + segments._PER_DIGIT * digits[list(firsts[1:])]).sum()
-    return xlogy(counts, counts / rows[:, None]).sum() - charge * (
-        cuts + segments._TURN * turns + segments._SMALL * small
-    )
+    return xlogy(counts, counts / rows[:, None]).sum() - charge * (cuts + 2 * (turns + small))
 
 
 @given(st.integers(0, 10**6), st.floats(0.1, 4), st.booleans())
@@ -30,7 +28,7 @@ def test_no_partition_beats_the_one_found(seed, charge, monotone):
     random = np.random.default_rng(seed)
     table, digits = 1.0 + random.poisson(random.lognormal(2, 1.2, (8, 2))), random.random(8)
     trend = Trend(np.array([table.sum(axis=1), table[:, 1]]).T, monotone)
-    found = best_cuts(table[:, None], Choices(digits), charge, trend)
+    found = best_cuts(table[:, None], Choices(digits), Charge(charge, 2 * charge), trend)
     every = ((0, *cuts) for count in range(8) for cuts in combinations(range(1, 8), count))
     best = max(merit(table, firsts, digits, charge, monotone) for firsts in every)
     assert merit(table, tuple(found), digits, charge, monotone) == pytest.approx(best)
@@ -38,7 +36,11 @@ def test_no_partition_beats_the_one_found(seed, charge, monotone):
 
 def test_there_are_never_more_than_a_few_segments():
     table = np.tile([[[1e4, 0]], [[0, 1e4]]], (30, 1, 1)) * np.geomspace(1, 50, 60)[:, None, None]
-    assert 1 < len(best_cuts(table, Choices(np.zeros(60)), 2.0)) <= segments.MOST_SEGMENTS
+    assert (
+        segments.FEW_SEGMENTS
+        <= len(best_cuts(table, Choices(np.zeros(60)), Charge(2, 6)))
+        <= segments.MOST_SEGMENTS
+    )
 
 
 def test_a_segment_without_a_class_is_finite_evidence_against_it():

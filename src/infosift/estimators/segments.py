@@ -1,8 +1,8 @@
 """Merging a column's levels into a few segments that keep what it tells about a target.
 
 A table is levels x strata x lines, in rows' worth of evidence. Lines are the target's classes or bins, and
-strata are another column's segments, if there is one.
-The charges were set on the first list of tables in `benchmarks/accuracy/explain.py`.
+strata are another column's segments, if there is one. The charges were set on real tables, none of them
+among those that `benchmarks/accuracy/explain.py` holds out.
 """
 
 from __future__ import annotations
@@ -14,22 +14,23 @@ import numpy as np
 
 from infosift.kernels import segments
 
-MOST_SEGMENTS = 8
-_LEAST_NATS = 1.5
+FEW_SEGMENTS, MOST_SEGMENTS = 8, 12
+_VITAL = 0.03
+"""Past a few segments, each cut must hold this share of the gain."""
+_LEAST_NATS = 1.25
+"""For a cut: a little over the 1 that Akaike's criterion asks of a parameter."""
 _LEAST_SHARE = 0.008
 """Of the column's information, which a cut must add however many rows vouch for it."""
+_PER_DIGIT = 0.5
+_UNORDERED = 1.5
+"""Both are multiples of a cut's charge. The second is for a cut where no direction limits the choice."""
+_WARY, _WARY_SHARE = 3.0, 0.012
+"""As a multiple of the least nats, and as a share of the information."""
+_SMALL_SHARE = 0.05
+"""Of the rows. The smaller a segment is below this, the less likely is its rate to hold."""
+_LOWERED = (1, 0.7, 0.5, 0.35, 0.25)
 _MEANS_APART, _SLIGHT = 4.0, 0.002
 """Two means differ by a squared z of the first, and by this share of the variance that all explain."""
-_LOWERED = (1, 0.7, 0.5, 0.35, 0.25)
-
-# As multiples of a cut's charge:
-_PER_DIGIT = 0.4
-_TURN = 2.0
-_UNORDERED = 1.5
-"""A cut where no direction limits the choice."""
-_SMALL, _SMALL_SHARE = 2.0, 0.05
-"""The most that a segment with less of the rows pays, since its rate is less likely to hold."""
-
 _GROUPING = 0.5
 """Sorting m labels of noise by their rate, and halving them, gains m / pi nats. This charges 0.35 m."""
 _PRIOR_ROWS = 5
@@ -61,65 +62,89 @@ class Trend(NamedTuple):
         return not (steps.min() > 0 or steps.max() < 0)
 
 
-def charge_for(table: np.ndarray, places: int, information: float = 0.0) -> float:
-    """The nats that a cut must gain: more with more `places` to choose from, and with more classes."""
+class Charge(NamedTuple):
+    """In nats over all rows."""
+
+    cut: float
+    wary: float
+    """What a turn pays on top, and a very small segment."""
+
+    def times(self, factor: float) -> Charge:
+        return Charge(factor * self.cut, factor * self.wary)
+
+
+def charge_for(table: np.ndarray, information: float) -> Charge:
+    """More with more classes, and in a column of much `information` about each row."""
     margin = table.sum(axis=(0, 1))
-    classes = math.exp(-log_likelihood(margin) / margin.sum())
-    further_shares = max(classes - 1, 1) * table.shape[1] - 1
-    by_chance = max(_LEAST_NATS, math.log(max(places, 1)) / 2) + further_shares
-    return max(by_chance, _LEAST_SHARE * information * margin.sum())
+    classes = math.exp(-log_likelihoods(margin) / margin.sum())
+    by_chance = _LEAST_NATS + max(classes - 1, 1) * table.shape[1] - 1
+    nats = information * margin.sum()
+    return Charge(max(by_chance, _LEAST_SHARE * nats), max(_WARY * by_chance, _WARY_SHARE * nats))
 
 
-def log_likelihood(table: np.ndarray) -> float:
-    """Of the rows, if each cell of the leading axes predicts its own shares of the last."""
-    rows = table.sum(axis=-1, keepdims=True)
-    filled = table > 0
-    return float(table[filled] @ np.log((table / np.where(rows > 0, rows, 1))[filled]))
+def log_likelihoods(table: np.ndarray) -> np.ndarray:
+    """Of the rows in each cell of the leading axes, if it predicts its own shares of the last."""
+    shares = np.divide(table, table.sum(axis=-1, keepdims=True), out=np.ones(table.shape), where=table > 0)
+    return (table * np.log(shares)).sum(axis=-1)
 
 
 def gained(table: np.ndarray) -> float:
     """The information in all leading axes together, in nats over all rows."""
-    return log_likelihood(table) - log_likelihood(table.reshape(-1, table.shape[-1]).sum(axis=0))
+    return float(
+        log_likelihoods(table).sum() - log_likelihoods(table.reshape(-1, table.shape[-1]).sum(axis=0))
+    )
 
 
 def best_cuts(
-    table: np.ndarray, choices: Choices, charge: float, trend: Trend | None = None, most: int = MOST_SEGMENTS
+    table: np.ndarray, choices: Choices, charge: Charge, trend: Trend | None = None, most: int = MOST_SEGMENTS
 ) -> np.ndarray:
-    """The first level of each segment. The charge rises until there are at most `most`.
+    """The first level of each segment.
 
     >>> table = np.array([[[90, 10]], [[88, 12]], [[40, 60]], [[43, 57]]])
-    >>> best_cuts(table, Choices(np.zeros(4)), charge=3.0).tolist()
+    >>> best_cuts(table, Choices(np.zeros(4)), Charge(3.0, 9.0)).tolist()
     [0, 2]
     """
-    while True:
-        # A search that ignores turns is several times as fast, and as good if it makes none.
-        firsts = _cuts_at(table, choices, charge, trend, 0.0)
-        if trend is not None and trend.turns(firsts):
-            firsts = _cuts_at(table, choices, charge, trend, np.inf if trend.monotone else _TURN * charge)
-        if len(firsts) <= most:
-            return firsts
-        charge *= max(1.2, (len(firsts) / most) ** 2)
+    # A search that ignores turns is several times as fast, and as good if it makes none.
+    firsts = _cuts_at(table, choices, charge, trend, 0.0)
+    if trend is not None and trend.turns(firsts):
+        firsts = _cuts_at(table, choices, charge, trend, np.inf if trend.monotone else charge.wary)
+    while len(firsts) > min(FEW_SEGMENTS, most):
+        merged = np.add.reduceat(table, firsts)
+        alone, joined = (log_likelihoods(each).sum(axis=1) for each in (merged, merged[:-1] + merged[1:]))
+        losses = alone[:-1] + alone[1:] - joined
+        if len(firsts) <= most and losses.min() > _VITAL * gained(merged):
+            break
+        firsts = np.delete(firsts, 1 + losses.round(6).argmin())
+    return firsts
 
 
-def some_cuts(table: np.ndarray, choices: Choices, charge: float, trend: Trend | None) -> np.ndarray:
+def some_cuts(table: np.ndarray, choices: Choices, charge: Charge, trend: Trend | None) -> np.ndarray:
     """The same, for a column that is known to tell something: the charge falls until a cut is made."""
     for share in _LOWERED:
-        if len(firsts := best_cuts(table, choices, share * charge, trend)) > 1:
+        if len(firsts := best_cuts(table, choices, charge.times(share), trend)) > 1:
             break
     return firsts
 
 
+def clear_cuts(table: np.ndarray, choices: Choices, charge: Charge, trend: Trend | None) -> np.ndarray:
+    """The same, for levels that may be mere noise: to be cut at all, they pay as for a turn."""
+    firsts = best_cuts(table, choices, charge, trend)
+    if len(firsts) > 1 and gained(np.add.reduceat(table, firsts)) > charge.wary + len(firsts) * charge.cut:
+        return firsts
+    return firsts[:1]
+
+
 def _cuts_at(
-    table: np.ndarray, choices: Choices, charge: float, trend: Trend | None, turn: float
+    table: np.ndarray, choices: Choices, charge: Charge, trend: Trend | None, turn: float
 ) -> np.ndarray:
     members = np.zeros(len(table)) if choices.members is None else choices.members
     totals = np.outer(table.sum(axis=(1, 2)), [1, 0]) if trend is None else trend.totals
     if not totals[:, 0].any():
         return np.zeros(1, np.int64)
-    costs = charge * (1 + _PER_DIGIT * choices.digits) * (_UNORDERED if trend is None else 1)
+    costs = charge.cut * (1 + _PER_DIGIT * choices.digits) * (_UNORDERED if trend is None else 1)
     costs[0] = 0
     levels = segments.Levels(_running(table), _running(totals), _running(members), costs)
-    charges = segments.Charges(turn, _GROUPING, _SMALL * charge, _SMALL_SHARE * totals[:, 0].sum())
+    charges = segments.Charges(turn, _GROUPING, charge.wary, _SMALL_SHARE * totals[:, 0].sum())
     scratch = np.empty((2, len(table) + 1)), np.empty(len(table) + 1, np.int64)
     paths = np.empty(len(table) * (len(table) + 1), segments.PATH)
     firsts, at = [], segments.best_path(levels, charges, *scratch, paths)

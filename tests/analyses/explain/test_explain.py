@@ -234,3 +234,18 @@ def test_each_key_is_an_attribute_and_a_pickle_is_plain(loans, target):
 def test_bad_requests_name_their_remedy(loans, target, options, message):
     with pytest.raises(InputError, match=message):
         infosift.explain(loans, target, **options)
+
+
+def test_bands_that_each_matter_are_all_kept():
+    random = np.random.default_rng(10)
+    x = random.uniform(0, 100, 30_000)
+    result = infosift.explain({"x": x}, random.random(len(x)) < np.where(x // 10 % 2, 0.7, 0.1))
+    assert [segment.lower for segment in result.columns[0].segments] == [None, *range(10, 100, 10)]
+
+
+def test_values_that_matter_only_by_being_missing_are_not_cut():
+    random = np.random.default_rng(11)
+    y = random.random(1000) < 0.4
+    x = np.where(random.random((1000, 100)) < 0.1 + 0.3 * y[:, None], np.nan, random.normal(size=(1000, 100)))
+    found = [[segment.label for segment in column.segments] for column in infosift.explain(x, y).columns]
+    assert found.count(["present", "missing"]) >= 90

@@ -31,6 +31,8 @@ _SYNERGY = 2
 _LEAST_SHARE = 0.005
 """Of the target's entropy."""
 _MOST_SEGMENTS = 4
+_STRICTER = 2
+"""Than for a column on its own, since each cut adds a whole row of cells."""
 _START_BINS = 4
 _SCREEN_STEPS = 2e7
 """About 10 ms. Larger tables get a step for every four cells."""
@@ -141,7 +143,7 @@ def _side(segmenter: Segmenter, place: int, table: np.ndarray) -> Side:
     view = segmenter.view(place, table)
     division = view.rounded() if isinstance(view, FineBins) else view
     table = relevelled(table, division)
-    charge = charge_for(table, division.ordered - 1, gained(table) / table.sum())
+    charge = charge_for(table, gained(table) / table.sum()).times(_STRICTER)
     cuts = best_cuts(table[division.free], division.free_choices, charge, most=_MOST_SEGMENTS)
     return Side(place, division, division.firsts(cuts))
 

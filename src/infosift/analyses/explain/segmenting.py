@@ -21,8 +21,8 @@ from infosift.estimators.rates import design_effect
 from infosift.estimators.segments import (
     Choices,
     Trend,
-    best_cuts,
     charge_for,
+    clear_cuts,
     gained,
     some_cuts,
     with_distinct_means,
@@ -43,8 +43,6 @@ _PROPOSING = 0.7
 
 class Draft(NamedTuple):
     division: Division
-    places: int
-    """Where a cut might have been."""
     information: float
     grouped: bool
     tally: Tally | None
@@ -130,24 +128,24 @@ class Segmenter:
         table, information = counts[:, None] / self.unit, float(self._scores[place])
         view = self.view(place, table)
         if isinstance(view, FineBins) and not view.is_exact:
-            free, places = table[view.free], len(view.bins.edges) - 1
-            charge = _PROPOSING * charge_for(table, places, information)
+            free = table[view.free]
+            charge = charge_for(table, information).times(_PROPOSING)
             cuts = some_cuts(free, Choices(np.zeros(len(free))), charge, self._trend(Tally(free)))
-            return Draft(view.near(view.free.start + cuts[1:]), places, information, is_grouped, None)
+            return Draft(view.near(view.free.start + cuts[1:]), information, is_grouped, None)
         division = view.rounded() if isinstance(view, FineBins) else view
         tally = Tally(relevelled(counts, division)[:, None])
         known = None if needs_rows(self.coding, self.outcome, is_grouped) else tally
-        return Draft(division, division.ordered - 1, information, is_grouped, known)
+        return Draft(division, information, is_grouped, known)
 
     def _firsts(self, draft: Draft, tally: Tally, effect: float) -> np.ndarray:
         """A column that tells nothing by being missing needs a cut, and without one is a single segment."""
         division, table = draft.division, tally.counts.sum(axis=1, keepdims=True) / (self.unit * effect)
-        charge = charge_for(table, draft.places, draft.information)
+        charge = charge_for(table, draft.information)
         free = tally.take(division.free)
         trend = self._trend(free) if isinstance(division, Ranges) else None
         choice = table[division.free], division.free_choices, charge, trend
-        tells_by_absence = gained(np.add.reduceat(table, division.firsts(_NO_CUT))) > charge
-        cuts = best_cuts(*choice) if tells_by_absence else some_cuts(*choice)
+        tells_by_absence = gained(np.add.reduceat(table, division.firsts(_NO_CUT))) > charge.wary
+        cuts = clear_cuts(*choice) if tells_by_absence else some_cuts(*choice)
         if free.target is not None:
             cuts = with_distinct_means(cuts, free.target.sum(axis=1), 1 / (self.unit * effect))
         return division.firsts(cuts) if tells_by_absence or len(cuts) > 1 else _NO_CUT
