@@ -46,7 +46,7 @@ def explain(
     >>> table = {"age": [25, 40, 55, 70], "retired": [False, False, False, True], "people": [50, 60, 50, 40]}
     >>> age = explain(table, "retired", counts="people").columns[0]
     >>> [(each.label, each.rows, each.rate) for each in age.segments]
-    [('under 60', 160, 0.0), ('70', 40, 1.0)]
+    [('under 70', 160, 0.0), ('70', 40, 1.0)]
     """
     unit = unit_of(base)
     with open_dataset(data, options, roles={"target": target, "counts": counts}) as dataset:
