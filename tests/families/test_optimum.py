@@ -131,7 +131,7 @@ def test_a_spike_is_never_ranked():
     assert all(each.distribution.pdf(5.0) < 5 for each in result.fits)
 
 
-@pytest.mark.parametrize("name", ["genextreme", "rayleigh", "cauchy", "halfnorm"])
+@pytest.mark.parametrize("name", ["genextreme", "rayleigh", "cauchy", "moyal"])
 def test_any_scipy_family_is_fitted_as_well_as_scipy_does(name):
     x = stats.gamma(3).rvs(200, random_state=6) - 2
     generator = getattr(stats, name)
