@@ -12,7 +12,6 @@ from infosift.estimators.divergence import Counts
 from infosift.estimators.methods import KNN, Method
 from infosift.pipeline.coding import Coding, code_alike
 from infosift.pipeline.distinct import row_codes
-from infosift.pipeline.folding import in_folds
 from infosift.pipeline.rows import rows_that_count
 from infosift.sources import Table
 from infosift.table.cells import floats
@@ -31,9 +30,9 @@ class Samples(NamedTuple):
     method: Method
 
     @staticmethod
-    def of(x: Table, y: Table, method: Method, weights: int | None = None) -> Samples:
-        """Their blocks must be aligned."""
-        first, second = code_alike([rows_that_count(each, weights=weights) for each in (x, y)], method)
+    def of(x: Table, y: Table, method: Method) -> Samples:
+        """Their columns must be of the same types."""
+        first, second = code_alike([rows_that_count(x), rows_that_count(y)], method)
         return Samples(first, second, method)
 
     @property
@@ -43,23 +42,11 @@ class Samples(NamedTuple):
     def counts(self) -> Counts:
         """Of each column on its own."""
         layout = self.x.codes.layout
-        return Counts(_margins(self.x), _margins(self.y), layout.levels, layout.mergeable.copy())
+        return Counts(self.x.codes.margins(), self.y.codes.margins(), layout.levels, layout.mergeable.copy())
 
     def points(self) -> tuple[np.ndarray, np.ndarray]:
         """The complete rows of each."""
         return _complete_rows(self.x, "x"), _complete_rows(self.y, "y")
-
-
-def _margins(coding: Coding) -> np.ndarray:
-    """Weights are scaled to the effective rows. Rounding the running sum keeps every column's total."""
-    codes = in_folds(coding, None).codes
-    margins = codes.margins()
-    if codes.unit is None:
-        return margins
-    starts, levels = codes.layout.starts[:-1], codes.layout.levels
-    margins[starts[1:]] -= codes.rows
-    below = np.rint(margins.cumsum() / codes.rows * codes.effective_rows).astype(np.int64)
-    return np.diff(below + np.repeat(np.arange(len(levels)) * codes.effective_rows, levels), prepend=0)
 
 
 def kl(samples: Samples) -> float:

@@ -42,7 +42,6 @@ class Coding:
     """One table, ready to be counted. Its codes are made when they first are."""
 
     rows: UsedRows
-    surveys: list[Survey]
     schema: Schema
     codebook: Codebook
     resolution: Resolution
@@ -69,16 +68,8 @@ class Coding:
         codes = CodeTable(self.parts.map(encoder), codebook.layout, self.rows.sizes)
         return replace(self, codebook=codebook, codes=codes, encoder=encoder)
 
-    @property
-    def own_schema(self) -> Schema:
-        """From this table's survey alone."""
-        if self.surveys is self.schema.surveys:
-            return self.schema
-        table = self.rows.table
-        return Schema(table.names, table.kinds, sum(self.rows.sizes), self.surveys, self.schema.bins)
-
     def notices(self) -> tuple[str, ...]:
-        return (*column_notices(self.rows, self.own_schema), *self.rows.notices)
+        return (*column_notices(self.rows, self.schema), *self.rows.notices)
 
 
 def code(
@@ -117,8 +108,8 @@ def code_alike(
     step = partial(encode, codebook=codebook, compile_least=all(map(is_small_file, tables)))
     codes = (CodeTable(rows.parts.map(step), codebook.layout, rows.sizes) for rows in tables)
     return [
-        Coding(rows, found, schema, codebook, resolution, own, step, rows.parts, drawn)
-        for rows, found, own, drawn in zip(tables, surveys, codes, draws, strict=True)
+        Coding(rows, schema, codebook, resolution, own, step, rows.parts, drawn)
+        for rows, own, drawn in zip(tables, codes, draws, strict=True)
     ]
 
 

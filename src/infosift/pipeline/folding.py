@@ -40,7 +40,7 @@ def rows_of(dataset: Dataset) -> UsedRows:
 
 def dependence_of(dataset: Dataset, coding: Coding) -> Dependence | None:
     """Rows with `counts=` are a table of frequencies, whose order says nothing."""
-    excerpt = Excerpt(coding.rows, coding.own_schema, coding.draws)
+    excerpt = Excerpt(coding.rows, coding.schema, coding.draws)
     if dataset.declares_groups:
         return declared(excerpt, dataset.roles.get("groups"), dataset.features)
     if dataset.groups is False or "counts" in dataset.roles:

@@ -1,19 +1,15 @@
 """The two arguments of an estimated divergence, as the same columns with the same types."""
 
-from functools import partial
 from typing import Any
-
-import numpy as np
 
 from infosift.engines import Engine
 from infosift.errors import InputError
-from infosift.pipeline.alignment import align
+from infosift.pipeline.alignment import in_one_type
 from infosift.pipeline.count_series import refuse_value_counts
-from infosift.pipeline.observations import Column, are_probabilities, observed, table_of
+from infosift.pipeline.observations import Column, are_probabilities, observed
 from infosift.sources.names import listed, numbered
 from infosift.table.batch import Kind, Labels
 from infosift.table.cells import is_frequency_table, missing_rows, stored_numbers
-from infosift.table.rows import columns_of
 
 _EXACT = "use an exact measure, such as infosift.kl_divergence(x, y, normalize=True)"
 
@@ -36,13 +32,8 @@ def two_samples(
         return first, second
     for one, other in zip(first, second, strict=True):
         _check_alike(one, other, "x" if len(first) == 1 else f'Column "{one.name}" of x')
-    aligned = align(table_of(first, engine), table_of(second, engine), np.arange(len(first)))
-    step = partial(columns_of, positions=range(len(first)))
-    first, second = (
-        list(map(Column, table.names, aligned.kinds, table.batches.collect(step, "Reading")[0]))
-        for table in aligned.tables
-    )
-    return first, second
+    pairs = list(map(in_one_type, first, second))
+    return [one for one, _ in pairs], [other for _, other in pairs]
 
 
 def _in_order_of(x: list[Column], y: list[Column]) -> list[Column]:

@@ -28,6 +28,15 @@ class TypedTable:
     types: np.ndarray
     """As `Grid` has them."""
 
+    @staticmethod
+    def of(table: Table) -> TypedTable:
+        """Months and years are not of one length, so they count in days."""
+        typed = TypedTable(table, _types_of(table))
+        for kind in ("<M8", "<m8"):
+            uneven = np.isin(typed.types, [f"{kind}[M]", f"{kind}[Y]"])
+            typed = typed._converted(uneven, partial(_in_unit, f"{kind}[D]"), f"{kind}[D]")
+        return typed
+
     def as_labels(self, chosen: np.ndarray) -> TypedTable:
         return self._converted(chosen, as_labels, LABEL)
 
@@ -61,7 +70,7 @@ class TypedTable:
 
 def in_own_types(table: Table, free: np.ndarray, request: Request) -> TypedTable:
     """Text dates are dates, as in a file, and booleans are numbers. Only the `free` columns may change."""
-    typed = TypedTable(table, _types_of(table))
+    typed = TypedTable.of(table)
     dated = free & (typed.types == LABEL)
     if dated.any():
         firsts = table.batches.head().collect(partial(_first_labels, np.flatnonzero(dated)), "Matching")[0]
@@ -71,7 +80,7 @@ def in_own_types(table: Table, free: np.ndarray, request: Request) -> TypedTable
 
 def in_types(table: Table, wanted: np.ndarray, request: Request) -> TypedTable:
     """As far as they can be had. An empty name leaves a column as it is."""
-    typed = TypedTable(table, _types_of(table))
+    typed = TypedTable.of(table)
     ordered = (wanted != LABEL) & (wanted != "")
     typed = typed.read(are_times(wanted), partial(_with_dates, request))
     typed = typed.read(ordered, partial(_with_numbers, request))

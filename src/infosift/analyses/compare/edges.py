@@ -80,6 +80,7 @@ class Cuts(NamedTuple):
     bins: Runs
     values: np.ndarray
 
+    @np.errstate(over="ignore")
     def coder(self, own: Bins, columns: np.ndarray, types: np.ndarray) -> Bins:
         """For a block whose columns are these, or -1. One that lists its values keeps them."""
         recut = (columns >= 0) & ~own.exact
@@ -159,6 +160,7 @@ def _bounds(lowest: np.ndarray, highest: np.ndarray, has_bins: np.ndarray) -> _L
     values = np.column_stack(
         [np.where(has_bins, -np.inf, np.nan), lowest - reach, lowest, highest, highest + reach]
     )
+    values[values == np.inf] = np.nan
     return _Lines(values, np.tile([False, False, False, True, True], (len(values), 1)))
 
 

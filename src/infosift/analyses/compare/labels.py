@@ -72,7 +72,8 @@ def shared_labels(reference: Texts, current: Texts, most_hidden: int | None, poo
         if pool >= 0:
             into = _into_pool(labels, old[:-1], is_common, pool)[into]
         else:
-            hidden, labels = _into_aliases(labels, known, (old[:-1] == 0) & (new[:-1] > 0) & ~is_common)
+            unknown = np.flatnonzero((old[:-1] == 0) & (new[:-1] > 0) & ~is_common)
+            hidden, labels = _into_aliases(labels, known, unknown[np.argsort(-new[unknown], kind="stable")])
             into = hidden[into]
     return SharedLabels(labels, into[:known], into[places], differences)
 
@@ -84,13 +85,18 @@ def _into_pool(labels: pa.Array, old: np.ndarray, is_common: np.ndarray, pool: i
     return np.append(np.where(is_rare & ~is_common, pool, np.arange(len(old))), -1)
 
 
-def _into_aliases(labels: pa.Array, known: int, may_be_hidden: np.ndarray) -> tuple[np.ndarray, pa.Array]:
-    """An alias that just one label falls under takes its name. A label whose alias is unknown is new."""
-    candidates = np.flatnonzero(may_be_hidden)
+def _into_aliases(labels: pa.Array, known: int, candidates: np.ndarray) -> tuple[np.ndarray, pa.Array]:
+    """An alias is named for the first candidate that falls under it. One whose alias is unknown is new."""
     places = positions(aliases(labels.take(to_arrow(candidates))), labels[:known], -1)
     candidates, places = candidates[places >= 0], places[places >= 0]
-    into, names = np.append(np.arange(len(labels)), -1), np.arange(len(labels))
+    into = np.append(np.arange(len(labels)), -1)
     into[candidates] = places
-    alone = np.bincount(places, minlength=1)[places] == 1
-    names[places[alone]] = candidates[alone]
-    return into, labels.take(to_arrow(names))
+    used, firsts, members = np.unique(places, return_index=True, return_counts=True)
+    spelled = labels.take(to_arrow(candidates[firsts])).to_pylist()
+    names = [
+        name + f" and {count - 1:,} more" * (count > 1)
+        for name, count in zip(spelled, members.tolist(), strict=True)
+    ]
+    order = np.arange(len(labels))
+    order[used] = len(labels) + np.arange(len(used))
+    return into, pa.concat_arrays([labels, strings(names)]).take(to_arrow(order))

@@ -123,7 +123,7 @@ def _between(low: tuple[str, bool] | None, high: tuple[str, bool] | None) -> str
         return f"over {low[0]}" if low[1] else f"{low[0]} and over"
     if low[1]:
         return f"over {low[0]}, {'up to' if high[1] else 'under'} {high[0]}"
-    return f"{low[0]} to {high[0]}"
+    return f"{low[0]} {'through' if high[1] else 'to'} {high[0]}"
 
 
 def _numbers(values: np.ndarray, exact: bool) -> list[str]:

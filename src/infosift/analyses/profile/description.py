@@ -27,7 +27,7 @@ class Description(NamedTuple):
 def describe(dataset: Dataset, coding: Coding, unit: Unit) -> Description:
     """At most four passes, over the rows and not their codes, since bins would hide which values repeat."""
     rows = rows_of(dataset)  # The coding's may have turned durations and short floats into long floats.
-    schema, columns = coding.own_schema, dataset.features.tolist()
+    schema, columns = coding.schema, dataset.features.tolist()
     sample = sample_keys(rows, columns)
     counted = count_values(rows, columns, sample)
     facts = [_facts(at, found, schema.rows) for at, found in zip(columns, counted, strict=True)]
@@ -78,7 +78,7 @@ def _group_key(coding: Coding) -> int | None:
 def _commonest(
     rows: UsedRows, coding: Coding, facts: list[Facts], counted: list[Frequencies]
 ) -> list[tuple[CommonValue, ...]]:
-    schema, total, shown = coding.own_schema, _total_weight(coding), {}
+    schema, total, shown = coding.schema, _total_weight(coding), {}
     for own, found in zip(facts, counted, strict=True):
         at, places = own.position, commonest_places(found, own.present, own.distinct)
         places = places[:0] if schema.identifier[at] or at == _group_key(coding) else places
