@@ -35,7 +35,7 @@ def customers():
     effects = [
         abs(frame.age - 50) > 20,
         frame.plan == "pro",
-        frame.day.dt.weekday > 4,
+        frame.day.dt.day_of_week > 4,
         frame.since > "2021",
         frame.auto,
     ]

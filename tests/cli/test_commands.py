@@ -11,6 +11,11 @@ import infosift
         ("rank", "--target play --method plugin --base 2", {"target": "play", "method": "plugin", "base": 2}),
         ("rank", "--target play --given outlook,windy", {"target": "play", "given": ["outlook", "windy"]}),
         ("select", "--target play -k 2 --criterion mrmr", {"target": "play", "k": 2, "criterion": "mrmr"}),
+        (
+            "explain",
+            "--target play --positive yes --columns outlook --monotone",
+            {"target": "play", "positive": "yes", "columns": "outlook", "monotone": True},
+        ),
         ("pairwise", "--ignore windy --threads 1 --no-progress", {"ignore": "windy"}),
         ("fit", "--column outlook", {"column": "outlook"}),
     ],

@@ -40,6 +40,8 @@ ANALYSES = {
     "rank with a gappy numeric target": partial(infosift.rank, target="gappy"),
     "rank with counts": partial(infosift.rank, target="y", counts="visits"),
     "rank given others": partial(infosift.rank, target="y", given=["gappy", "amount", "shade"]),
+    "explain": partial(infosift.explain, target="y"),
+    "explain one class of many": partial(infosift.explain, target="shade", positive="red"),
     "select": partial(infosift.select, target="y"),
     "select by cmi": partial(infosift.select, target="y", k=3, criterion="cmi"),
     "pairwise": infosift.pairwise,

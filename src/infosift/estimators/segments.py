@@ -160,10 +160,10 @@ def _running(values: np.ndarray) -> np.ndarray:
     return below
 
 
-def with_distinct_means(firsts: np.ndarray, moments: np.ndarray, rows: float) -> np.ndarray:
+def with_distinct_means(firsts: np.ndarray, moments: np.ndarray) -> np.ndarray:
     """Without the cuts across which only the spread of a number changes, if its mean changes at any.
 
-    `moments` is levels x (weight, total, total of squares), and `rows` is what a weight of 1 is worth.
+    `moments` is levels x (rows' worth, total, total of squares).
     """
     while len(firsts) > 2:
         weights, totals, squares = np.add.reduceat(moments, firsts).T
@@ -171,7 +171,7 @@ def with_distinct_means(firsts: np.ndarray, moments: np.ndarray, rows: float) ->
             break
         means = totals / weights
         between = np.diff(means) ** 2 / (1 / weights[1:] + 1 / weights[:-1])
-        noise = (squares - totals * means).sum() / weights.sum() / rows
+        noise = (squares - totals * means).sum() / weights.sum()
         explained = totals @ means - totals.sum() ** 2 / weights.sum()
         is_slight = between < max(_MEANS_APART * noise, _SLIGHT * explained)
         if is_slight.all() or not is_slight.any():

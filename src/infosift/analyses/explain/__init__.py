@@ -10,6 +10,7 @@ import numpy as np
 
 from infosift.analyses.assessment import Assessment, assess
 from infosift.analyses.explain import pairs
+from infosift.analyses.explain.columns import Columns
 from infosift.analyses.explain.outcome import MOST_CLASSES, Outcome, against_the_rest, line_of, outcome_of
 from infosift.analyses.explain.reporting import Reporter
 from infosift.analyses.explain.segmenting import Segmenter
@@ -20,7 +21,6 @@ from infosift.estimators.methods import AUTO
 from infosift.pipeline.dataset import Dataset, open_dataset
 from infosift.pipeline.options import Options
 from infosift.results.explanation import Explanation
-from infosift.table.counts import sum_by
 from infosift.units import Unit, unit_of
 
 _WORTH_SPLITTING = 0.02
@@ -66,28 +66,21 @@ def explained(
         raise InputError(
             f"monotone is {monotone!r}, but must be True or False. The direction is found for you."
         )
-    segmenter = Segmenter(*_assessed(dataset, positive, monotone), bool(monotone))
-    assessment = segmenter.assessment
-    order = best_first(assessment.relevance.information.score)
+    assessment, outcome = _assessed(dataset, positive, monotone)
+    columns = Columns(assessment, outcome)
+    order = best_first(columns.scores)
     shown = order if every_column else order[assessment.significant[order]]
     split = shown[assessment.relevance.information.p_value[shown] <= _WORTH_SPLITTING]
-    drafts = segmenter.drafts(split)
-    nominees = pairs.nominees(segmenter) if with_pairs else []
 
-    requests = [draft.request for draft in drafts if draft.tally is None] + [
-        each.request for each in nominees
-    ]
-    whole, tallies = _with_all_rows(segmenter, requests)
-    segmented = {
-        place: segmenter.chosen(draft, draft.tally or next(tallies))
-        for place, draft in zip(split.tolist(), drafts, strict=True)
-    }
-    held = [
-        (each, tally)
-        for each, tally in zip(nominees, tallies, strict=True)
-        if pairs.holds(each, tally, segmenter)
-    ]
-    return Reporter(segmenter, whole, unit).explanation(shown, segmented, held)
+    segmenter = Segmenter(columns, bool(monotone))
+    drafts = segmenter.drafts(split)
+    nominees = pairs.nominees(columns) if with_pairs else []
+    requests = [draft.request for draft in drafts if draft.tally is None]
+    whole, tallies = _with_all_rows(columns, requests + [each.request for each in nominees])
+    chosen = [segmenter.chosen(draft, draft.tally or next(tallies)) for draft in drafts]
+    held = [pair for pair in zip(nominees, tallies, strict=True) if pairs.holds(*pair, columns)]
+    reporter = Reporter(columns, bool(monotone), whole, unit)
+    return reporter.explanation(shown, dict(zip(split.tolist(), chosen, strict=True)), held)
 
 
 def _assessed(dataset: Dataset, positive: Any, monotone: bool) -> tuple[Assessment, Outcome]:
@@ -116,14 +109,13 @@ def _check_classes(outcome: Outcome, monotone: bool) -> None:
         )
 
 
-def _with_all_rows(segmenter: Segmenter, requests: list[Request]) -> tuple[Tally, Iterator[Tally]]:
+def _with_all_rows(columns: Columns, requests: list[Request]) -> tuple[Tally, Iterator[Tally]]:
     """The tally of the whole table as one segment, and those requested."""
-    coding, outcome = segmenter.coding, segmenter.outcome
-    dependence, lookup = coding.codes.dependence, outcome.lookup
+    coding, outcome, dependence = columns.coding, columns.outcome, columns.coding.codes.dependence
     grouped = dependence is not None and dependence.matters
     if not needs_rows(coding, outcome, grouped):
-        counts = sum_by(lookup, segmenter.assessment.relevance.target_margin, outcome.lines)
-        return Tally(counts[None, None]), iter(tallied(coding, outcome, requests))
-    as_one = Request((outcome.recoding._replace(lookup=0 * lookup, levels=1),), grouped)
-    tallies = iter(tallied(coding, outcome, [as_one, *requests]))
+        counts = outcome.recoding.merged(columns.assessment.relevance.target_margin)
+        return Tally(counts[None, None]), tallied(coding, outcome, requests)
+    as_one = outcome.recoding._replace(lookup=np.zeros_like(outcome.lookup), levels=1)
+    tallies = tallied(coding, outcome, [Request((as_one,), grouped), *requests])
     return next(tallies), tallies

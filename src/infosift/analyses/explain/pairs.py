@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from infosift.analyses.assessment import ALPHA
+from infosift.analyses.explain.columns import Columns
 from infosift.analyses.explain.divisions import Division, Extent
 from infosift.analyses.explain.rounding import FineBins
-from infosift.analyses.explain.segmenting import Segmenter, relevelled
 from infosift.analyses.explain.tally import Request, Tally
 from infosift.estimators import synergy
 from infosift.estimators.binned import best_first
@@ -69,9 +69,9 @@ class Nominee(NamedTuple):
         return Request(tuple(recodings), self.grouped)
 
 
-def nominees(segmenter: Segmenter) -> list[Nominee]:
-    assessment, codes, outcome = segmenter.assessment, segmenter.coding.codes, segmenter.outcome
-    features, scores = assessment.relevance.features, assessment.relevance.information.score
+def nominees(columns: Columns) -> list[Nominee]:
+    assessment, codes, outcome = columns.assessment, columns.coding.codes, columns.outcome
+    features, scores = assessment.relevance.features, columns.scores
     levels = codes.layout.levels[features]
     unusable = assessment.constant | assessment.identifier | assessment.relevance.is_key
     places = np.flatnonzero(~unusable & (levels <= _MOST_LEVELS))
@@ -92,17 +92,17 @@ def nominees(segmenter: Segmenter) -> list[Nominee]:
         shape = (*levels[places[order]], outcome.lines)
         cells = np.ravel_multi_index((*sample[order], lines), shape)
         table = np.bincount(cells, minlength=math.prod(shape)).reshape(shape).astype(float)
-        if nominee := _cut(segmenter, places[order].tolist(), table, search):
+        if nominee := _cut(columns, places[order].tolist(), table, search):
             found.append(nominee)
     return found
 
 
-def holds(nominee: Nominee, tally: Tally, segmenter: Segmenter) -> bool:
+def holds(nominee: Nominee, tally: Tally, columns: Columns) -> bool:
     """Over all rows, and across their folds."""
-    table = tally.counts.sum(axis=1).reshape(*nominee.request.shape, -1) / segmenter.unit
-    effect = design_effect(tally.counts / segmenter.unit) if tally.counts.shape[1] > 1 else 1.0
+    table = tally.counts.sum(axis=1).reshape(*nominee.request.shape, -1) / columns.unit
+    effect = design_effect(tally.counts / columns.unit) if tally.counts.shape[1] > 1 else 1.0
     places = [side.place for side in nominee.sides]
-    return _only_together(segmenter, places, table) and _beyond_each(table) / effect > nominee.bar
+    return _only_together(columns, places, table) and _beyond_each(table) / effect > nominee.bar
 
 
 def _sample(columns: np.ndarray, target: int, codes: Codes, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
@@ -110,39 +110,40 @@ def _sample(columns: np.ndarray, target: int, codes: Codes, draw: Draw) -> tuple
     return codes.take(columns, rows), codes.column(target)[rows]
 
 
-def _cut(segmenter: Segmenter, places: list[int], table: np.ndarray, search: float) -> Nominee | None:
+def _cut(columns: Columns, places: list[int], table: np.ndarray, search: float) -> Nominee | None:
     """`table` is the first column's codes x the second's x lines."""
     tables = table, table.swapaxes(0, 1)
-    groups = [_coarse(segmenter, place, own) for place, own in zip(places, tables, strict=True)]
-    if not _only_together(
-        segmenter, places, _merged(_merged(tables[1], groups[1]).swapaxes(0, 1), groups[0])
-    ):
+    groups = [_coarse(columns, place, own) for place, own in zip(places, tables, strict=True)]
+
+    def beside_the_other(side: int) -> np.ndarray:
+        return _merged(tables[1 - side], groups[1 - side]).swapaxes(0, 1)
+
+    if not _only_together(columns, places, _merged(beside_the_other(0), groups[0])):
         return None
     sides = {}
     for turn in (0, 1, 0, 1):
-        own = _merged(tables[1 - turn], groups[1 - turn]).swapaxes(0, 1)
-        sides[turn] = _side(segmenter, places[turn], own)
+        sides[turn] = _side(columns, places[turn], beside_the_other(turn))
         groups[turn] = sides[turn].groups
-    cells = _merged(_merged(tables[1], groups[1]).swapaxes(0, 1), groups[0])
-    filled = [int(np.count_nonzero(cells.any(axis=axes))) - 1 for axes in ((1, 2), (0, 2), (0, 1))]
-    if min(filled) < 1:
+    cells = _merged(beside_the_other(0), groups[0])
+    freedoms = [int(np.count_nonzero(cells.any(axis=axes))) - 1 for axes in ((1, 2), (0, 2), (0, 1))]
+    if min(freedoms) < 1:
         return None
-    choices = sum(_choices(side, cuts) for side, cuts in zip(sides.values(), filled, strict=False))
-    grouped = segmenter.are_grouped(segmenter.assessment.relevance.features[places]).any()
-    return Nominee((sides[0], sides[1]), bool(grouped), search + choices + math.prod(filled))
+    choices = sum(_choices(side, cuts) for side, cuts in zip(sides.values(), freedoms, strict=False))
+    grouped = columns.are_grouped(np.array(places)).any()
+    return Nominee((sides[0], sides[1]), bool(grouped), search + choices + math.prod(freedoms))
 
 
-def _coarse(segmenter: Segmenter, place: int, table: np.ndarray) -> np.ndarray:
-    ordered = segmenter.coding.codes.layout.ordered[segmenter.assessment.relevance.features[place]]
+def _coarse(columns: Columns, place: int, table: np.ndarray) -> np.ndarray:
+    ordered = columns.coding.codes.layout.ordered[columns.assessment.relevance.features[place]]
     return groups_of(table.sum(axis=(1, 2)).astype(np.int64), int(ordered), _START_BINS)
 
 
-def _side(segmenter: Segmenter, place: int, table: np.ndarray) -> Side:
+def _side(columns: Columns, place: int, table: np.ndarray) -> Side:
     """From its codes x the other's segments x lines."""
     table = table[:, table.any(axis=(0, 2))]
-    view = segmenter.view(place, table)
+    view = columns.view(place, table)
     division = view.rounded() if isinstance(view, FineBins) else view
-    table = relevelled(table, division)
+    table = division.recoding.merged(table)
     charge = charge_for(table, gained(table) / table.sum()).times(_STRICTER)
     cuts = best_cuts(table[division.free], division.free_choices, charge, most=_MOST_SEGMENTS)
     return Side(place, division, division.firsts(cuts))
@@ -156,9 +157,9 @@ def _choices(side: Side, cuts: int) -> float:
     return float(members.sum() - 1 - cuts) / 2
 
 
-def _only_together(segmenter: Segmenter, places: list[int], table: np.ndarray) -> bool:
-    relevance = segmenter.assessment.relevance
-    apart = max(relevance.information.score[places].sum() * table.sum(), gained(table) - _beyond_each(table))
+def _only_together(columns: Columns, places: list[int], table: np.ndarray) -> bool:
+    relevance = columns.assessment.relevance
+    apart = max(columns.scores[places].sum() * table.sum(), gained(table) - _beyond_each(table))
     return gained(table) >= max(_SYNERGY * apart, _LEAST_SHARE * relevance.target_entropy * table.sum())
 
 

@@ -34,6 +34,14 @@ class Recoding(NamedTuple):
     lookup: np.ndarray | None
     levels: int
 
+    def merged(self, table: np.ndarray) -> np.ndarray:
+        """From a table whose first axis is the codes, to one of the levels."""
+        if self.lookup is None:
+            return table
+        merged = np.zeros((self.levels, *table.shape[1:]), table.dtype)
+        np.add.at(merged, self.lookup, table)
+        return merged
+
 
 def coder_of(coding: Coding, column: int) -> Bins | Levels:
     """The codebook's entry for one column."""

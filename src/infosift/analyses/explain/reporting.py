@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from infosift.analyses.explain.columns import Columns
 from infosift.analyses.explain.divisions import EVERYTHING, Extent
 from infosift.analyses.explain.figures import segments_of
 from infosift.analyses.explain.pairs import MOST_PAIRS, Nominee
-from infosift.analyses.explain.segmenting import Segmented, Segmenter
+from infosift.analyses.explain.segmenting import Segmented
 from infosift.analyses.explain.sentences import Narrator
 from infosift.analyses.explain.tally import Tally
 from infosift.analyses.notes import KEY, dependence_note, notes_of
@@ -25,7 +26,8 @@ _MANY_LABELS, _MUCH_CHANCE = 5, 0.25
 
 @dataclass(frozen=True)
 class Reporter:
-    segmenter: Segmenter
+    columns: Columns
+    monotone: bool
     whole: Tally
     unit: Unit
 
@@ -33,7 +35,7 @@ class Reporter:
         self, places: np.ndarray, segmented: Mapping[int, Segmented], pairs: Sequence[tuple[Nominee, Tally]]
     ) -> Explanation:
         """Of the features at these places. Those that were not segmented are one segment."""
-        assessment, outcome, overall = self.segmenter.assessment, self.segmenter.outcome, self._overall
+        assessment, outcome, overall = self.columns.assessment, self.columns.outcome, self._overall
         left_out = np.ones(len(self._names), bool)
         left_out[places] = False
         tables = sorted((self._pair(*each) for each in pairs), key=lambda pair: -round(pair.gain, 12))
@@ -46,14 +48,14 @@ class Reporter:
             base_rate=overall.rate,
             mean=overall.mean,
             shares=overall.shares,
-            monotone=self.segmenter.monotone,
+            monotone=self.monotone,
             columns=tuple(self._column(place, segmented.get(place)) for place in places.tolist()),
             pairs=tuple(tables[:MOST_PAIRS]),
             unexplained=dict(zip(self._names[left_out], self._reasons()[left_out], strict=True)),
         )
 
     def _column(self, place: int, segmented: Segmented | None) -> ExplainedColumn:
-        assessment = self.segmenter.assessment
+        assessment = self.columns.assessment
         segments = _in_order(self._segments(*segmented)) if segmented else [self._overall]
         return ExplainedColumn(
             name=self._names[place],
@@ -91,7 +93,7 @@ class Reporter:
 
     def _is_flattered(self, place: int, segments: Sequence[Segment]) -> bool:
         """Labels of few rows are grouped by their own luck as well as by their true rates."""
-        found = self.segmenter.assessment.relevance.information
+        found = self.columns.assessment.relevance.information
         groups = [each.values for each in segments if each.values]
         is_grouped = len(groups) > 1 and max(map(len, groups)) > _MANY_LABELS
         return bool(is_grouped and found.chance[place] > _MUCH_CHANCE * found.gain[place])
@@ -99,20 +101,20 @@ class Reporter:
     def _strength(self, information: float) -> float:
         """Of a number, Linfoot's (1957) 1 - exp(-2 I), which for two normals is the variance explained."""
         nats = information * self.unit.nats
-        if not self.segmenter.outcome.classes:
+        if not self.columns.outcome.classes:
             return -math.expm1(-2 * nats)
-        return min(nats / self.segmenter.assessment.relevance.target_entropy, 1.0)
+        return min(nats / self.columns.assessment.relevance.target_entropy, 1.0)
 
     def _subject(self, place: int) -> str:
-        part = self.segmenter.assessment.relevance.date_parts.get(place)
+        part = self.columns.assessment.relevance.date_parts.get(place)
         return f"the {part} of {self._names[place]}" if part else self._names[place]
 
     def _segments(self, tally: Tally, extents: Sequence[Extent]) -> list[Segment]:
-        return segments_of(tally, extents, self.segmenter.outcome, self.segmenter.unit, self.unit.nats)
+        return segments_of(tally, extents, self.columns.outcome, self.columns.unit, self.unit.nats)
 
     def _reasons(self) -> np.ndarray:
         """For leaving out each column."""
-        assessment = self.segmenter.assessment
+        assessment = self.columns.assessment
         reasons = {
             "as constant": assessment.constant,
             "as an ID": assessment.identifier,
@@ -126,7 +128,7 @@ class Reporter:
         moments = self.whole.target
         if moments is None or np.isclose(moments[..., 0].sum(), self.whole.counts.sum(), rtol=1e-12):
             return []
-        name = self.segmenter.outcome.name
+        name = self.columns.outcome.name
         return [f'The means leave out the rows where "{name}" holds a word or is infinite.']
 
     @lazy
@@ -135,20 +137,20 @@ class Reporter:
 
     @lazy
     def _narrator(self) -> Narrator:
-        return Narrator(self.segmenter.outcome, self._overall)
+        return Narrator(self.columns.outcome, self._overall)
 
     @lazy
     def _names(self) -> np.ndarray:
-        assessment = self.segmenter.assessment
+        assessment = self.columns.assessment
         return np.array(assessment.schema.names, object)[assessment.relevance.features]
 
     @lazy
     def _scores(self) -> np.ndarray:
-        return self.segmenter.assessment.relevance.information.score / self.unit.nats
+        return self.columns.scores / self.unit.nats
 
     @lazy
     def _notes(self) -> list[tuple[str, ...]]:
-        return notes_of(self.segmenter.assessment, has_chance=np.ones(len(self._names), bool))
+        return notes_of(self.columns.assessment, has_chance=np.ones(len(self._names), bool))
 
 
 def _in_order(segments: list[Segment]) -> list[Segment]:

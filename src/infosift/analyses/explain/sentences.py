@@ -38,13 +38,10 @@ class Narrator:
         figures, base = [segment.figure(name) for segment in segments], self.overall.figure(name).value
         assert base is not None
         high, low = (_extreme(segments, figures, base, side) for side in (1, -1))
-        if (
-            high is None
-            or low is None
-            or (not any(figure.differs_from(base) for figure in figures) and name is None)
-        ):
+        is_clear = name is not None or any(figure.differs_from(base) for figure in figures)
+        if high is None or low is None or not is_clear:
             most = max(range(len(segments)), key=lambda at: segments[at].contribution)
-            return f"{target} keeps about its average, but is spread differently where {first[most]}."
+            return f"{target} is spread differently where {first[most]}, but not clearly higher or lower."
         values: Any = [figures[high].value, figures[low].value, base]
         a, b, overall = amounts(values) if name is None else percentages(values)
         if name is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -27,6 +27,8 @@ from infosift.table.key import Key
 from infosift.table.rows import column_of
 from infosift.table.survey import Weighted
 
+_MOST_CELLS = 1 << 24
+_MOST_LEVELS, _MOMENTS = 256, 3
 _RECODED_AT_ONCE = 64
 
 
@@ -146,7 +148,7 @@ class _Pass:
         kind, sums = self.folds[request.grouped], {}
         folds = part.folds[kind[0]] if kind and part.folds is not None else np.empty(0, np.uint8)
         for field, (weights, numbers) in summands.items():
-            sums[field] = np.zeros((*counts.shape[:2], 3))
+            sums[field] = np.zeros((*counts.shape[:2], _MOMENTS))
             weights = np.empty(0, np.int64) if weights is None else weights
             segments.sum_by_level(*map(read_only, (levels, folds, weights, numbers)), sums[field])
         return Tally(counts, **sums)
@@ -157,16 +159,19 @@ def needs_rows(coding: Coding, outcome: Outcome, grouped: bool) -> bool:
     return grouped or coding.rows.weighting is not None or not outcome.classes
 
 
-def tallied(coding: Coding, outcome: Outcome, requests: Sequence[Request]) -> list[Tally]:
-    if not requests:
-        return []
+def tallied(coding: Coding, outcome: Outcome, requests: Sequence[Request]) -> Iterator[Tally]:
+    """In as few passes as memory allows."""
     dependence, weighting = coding.codes.dependence, coding.rows.weighting
     folds = {
         True: (GROUPED, dependence.folds.count) if dependence else None,
         False: (SCATTERED, FOLDS) if weighting else None,
     }
-    step = _Pass(requests, outcome, folds, weighting.scale if weighting else None, is_small_file(coding.rows))
-    return coding.parts.fold(step, _added, "Counting segments")
+    most_folds = max((each[1] for each in folds.values() if each), default=1)
+    at_once = max(_MOST_CELLS // (_MOST_LEVELS * most_folds * (outcome.lines + 2 * _MOMENTS)), 1)
+    for first in range(0, len(requests), at_once):
+        own = requests[first : first + at_once]
+        step = _Pass(own, outcome, folds, weighting.scale if weighting else None, is_small_file(coding.rows))
+        yield from coding.parts.fold(step, _added, "Counting segments")
 
 
 def _added(first: list[Tally], second: list[Tally]) -> list[Tally]:

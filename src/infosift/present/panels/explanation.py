@@ -25,7 +25,7 @@ from infosift.present.panels import (
     Panel,
     as_percent,
 )
-from infosift.present.summaries.explanation import (
+from infosift.present.summaries.explanation.figures import (
     cell_figures,
     cell_texts,
     common_classes,
