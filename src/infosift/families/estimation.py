@@ -66,6 +66,8 @@ def estimate(
     needed = estimated + (not family.discrete and estimated > 0)
     if len(rest.weights) < needed:
         raise Unfit(f"needs at least {needed} distinct values{' other than 0' * with_zeros}")
+    if estimated > 1 and rest.censored and rest.lower.max() <= rest.upper.min():
+        raise Unfit("collapses to a spike on the one value that every row allows")
 
     search = cache(partial(_search, family, sample, with_zeros))
     wholes, note = family.settle(sample, _best_wholes(family.whole_ranges(rest), search))

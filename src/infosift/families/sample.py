@@ -29,7 +29,7 @@ class Sample:
     averaged: bool = False
     """Whether there were too many distinct values to hold, so that each here is a mean of neighbours."""
     censored: bool = False
-    """Whether the intervals were declared as censored values, which makes the data lifetimes."""
+    """Whether the intervals are censored values, which makes the data lifetimes."""
     windows: Intervals = field(default_factory=Intervals)
     """Under truncation, each range in which a value could be seen, and the rows that it held for."""
     trials: np.ndarray | None = None
@@ -86,6 +86,14 @@ class Sample:
     def uneven(self) -> bool:
         """Whether rows were observed in different ways, so that no one histogram describes them."""
         return self.trials is not None or self.windows_differ or self.overlaps
+
+    @lazy
+    def distinct(self) -> int:
+        """How many outcomes tell where the mass is. Censored lifetimes together tell only what is left."""
+        if not self.censored or not len(self.values):
+            return len(self.weights)
+        open_above = np.count_nonzero(self.intervals.upper >= self.window[1])
+        return len(self.weights) - max(int(open_above) - 1, 0)
 
     @lazy
     def zeros(self) -> float:

@@ -190,7 +190,7 @@ class Fitting(Result):
     missing: int
     """The rows left out for having no value."""
     censored: int = 0
-    """Of the rows, those that `event=` or `CensoredData` gives only bounds for."""
+    """Of the rows, those whose value has only bounds, by `event=`, `CensoredData` or labels such as 6+."""
     outside: int = 0
     """The rows left out for lying where, by `truncated_below=` or `truncated_above=`, none could be seen."""
     kind: str

@@ -85,6 +85,12 @@ def test_a_value_on_the_bound_is_inside_in_any_precision():
     assert fit(x, truncated_below=0.7, families="exponential").outside == 1
 
 
+def test_a_duration_may_bound_durations():
+    waits = np.random.default_rng(11).integers(1, 600, 50).astype("m8[m]")
+    result = fit(waits, truncated_below=np.timedelta64(2, "h"), families="exponential")
+    assert result.outside == (waits < np.timedelta64(120, "m")).sum() > 0
+
+
 def test_ranges_are_cut_to_the_window():
     table = {"<1": 50, "1": 30, "2": 20, "3": 8, "4+": 5}
     cut = fit(table, truncated_below=1, truncated_above=6, families="poisson")

@@ -104,7 +104,7 @@ def _best_form(
 
 def _needless(family: Family, sample: Sample) -> str | None:
     # With a parameter for nearly every cell, it would fit anything, and no test could object.
-    if family.elaborate and len(sample.weights) < len(family.parameters) + 2:
+    if family.elaborate and sample.distinct < len(family.parameters) + 2:
         return "there are too few distinct values"
     return family.out_of_place(sample)
 

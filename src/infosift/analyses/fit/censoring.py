@@ -36,7 +36,7 @@ class _Tally(NamedTuple):
 
 def record_observed(column: Column, observation: Observation, reading: Reading) -> Recording:
     if observation.is_plain:
-        return record(column, reading)
+        return _with_censored(record(column, reading), Intervals(), reading)
     if reading.as_labels:
         raise InputError(
             f'"{column.name}" is in categorical=, but labels can be neither censored nor truncated. '
@@ -47,10 +47,10 @@ def record_observed(column: Column, observation: Observation, reading: Reading) 
     tally = column.fold_rows(partial(_tally, observation, limit), partial(_merge, limit), "Counting")
     if len(tally.successes.counts):
         recording = _with_trials(column, tally.successes, observation, reading)
-    elif len(tally.censored.counts):
-        recording = _with_censored(column, tally, observation, reading)
     else:
-        recording = record(column, reading)
+        lower, upper = tally.censored.middles
+        censored = Intervals(lower, upper, tally.censored.counts / column.unit)
+        recording = _with_censored(_uncensored(column, tally, observation, reading), censored, reading)
     recording.sample = _within(_windows(tally, observation, column.unit, recording.sample), recording)
     return recording
 
@@ -107,36 +107,38 @@ def _with_trials(column: Column, successes: Pairs, observation: Observation, rea
     )
 
 
-def _with_censored(column: Column, tally: _Tally, observation: Observation, reading: Reading) -> Recording:
-    (lower, upper), counts = tally.censored.middles, tally.censored.counts / column.unit
-    ends = np.append(lower[np.isfinite(lower)], upper[np.isfinite(upper)])
+def _uncensored(column: Column, tally: _Tally, observation: Observation, reading: Reading) -> Recording:
+    if not len(tally.censored.counts):
+        return record(column, reading)
     if tally.uncensored:
-        recording = record(column.changed(observation.uncensored_only), reading)
-    else:
-        _check_bounded(lower, upper, observation)
-        recording = Recording(
-            Sample(np.empty(0), np.empty(0), reading.resolution or float(reading.as_counts)), 0
-        )
-    sample = _as_lifetimes(recording.sample, reading, is_whole(ends))
-    if sample.uncountable is None:
-        lower, upper = _around_counts(lower, upper)
-    intervals = together(sample.intervals, Intervals(lower, upper, counts))
-    extremes = [end for end in (*recording.extent, ends.min(), ends.max()) if end is not None]
-    recording.sample = replace(sample, intervals=intervals, censored=True)
-    recording.extent, recording.censored = (float(min(extremes)), float(max(extremes))), round(counts.sum())
-    return recording
-
-
-def _check_bounded(lower: np.ndarray, upper: np.ndarray, observation: Observation) -> None:
-    """Without a value, a fit needs bounds from both sides."""
+        return record(column.changed(observation.uncensored_only), reading)
     if EVENT in observation.roles:
         codes = " or ".join(f'"{code}"' for code in observation.scheme.seen or ["1"])
         raise InputError(
             f'Every value of "{observation.name}" is censored: "{observation.name_of(EVENT)}" is {codes} in '
             "no row. A fit needs some values that were seen. Check event=."
         )
-    if np.isinf(lower).all() or np.isinf(upper).all():
-        raise InputError("Every value is censored on the same side. A fit needs some that were seen.")
+    step = reading.resolution or float(reading.as_counts)
+    return Recording(Sample(np.empty(0), np.empty(0), step), 0)
+
+
+def _with_censored(recording: Recording, censored: Intervals, reading: Reading) -> Recording:
+    lower, upper, counts = together(recording.open_ended, censored)
+    if not len(counts):
+        return recording
+    if not len(recording.sample.weights) and (np.isinf(lower).all() or np.isinf(upper).all()):
+        raise InputError("Every value is censored on the same side. Give some that were seen too.")
+    ends = np.append(lower[np.isfinite(lower)], upper[np.isfinite(upper)])
+    sample = _as_lifetimes(recording.sample, reading, is_whole(ends.round(9)))
+    if sample.uncountable is None:
+        lower, upper = _around_counts(lower, upper)
+    intervals = together(sample.intervals, Intervals(lower, upper, counts))
+    extremes = [
+        end for end in (*recording.extent, ends.min(), ends.max()) if end is not None and end < np.inf
+    ]
+    recording.sample = replace(sample, intervals=intervals, censored=True)
+    recording.extent, recording.censored = (float(min(extremes)), float(max(extremes))), round(counts.sum())
+    return recording
 
 
 def _as_lifetimes(seen: Sample, reading: Reading, whole_bounds: bool) -> Sample:
@@ -188,7 +190,7 @@ def _around_cells(low: float, high: float, sample: Sample) -> tuple[float, float
     """Rows were kept by their recorded values, so the window holds the whole cell of each that it allows."""
     first, last, step = sample.values[0], sample.values[-1], sample.step
     if not step:
-        return min(low, first), max(high, last)
+        return min(low, first), float(np.nextafter(max(high, last), np.inf))
     below, above = np.floor(np.array([first - low, high - last]).clip(0) / step + 1e-3)
     return float(first - (below + 0.5) * step), float(last + (above + 0.5) * step)
 

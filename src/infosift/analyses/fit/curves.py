@@ -36,9 +36,9 @@ def survival_of(curve: Curve, sample: Sample) -> Survival:
     shown = _thinned(curve.survival)
     x, shares = curve.x[shown], curve.survival[shown]
     low, high = _band(shares, curve.variance[shown]) if curve.variance is not None else (x[:0], x[:0])
-    first, last = sample.span[0] + sample.step / 2, max(sample.span[1] - sample.step / 2, *x[-1:])
+    first, last = sample.span
     # Lifetimes are drawn from 0, unless they lie so far from it that the curve would be squeezed.
-    start = max(curve.start, 0 if 0 <= first < last / 3 else first - (last - first) / 20)
+    start = max(curve.start, 0 if -sample.step <= first < last / 3 else first - (last - first) / 20)
     grid = np.linspace(start, last, _GRID_POINTS)
     if len(positive := x[x > 0]):
         grid = np.union1d(grid, np.geomspace(positive[0], last, _GRID_POINTS))

@@ -1,14 +1,12 @@
 """Which default families suit a censored sample, and what to tell about the part of it that nobody saw."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from infosift.analyses.fit.sampling import Recording
 from infosift.families.estimation import Estimate
 from infosift.families.family import Family
-from infosift.families.intervals import EVERYWHERE
 from infosift.families.sample import Sample
 from infosift.families.trials import Successes
 from infosift.phrases import counted
@@ -43,11 +41,7 @@ def without_negative_lifetimes(
     if not sample.censored or sample.lower.min() < -sample.step:
         return estimates, skipped
     edge = np.array([-sample.step / 2])
-    # One truncation may cut any distribution, but rows that enter late have all started from 0.
-    window = EVERYWHERE if sample.windows_differ else sample.window
-    negative = [
-        each for each in estimates if replace(each.model, window=window).below(edge)[0] > _MOST_NEGATIVE
-    ]
+    negative = [each for each in estimates if each.model.whole().below(edge)[0] > _MOST_NEGATIVE]
     families = [each.model.family for each in negative]
     reasons = [Skipped(each.key, each.name, "gives negative lifetimes") for each in families]
     return [each for each in estimates if each not in negative], skipped + reasons

@@ -15,7 +15,7 @@ from infosift.table.cells import Cells, floats, missing_rows, stored_numbers
 from infosift.table.likeness import caseless
 from infosift.table.rows import column_of, columns_of
 
-_SEEN, _CENSORED = ("1", "true", "yes"), ("0", "false", "no")
+_TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 class Rows(NamedTuple):
@@ -135,10 +135,10 @@ class Observation:
 
     def _events(self, cells: Cells) -> np.ndarray:
         """1 where the value was seen, and 0 where it is a lower bound."""
-        seen = list(map(_code, self.scheme.seen or _SEEN))
+        seen = list(map(_code, self.scheme.seen or ["1"]))
 
         def of_word(word: str) -> float:
-            if self.scheme.seen is None and _code(word) not in map(_code, (*_SEEN, *_CENSORED)):
+            if self.scheme.seen is None and _code(word) not in (0, 1):
                 raise self._unknown_event(word[:40])
             return _code(word) in seen
 
@@ -158,9 +158,9 @@ class Observation:
 
 
 def _code(word: str) -> float | str:
-    """So that 2 and 2.0 are one code, as are Dead and dead."""
+    """So that 2 and 2.0 are one code, as are Dead and dead, and 1 and true."""
     stated = parse_range(word)
-    return stated.low if stated and stated.low == stated.high else caseless(word)
+    return stated.low if stated and stated.low == stated.high else _TRUTHS.get(caseless(word), caseless(word))
 
 
 def by_cell(

@@ -58,6 +58,8 @@ class Quantiler:
                 _widened(own, theirs, replace(profiles[rival], handicap=handicap))
                 for own, theirs in zip(found[best], found[rival], strict=True)
             )
+        start = min(best.model.family.support[0], 0)  # a rival on the whole line makes no amount negative
+        found[best] = tuple(each._replace(low=max(each.low, start)) for each in found[best])
         return found
 
 

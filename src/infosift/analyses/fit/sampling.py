@@ -50,6 +50,8 @@ class Recording:
     places: dict[str, tuple[float, float]] = field(default_factory=dict)
     """For each word, the two ends of its interval, or twice its value."""
     drawn: tuple[Drawn, ...] = ()
+    open_ended: Intervals = field(default_factory=Intervals)
+    """Values that are written as censored, such as 6+ and 9+, which are not yet in the sample."""
     rounded: bool = False
     """Whether the values were rounded here, to the user's step."""
     censored: int = 0
@@ -165,13 +167,21 @@ def _numbers(column: Column, found: Frequencies, ranges: dict[str, Range], readi
 
     listed = _half_open(list(spans)) if classes else list(spans)
     lower, upper = bounds(listed, 0 if classes and uncountable else step)
-    intervals = _merged(lower, upper, np.array(list(spans.values()), dtype=float))
+    rows = np.array(list(spans.values()), dtype=float)
+    # One open class ends a table of frequencies, but several are lifetimes that were censored.
+    censored = (upper == np.inf) & (len(np.unique(lower[(upper == np.inf) & (rows > 0)])) > 1)
+    lower = np.where(
+        censored, [each.low if each.has_low else np.nextafter(each.low, np.inf) for each in spans], lower
+    )
+    intervals, open_ended = (_merged(lower, upper, rows * side) for side in (~censored, censored))
     sample = Sample(values, counts, step, intervals, uncountable, averaged=found.thinned)
     every = [*values[:1], *values[-1:], *(end for stated in spans if spans[stated] for end in stated[:2])]
     inside = dict(zip(spans, zip(lower.tolist(), upper.tolist(), strict=True), strict=True))
     places = {word: inside.get(stated, stated[:2]) for word, stated in ranges.items()}
     extent = float(min(every)), float(max(every))
-    return Recording(sample, found.missing, extent, notices, places, found.drawn, rounded=bool(rounded_to))
+    return Recording(
+        sample, found.missing, extent, notices, places, found.drawn, open_ended, bool(rounded_to)
+    )
 
 
 def _with(found: Frequencies, spelled: Counter[float], rounded_to: float) -> tuple[np.ndarray, np.ndarray]:

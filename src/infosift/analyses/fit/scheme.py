@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from datetime import timedelta
 from numbers import Real
 from typing import Any
 
@@ -65,12 +66,14 @@ def ends_of(data: Any, by_row: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real)
+    return isinstance(value, Real | timedelta)
 
 
 def _bound(name: str, value: Any, default: float) -> float:
     if not _is_number(value):
         return default
+    if isinstance(value, timedelta | np.timedelta64):
+        value = value / np.timedelta64(1, "s")  # as durations are fitted
     if isinstance(value, bool) or math.isnan(value):
         raise InputError(f"{name} is {value}, but must be a number, the name of a column, or a sequence.")
     return float(value)
