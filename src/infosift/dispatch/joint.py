@@ -24,9 +24,10 @@ MOST_CLASSES = 64
 """The model pools rarer ones."""
 _MOST_ROWS = 1 << 15
 """A thousandth of a nat is then 33 nats in all, which is far above chance."""
+_FEWEST_ROWS = 4096
 _MOST_ROWS_OF_A_NUMBER = 20_000
 """Each tells more than a class does, and costs more."""
-_MOST_PREDICTIONS = 1 << 18
+_MOST_PREDICTIONS = 1 << 17
 """Rows times classes."""
 _MOST_CODES = 1 << 25
 _MOST_LEVELS = 4096
@@ -110,7 +111,7 @@ def _most_rows(relevance: Relevance) -> int:
     if not relevance.has_classes:
         return _MOST_ROWS_OF_A_NUMBER
     classes = int(np.count_nonzero(relevance.target_margin))
-    return min(_MOST_ROWS, _MOST_PREDICTIONS // min(classes, MOST_CLASSES))
+    return min(_MOST_ROWS, max(_MOST_PREDICTIONS // classes, _FEWEST_ROWS))
 
 
 def _too_fine(relevance: Relevance, columns: np.ndarray) -> list[int]:
