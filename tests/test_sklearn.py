@@ -125,3 +125,7 @@ def test_one_number_is_the_weight_of_every_row():
     X = np.random.default_rng(0).normal(size=(200, 3))
     plain, weighted = (InformationSelector().fit(X, X[:, 0] > 0, sample_weight=each) for each in (None, 2.0))
     assert weighted.selection_ == plain.selection_
+
+
+def test_kept_columns_are_in_the_support(numbers):
+    assert InformationSelector(keep=["x7"]).fit(*numbers).get_support(indices=True).tolist() == [2, 5, 7]

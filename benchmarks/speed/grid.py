@@ -52,7 +52,7 @@ def timed(function: Callable[..., object], make: Callable[[], tuple], **options:
 def both(name: str, ours: Callable[[], Table], theirs: Callable[[], Table], **options: Any) -> Iterator[Race]:
     for job, function, call, more in (
         ("rank", infosift.rank, "miScores(X, y)", {}),
-        ("select k=5", infosift.select, "JMI(X, y, 5)", {"k": 5}),
+        ("select k=5", infosift.select, "JMI(X, y, 5)", {"k": 5, "criterion": "jmi"}),
     ):
         run = timed(function, ours, **more, **options)
         yield Race(f"{job}, {name}", run, "praznik", lambda call=call: praznik.seconds(call, *theirs()))

@@ -16,6 +16,7 @@ import infosift
             "--target play --positive yes --columns outlook --monotone",
             {"target": "play", "positive": "yes", "columns": "outlook", "monotone": True},
         ),
+        ("select", "--target play --keep windy,outlook", {"target": "play", "keep": ["windy", "outlook"]}),
         ("pairwise", "--ignore windy --threads 1 --no-progress", {"ignore": "windy"}),
         ("fit", "--column outlook", {"column": "outlook"}),
     ],

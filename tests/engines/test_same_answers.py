@@ -43,6 +43,7 @@ ANALYSES = {
     "explain": partial(infosift.explain, target="y"),
     "explain one class of many": partial(infosift.explain, target="shade", positive="red"),
     "select": partial(infosift.select, target="y"),
+    "select for a gappy number": partial(infosift.select, target="gappy", keep="shade", counts="visits"),
     "select by cmi": partial(infosift.select, target="y", k=3, criterion="cmi"),
     "pairwise": infosift.pairwise,
     "compare": compare,

@@ -101,9 +101,10 @@ def _search(candidates: Candidates, criterion: str, kept: list[int]) -> _Found:
         return _Found(named.run(kept, len(picks), among=picks), named.scores, partners, search)
     if k is not None and len(picks) < k:
         # Where the rows show no more gain, relevant columns still steady a prediction, and noise does not.
-        more = CriterionSearch(candidates, CRITERIA["jmi"]).run(picks, k)[len(picks) :]
-        search.extend(more)
-        picks += more
+        named = CriterionSearch(candidates, CRITERIA["jmi"])
+        more = named.run(picks, k)[len(picks) :]
+        search.extend(more, named.partners)
+        picks, partners = picks + more, partners | named.partners
     return _Found(picks, None, partners, search)
 
 
@@ -129,9 +130,9 @@ def _selected(
         replace(pick, score=score / (1 if CRITERIA[criterion].ratio and index else unit.nats))
         for index, (pick, score) in enumerate(zip(picks, found.scores or (), strict=True))
     )
-    return Totalled(
-        tuple(scored), joint_sample(candidates.relevance, np.array(found.picks)), kept, usable, unit.nats
-    )
+    paired = tuple(place for place, pick in enumerate(found.picks) if pick in found.partners)
+    sample = joint_sample(candidates.relevance, np.array(found.picks))
+    return Totalled(tuple(scored), sample, paired, kept, usable, unit.nats)
 
 
 def _stop_reason(candidates: Candidates, picks: list[int]) -> str:

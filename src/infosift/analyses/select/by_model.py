@@ -1,7 +1,7 @@
 """Picking by the joint model: each column for what it adds to all earlier picks, while one does."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -46,21 +46,21 @@ class ModelSearch:
 
     def run(self) -> list[int]:
         k = self._candidates.k
-        self._replay(range(self._kept))
+        for place in range(self._kept):
+            self._take(self.model.with_columns(place))
         while len(self.steps) != k and (models := self._next()):
-            self.steps += [Step.of(self.sample, model) for model in models]
-            self.model = models[-1]
+            for model in models:
+                self._take(model)
         if k is None:
             self._prune()
         return self.columns[self.model.used].tolist()
 
-    def extend(self, columns: Sequence[int]) -> None:
-        """By columns that were picked in another way."""
+    def extend(self, columns: Sequence[int], paired: Collection[int]) -> None:
+        """By columns that were picked in another way. The model lacks those that come last, such as IDs."""
+        places = [self._places[column] for column in columns if column in self._places]
+        models = replayed(self.model, places, [self._places[column] for column in paired])
         for column in columns:
-            if column in self._places:
-                self._replay([self._places[column]])
-            else:
-                self.steps.append(self.steps[-1] if self.steps else Step(0.0, 0.0))
+            self._take(next(models) if column in self._places else self.model)
 
     @property
     def partners(self) -> dict[int, int]:
@@ -134,12 +134,12 @@ class ModelSearch:
                 model = rest
         if model is not self.model:
             self.model, self.steps = self._empty, []
-            self._replay(model.used)
+            for place in model.used:
+                self._take(self.model.with_columns(place))
 
-    def _replay(self, places: Iterable[int]) -> None:
-        for model in replayed(self.model, places):
-            self.model = model
-            self.steps.append(Step.of(self.sample, model))
+    def _take(self, model: JointModel) -> None:
+        self.model = model
+        self.steps.append(Step.of(self.sample, model))
 
 
 def _weighed(candidates: Candidates, keep: Sequence[int]) -> np.ndarray:

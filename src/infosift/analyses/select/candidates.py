@@ -1,6 +1,6 @@
 """What both ways of selecting know of the columns. Arrays have one entry for each column of the table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -31,6 +31,7 @@ _LEFT_BY_BINNING = 0.1
 class Candidates:
     assessment: Assessment
     k: int | None
+    _copies: dict[int, np.ndarray] = field(default_factory=dict)
 
     @property
     def relevance(self) -> Relevance:
@@ -84,14 +85,9 @@ class Candidates:
 
     def copies_of(self, pick: int, among: np.ndarray) -> np.ndarray:
         """Columns that are the pick under other names for its values: each determines the other."""
-        coded, gains, entropy = self.relevance.coding.codes, self._gains, self._entropies
-        mergeable = coded.layout.mergeable > 0
-        alike = (entropy == entropy[pick]) & ((gains == gains[pick]) | (mergeable != mergeable[pick]))
-        suspects = np.flatnonzero(alike & among & self.usable & self.corrected)
-        if not len(suspects):
-            return suspects
-        fine = Measurer(coded, pick, shuffle=False).information(suspects)
-        return suspects[abs(fine.entropy - entropy[pick]) < 1e-10]
+        if pick not in self._copies:
+            self._copies[pick] = self._find_copies(pick)
+        return self._copies[pick][among[self._copies[pick]]]
 
     def explains(self, pick: int, columns: np.ndarray, *given: int) -> np.ndarray:
         """Whether the counts leave little of I(X;Y | given) once the pick is known too."""
@@ -109,6 +105,17 @@ class Candidates:
         spread = np.zeros(len(self.relevance.coding.codes.layout.levels), by_feature.dtype)
         spread[self.relevance.features] = by_feature
         return spread
+
+    def _find_copies(self, pick: int) -> np.ndarray:
+        coded, gains, entropy = self.relevance.coding.codes, self._gains, self._entropies
+        mergeable = coded.layout.mergeable > 0
+        alike = (entropy == entropy[pick]) & ((gains == gains[pick]) | (mergeable != mergeable[pick]))
+        alike[pick] = False
+        suspects = np.flatnonzero(alike & self.usable & self.corrected)
+        if not len(suspects):
+            return suspects
+        fine = Measurer(coded, pick, shuffle=False).information(suspects)
+        return suspects[abs(fine.entropy - entropy[pick]) < 1e-10]
 
     @lazy
     def _measured(self) -> tuple[Measurer, np.ndarray]:

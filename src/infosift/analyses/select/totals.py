@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,6 +13,9 @@ from infosift.dispatch.joint import JointSample
 from infosift.estimators.joint import JointModel
 from infosift.results.deferred import Deferred
 from infosift.results.selection import Pick
+
+_WORTH_A_FIT = 1.0
+"""Nats of all rows together."""
 
 
 class Step(NamedTuple):
@@ -28,11 +31,14 @@ class Step(NamedTuple):
         return Step(model.nats, sample.information(model) if model.nats > 0 else 0.0)
 
 
-def replayed(model: JointModel, places: Iterable[int]) -> Iterator[JointModel]:
-    """The model after each of these columns. One that promises nothing is not fitted until another is."""
-    for place in places:
-        promising = model.promise(np.array([place]))[0] > 0
-        model = model.with_columns(place) if promising else model.with_idle(place)
+def replayed(model: JointModel, places: Sequence[int], sure: Collection[int]) -> Iterator[JointModel]:
+    """The model after each of these columns. Unless it is `sure`, one that promises nothing is left out."""
+    promise: dict[int, float] = {}
+    for index, place in enumerate(places):
+        if place not in sure and not promise:
+            promise = dict(zip(places[index:], model.promise(np.array(places[index:])), strict=True))
+        if place in sure or promise[place] > _WORTH_A_FIT:
+            model, promise = model.with_columns(place), {}
         yield model
 
 
@@ -66,11 +72,15 @@ class Totalled(Deferred[tuple[Pick, ...]]):
     picks: tuple[Pick, ...]
     sample: JointSample
     """Of the picks, in their order."""
+    paired: tuple[int, ...]
+    """The places of those that may tell nothing before their partner comes."""
     kept: int
     candidates: int
     nats: float
 
     def make(self) -> tuple[Pick, ...]:
-        models = replayed(self.sample.empty_model(), range(len(self.picks)))
+        models = replayed(
+            self.sample.empty_model(), range(len(self.picks)), {*range(self.kept), *self.paired}
+        )
         steps = [Step.of(self.sample, model) for model in models]
         return with_totals(self.picks, running_totals(steps, self.kept, self.candidates), self.nats)

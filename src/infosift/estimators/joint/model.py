@@ -115,10 +115,6 @@ class JointModel:
                 model = paired
         return model
 
-    def with_idle(self, column: int) -> JointModel:
-        """With a table that stays 0 until the next fit."""
-        return self._widened([Term((column,))])
-
     def without(self, column: int) -> JointModel:
         kept = np.flatnonzero([column not in term.columns for term in self.terms])
         terms = tuple(self.terms[index] for index in kept)
@@ -185,13 +181,9 @@ class JointModel:
         return self.columns.tables.take(np.array(term.columns))
 
     def _with(self, terms: list[Term]) -> JointModel:
-        return self._widened(terms)._fitted(len(self.terms))
-
-    def _widened(self, terms: list[Term]) -> JointModel:
-        dispersions, fit = np.append(self.dispersions, self._dispersions(terms)), self.fit
-        return JointModel(
-            self.columns, (*self.terms, *terms), dispersions, fit.widened(list(map(self._table, terms)))
-        )
+        dispersions = np.append(self.dispersions, self._dispersions(terms))
+        fit = self.fit.widened(list(map(self._table, terms)))
+        return JointModel(self.columns, (*self.terms, *terms), dispersions, fit)._fitted(len(self.terms))
 
     def _fitted(self, first_new: int, aim: float = 0.0) -> JointModel:
         """It also stops where the steps have become too short ever to reach the `aim`, in nats."""
