@@ -86,14 +86,12 @@ class Slices(Result):
 
     def __getattr__(self, name: str) -> Any:
         """What only comparisons have, and a hint for what only each slice has."""
-        first = vars(self)["slices"][0] if "slices" in vars(self) and not name.startswith("_") else None
-        if first and name in _OF_COMPARISONS and self.are_comparisons:
+        if name.startswith("_") or name == "slices":
+            raise AttributeError(name)
+        if name in _OF_COMPARISONS and self.are_comparisons:
             return _OF_COMPARISONS[name](self)
-        hint = (
-            f' Each slice has its own: result["{first.label}"].{name}'
-            if hasattr(first, name) and first
-            else ""
-        )
+        first = self.slices[0]
+        hint = f' Each slice has its own: result["{first.label}"].{name}' if hasattr(first, name) else ""
         raise AttributeError(f"A result in slices has no attribute {name!r}.{hint}")
 
     @property

@@ -39,6 +39,10 @@ def test_a_hierarchy_and_nothing_that_follows_from_a_key_or_a_constant(rows, zip
     assert {(each.share, each.exceptions) for each in exact.values()} == {(1, 0)}
 
 
+def test_a_table_of_only_the_hierarchy_with_few_rows_for_each_value():
+    assert found(addresses(2_000, 1_200)[["zip", "city", "state"]]).keys() == HIERARCHY
+
+
 def test_exceptions_are_counted_in_all_rows_and_not_only_in_the_sample():
     table = addresses(300_000)
     table.loc[[17, 250_001], "state"] = 99

@@ -23,7 +23,7 @@ _NEARLY_AS_FINE = 0.9
 _MOSTLY_DISTINCT = 0.5
 """A measurement that has more values for each row repeats only by accident."""
 _TELLING_COLUMNS = 4
-"""Rows that agree in so many columns, and differ only in their IDs, are taken for one row."""
+"""Rows that agree in all but their IDs are taken for one row, if there are so many other columns."""
 
 
 class Candidate(NamedTuple):
@@ -88,7 +88,9 @@ def _codes(keys: np.ndarray) -> np.ndarray:
 
 def _without_stray_duplicates(codes: np.ndarray, identifier: np.ndarray) -> np.ndarray:
     """A row that was entered twice agrees with itself in everything. Rows that mostly recur stay."""
-    telling = codes[:, ~identifier] if np.count_nonzero(~identifier) >= _TELLING_COLUMNS else codes
+    telling = codes[:, ~identifier]
+    if telling.shape[1] < _TELLING_COLUMNS:
+        return codes
     hashes = telling @ mixed(np.arange(1, telling.shape[1] + 1, dtype=np.uint64))
     _, firsts = np.unique(hashes, return_index=True)
     return codes[np.sort(firsts)] if len(firsts) > len(codes) / 3 else codes
