@@ -11,7 +11,7 @@ from infosift.families.points import Points
 from infosift.families.sample import Sample
 from infosift.families.tilting import Overlaps, UnevenStrata, cuts_among
 
-_FINE_RUNS = 128
+_STRATA_OF_A_KIND = 128
 # A range is a value, or is open above, or open below, or closed. Windows come in the same four kinds.
 _KINDS = 4
 
@@ -23,10 +23,10 @@ class CensoredStrata(UnevenStrata):
     @classmethod
     def of(cls, sample: Sample) -> Self:
         cuts, evidence = _cells(sample)
-        short = replace(sample.summary, intervals=sample.intervals.summary(cuts))
+        short = replace(sample.summary, intervals=sample.fine_summary.intervals.summary(cuts))
         ends = np.concatenate([short.values, *short.intervals[:2], *short.windows[:2]])
         ends = np.unique(ends[np.isfinite(ends)])
-        edges = np.union1d(cuts, ends[:: 1 + len(ends) // _FINE_RUNS] - sample.step / 2)
+        edges = np.union1d(cuts, ends[:: 1 + len(ends) // _STRATA_OF_A_KIND] - sample.step / 2)
         size = 2 * _KINDS * (len(edges) + 1)
         strata = cls(edges, np.zeros(size), np.full(size, np.inf), cuts, evidence, short, sample)
         return replace(

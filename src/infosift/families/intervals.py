@@ -1,5 +1,7 @@
 """Ranges of values, each with a count, and a short list that stands for a long one."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,8 @@ from infosift.families.points import Points, tapered
 EVERYWHERE = (-np.inf, np.inf)
 
 _NONE = np.empty(0)
-_SHORT = 480
+_RUNS = 64
+"""Fewer than for values, since a tail is smoother than its density."""
 _MOST_CLOSED = 1024
 """Groups of ranges with two ends of their own."""
 
@@ -26,16 +29,24 @@ class Intervals(NamedTuple):
 
     def summary(self, kinks: np.ndarray = _NONE) -> "Intervals":
         """Few ranges that give almost the same sum of any function that is smooth but for these kinks."""
-        if len(self.counts) <= _SHORT:
+        return self._shortened(_RUNS, partial(_summary_of_closed, kinks=kinks))
+
+    def fine_summary(self, runs: int) -> "Intervals":
+        """Ranges with two ends of their own all stay, as their summary is not as exact."""
+        return self._shortened(runs, lambda closed: closed)
+
+    def _shortened(self, runs: int, of_closed: Callable[["Intervals"], "Intervals"]) -> "Intervals":
+        """Ranges that share one end are points, by the other."""
+        if len(self.counts) <= 4 * runs:
             return self
         bottom, top = self.lower.min(), self.upper.max()
         to_top = self.upper == top
         from_bottom = (self.lower == bottom) & ~to_top
-        starts = _summary_of(self.lower[to_top], self.counts[to_top])
-        stops = _summary_of(self.upper[from_bottom], self.counts[from_bottom])
+        starts = _summary_of(self.lower[to_top], self.counts[to_top], runs)
+        stops = _summary_of(self.upper[from_bottom], self.counts[from_bottom], runs)
         return together(
             Intervals(np.full(len(stops.x), bottom), stops.x, stops.weights),
-            _summary_of_closed(self.where(~to_top & ~from_bottom), kinks),
+            of_closed(self.where(~to_top & ~from_bottom)),
             Intervals(starts.x, np.full(len(starts.x), top), starts.weights),
         )
 
@@ -49,9 +60,9 @@ def inner_points(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
     return lower / 2 + upper / 2
 
 
-def _summary_of(ends: np.ndarray, counts: np.ndarray) -> Points:
+def _summary_of(ends: np.ndarray, counts: np.ndarray, runs: int) -> Points:
     finite = np.isfinite(ends)
-    short = Points.of(ends[finite], counts[finite]).summary()
+    short = Points.of(ends[finite], counts[finite]).summary(runs)
     return Points(np.append(ends[~finite], short.x), np.append(counts[~finite], short.weights))
 
 

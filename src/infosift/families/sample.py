@@ -178,11 +178,12 @@ class Sample:
 
     @lazy
     def fine_summary(self) -> "Sample":
-        """A few thousand values in place of many more, with the same mean log-likelihood to 1e-8."""
-        if self.trials is not None or len(self.values) < 10 * _FINE_RUNS:
+        """A few thousand outcomes in place of many more, with the same mean log-likelihood to 1e-8."""
+        if self.trials is not None or len(self.weights) + len(self.windows.counts) < 10 * _FINE_RUNS:
             return self
         nodes = self._values.summary(_FINE_RUNS)
-        return replace(self, values=nodes.x, counts=nodes.weights)
+        intervals, windows = self.intervals.fine_summary(_FINE_RUNS), self.windows.fine_summary(_FINE_RUNS)
+        return replace(self, values=nodes.x, counts=nodes.weights, intervals=intervals, windows=windows)
 
     @lazy
     def outermost(self) -> tuple[int, int]:
@@ -194,11 +195,8 @@ class Sample:
         """A few hundred outcomes and windows, on which any smooth function has almost the same sum."""
         if self.trials is not None:
             return self
-        nodes, intervals, windows = (
-            self.fine_summary._values.summary(),
-            self.intervals.summary(),
-            self.windows.summary(),
-        )
+        fine = self.fine_summary
+        nodes, intervals, windows = fine._values.summary(), fine.intervals.summary(), fine.windows.summary()
         if nodes is self._values and intervals is self.intervals and windows is self.windows:
             return self
         return replace(self, values=nodes.x, counts=nodes.weights, intervals=intervals, windows=windows)

@@ -24,7 +24,7 @@ _MOST_CELLS = 22
 _FEWEST_ROWS = 4
 _SMOOTH_DIRECTIONS = 2
 _ITERATIONS = 60
-_SETTLED = 1e-4
+_SETTLED = 0.01  # in chi-square
 _LONGEST_MOVE = 5
 _BEYOND_DOUBT = 1e-9
 _PIECE = 200  # rows: for a larger product BLAS starts threads, which on a busy machine is many times slower
@@ -165,7 +165,7 @@ def _likeliest(overlaps: Overlaps, basis: np.ndarray, point: np.ndarray) -> tupl
         slope = overlaps.weights @ shares @ basis
         sizes, axes = np.linalg.eigh(basis.T @ overlaps.information(shares) @ basis)
         move = axes @ (axes.T @ slope / np.maximum(np.abs(sizes), 1e-6))
-        if not slope @ move > _SETTLED:
+        if not slope @ move > max(_SETTLED, gain / 1000):
             break
         move *= min(1, _LONGEST_MOVE / np.abs(basis @ move).max())
         for _ in range(20):

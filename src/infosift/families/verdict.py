@@ -154,7 +154,8 @@ def _extremes(estimate: Estimate, sample: Sample) -> list[Stretch]:
     tails = estimate.model.shares_of(np.array([-np.inf, high]), np.array([low_bound, np.inf]), sample.summary)
     if sample.has_densities and len(x := sample.values) > 1:
         # A fitted support may end at the extreme value. Its tail is then empty, but the gap beside it is not.
-        first, last = estimate.logs[0], estimate.logs[-1 - len(sample.intervals.counts)]
+        scored = sample if len(estimate.logs) == len(sample.weights) else sample.fine_summary
+        first, last = estimate.logs[[0, len(scored.values) - 1]]
         tails[0] += np.exp(first + np.log(x[1] - x[0])) if lowest == 0 else 0
         tails[1] += np.exp(last + np.log(x[-1] - x[-2])) if highest == len(x) - 1 else 0
     return [

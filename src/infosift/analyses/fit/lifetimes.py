@@ -17,7 +17,8 @@ _LIFETIMES = frozenset(
     {"expon", "weibull_min", "lognorm", "gamma", "fisk", "invgauss", "lomax", "beta"}
     | {"weibull3", "burr12", "lognorm_mixture"}
 )
-_ON_THE_LINE = frozenset({"norm", "logistic", "gumbel_r", "t", "norm_mixture"})
+_ON_THE_LINE = frozenset({"norm", "logistic", "gumbel_r"})
+_FOR_SIGNED_VALUES = frozenset({"t", "norm_mixture"})
 # Among few values seen, a start just below the least of them would explain too much.
 _HEAVY_FROM_A_START, _ENOUGH_FOR_A_START = frozenset({"genpareto", "pareto"}), 100
 _MOST_NEGATIVE = 0.01
@@ -31,6 +32,8 @@ def suits(family: type[Family], sample: Sample) -> bool:
         return True
     if family.key in _HEAVY_FROM_A_START:
         return sample.window[0] > 0 or sample.counts.sum() >= _ENOUGH_FOR_A_START
+    if family.key in _FOR_SIGNED_VALUES:
+        return _may_be_negative(sample)
     return family.key in _LIFETIMES | _ON_THE_LINE or (family.discrete and sample.uncountable is None)
 
 
@@ -38,13 +41,17 @@ def without_negative_lifetimes(
     estimates: list[Estimate], skipped: list[Skipped], sample: Sample
 ) -> tuple[list[Estimate], list[Skipped]]:
     """A family on the whole line may describe lifetimes only if it keeps clear of 0."""
-    if not sample.censored or sample.lower.min() < -sample.step:
+    if not sample.censored or _may_be_negative(sample):
         return estimates, skipped
     edge = np.array([-sample.step / 2])
     negative = [each for each in estimates if each.model.whole().below(edge)[0] > _MOST_NEGATIVE]
     families = [each.model.family for each in negative]
     reasons = [Skipped(each.key, each.name, "gives negative lifetimes") for each in families]
     return [each for each in estimates if each not in negative], skipped + reasons
+
+
+def _may_be_negative(sample: Sample) -> bool:
+    return bool(sample.lower.min() < -sample.step)
 
 
 def reach_of_the_data(best: Estimate, recording: Recording) -> Iterator[str]:
