@@ -9,6 +9,7 @@ from infosift.phrases import listing
 from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.slicing import find_slicing
 from infosift.pipeline.slicing.datasets import slice_datasets
+from infosift.pipeline.slicing.periods import gap_notices
 from infosift.results.result import Result
 from infosift.results.slices import SkippedSlice, Slice, Slices
 
@@ -23,7 +24,9 @@ def by_slice(dataset: Dataset, analysis: Analysis) -> Slices:
     """Of a dataset that has the role "by"."""
     slicing = find_slicing(dataset)
     found = analysed(zip(slicing.labels, slice_datasets(dataset, slicing), strict=True), analysis)
-    return combined(*found, by=slicing.by, every=slicing.every)
+    return combined(
+        *found, by=slicing.by, every=slicing.every, notices=gap_notices(slicing.labels, dataset.every)
+    )
 
 
 def analysed(

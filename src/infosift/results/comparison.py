@@ -109,6 +109,8 @@ class Comparison(Result):
     """The current rows that are enough. None if the reference itself is too short."""
     undecided: tuple[str, ...] = ()
     """The columns that differ, but have too few independent rows to tell a change from chance."""
+    undated: bool = False
+    """Of a slice under `every=`: its rows have no date, so their periods were not checked whole."""
 
     @property
     def changed(self) -> bool:
@@ -118,7 +120,8 @@ class Comparison(Result):
     @property
     def passed(self) -> bool:
         """Nothing changed, and a large change would have shown."""
-        return not self.changed and self.enough_rows and not self.undecided and self.compared_count > 0
+        could_tell = self.enough_rows and not self.undecided and not self.undated and self.compared_count > 0
+        return not self.changed and could_tell
 
     @property
     def listing(self) -> Any:

@@ -12,6 +12,7 @@ from infosift.results.result import Result, presentation
 
 KEY, COPY = "a key", "a copy of"
 """How the notes on such columns start."""
+MAYBE_KEY = "no value repeats: it may be a key"
 
 
 @record

@@ -88,3 +88,19 @@ PERIODS: dict[str, Callable[[datetime.date], str]] = {
     "year": lambda day: f"{day.year:04}",
 }
 """The label of the period that holds a day. ISO weeks start on Monday, in the year of their Thursday."""
+
+
+def period_number(label: str, every: str) -> int | None:
+    """One more for each next period. None for a label that is no period's.
+
+    >>> period_number("2021-W01", "week") - period_number("2020-W53", "week"), period_number("ERROR", "year")
+    (1, None)
+    """
+    try:
+        if every in ("day", "week"):
+            return datetime.date.fromisoformat(label).toordinal() // (7 if every == "week" else 1)
+        if every == "year":
+            return int(label)
+        return int(label[:4]) * (12 if every == "month" else 4) + int(label[5:].removeprefix("Q"))
+    except ValueError:
+        return None

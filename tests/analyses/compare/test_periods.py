@@ -78,6 +78,15 @@ def test_a_slice_with_few_rows_keeps_the_whole_from_passing(against):
     assert "too few rows" in repr(result)
 
 
+@pytest.mark.parametrize("broken", [None, "ERROR"])
+def test_rows_that_lost_their_dates_do_not_pass(against, broken):
+    days = YEAR["at"].dt.strftime("%Y-%m-%d").mask(MONTH == 8, broken)
+    result = against(REFERENCE, YEAR.assign(at=days), by="at", every="month")
+    assert [label for label, each in result.items() if not each.passed] == [broken or "(missing)"]
+    assert not result.passed and "these rows have no date" in repr(result)
+    assert "between 2026-07 and 2026-09" in result.notices[0]
+
+
 def test_partitions_change_nothing(tmp_path):
     for number, rows in enumerate(np.split(np.arange(len(DRIFTED)), [5, 9000])):
         DRIFTED.iloc[rows].to_parquet(tmp_path / f"{number}.parquet", index=False)

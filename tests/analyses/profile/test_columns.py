@@ -89,7 +89,7 @@ def test_notes():
     assert {column.name: "; ".join(column.notes) for column in profile(table).columns} == {
         "row": "a key that numbers the rows",
         "name": "a key",
-        "twice": "an ID, but with 2 repeats",
+        "twice": "nearly a key, but for 2 repeats",
         "size": "",
         "shade": "",
         "one": "constant",

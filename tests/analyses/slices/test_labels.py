@@ -113,6 +113,22 @@ def test_all_partitions_settle_whether_days_come_first(tmp_path):
     assert sizes("day", tmp_path, every="month") == {"2026-03": 40}
 
 
+@pytest.mark.parametrize(
+    ("every", "gap"),
+    [
+        ("day", "2020-12-31 and 2021-01-04"),
+        ("week", "2021-W01 and 2021-W27"),
+        ("month", "2021-01 and 2021-07"),
+        ("quarter", "2021-Q1 and 2021-Q3"),
+        ("year", "2021 and 2023"),
+    ],
+)
+def test_a_notice_names_the_periods_that_have_no_rows(every, gap):
+    days = ["2020-12-30", "2020-12-31", "2021-01-04", "2021-07-05", "2023-01-05"] * 40
+    result = fit(np.random.default_rng(0).normal(size=200), by=days, every=every, families="norm")
+    assert result.notices[0].startswith(f"Some {every}s have no rows, and so no result: those between {gap}")
+
+
 def test_words_and_gaps_among_dates_are_slices_of_their_own():
     days = ["2026-03-05", "2026-04-05"] * 40 + ["unknown", None] * 6
     assert sizes(days, every="month") == {"2026-03": 40, "2026-04": 40, "unknown": 6, "(missing)": 6}

@@ -18,6 +18,7 @@ from infosift.errors import InputError
 from infosift.estimators.methods import AUTO, method_named
 from infosift.pipeline.options import Options
 from infosift.pipeline.slicing import find_slicing
+from infosift.pipeline.slicing.periods import gap_notices, is_undated
 from infosift.results.slices import Slice
 from infosift.units import Unit, unit_of
 
@@ -68,12 +69,12 @@ def compare(
         if slicing is None:
             return judge.comparison(0, match.current.table.rows, provenance)
         slices = [
-            Slice(label, judge.comparison(place, rows, provenance))
+            Slice(label, judge.comparison(place, rows, provenance | {"undated": is_undated(label, every)}))
             for place, (label, rows) in enumerate(
                 zip(slicing.labels, slicing.sizes.sum(axis=0).tolist(), strict=True)
             )
         ]
-    return combined(slices, by=slicing.by, every=slicing.every)
+    return combined(slices, by=slicing.by, every=slicing.every, notices=gap_notices(slicing.labels, every))
 
 
 def _empty_rows(match: Matched, *, sliced: bool) -> EmptyRows:

@@ -8,7 +8,7 @@ import numpy as np
 
 from infosift.analyses.profile.keys import MISSING
 from infosift.phrases import counted
-from infosift.results.profile import COPY, KEY, Dependency
+from infosift.results.profile import COPY, KEY, MAYBE_KEY, Dependency
 from infosift.table.batch import Kind
 from infosift.table.schema import MOST_CLASSES, Schema, runs_with_the_rows
 
@@ -36,11 +36,13 @@ def own_notes(column: Facts, schema: Schema, *, is_group_key: bool) -> Iterator[
     elif column.distinct == schema.rows and (schema.identifier[at] or schema.kinds[at] != Kind.NUMERIC):
         yield f"{KEY} that numbers the rows" if schema.row_number[at] else KEY
     elif column.distinct == schema.rows and schema.many_wholes[at]:
-        yield "no value repeats: it may be a key"
+        yield MAYBE_KEY
     elif schema.identifier[at]:
         about = "about " * column.is_estimated
         yield (
-            f"an ID, but with {about}{counted(repeats, 'repeat')}" if repeats > 0 else "an ID, but with gaps"
+            f"nearly a key, but for {about}{counted(repeats, 'repeat')}"
+            if repeats > 0
+            else "nearly a key, but for its gaps"
         )
     if is_group_key:
         yield "the key of the groups"

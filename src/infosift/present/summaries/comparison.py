@@ -86,6 +86,8 @@ def _key(result: Comparison) -> str:
 
 def doubt(result: Comparison) -> str:
     """Why a comparison in which nothing changed has not passed."""
+    if result.undated:
+        return "these rows have no date"
     if not result.compared_count:
         return "no column could be compared"
     if not result.enough_rows:

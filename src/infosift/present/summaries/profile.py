@@ -5,7 +5,7 @@ from collections import defaultdict
 from infosift.phrases import counted, listing
 from infosift.present.summaries import Field, ResultTable, Summary
 from infosift.present.wording import percent
-from infosift.results.profile import COPY, KEY, Dependency, Profile, ProfiledColumn
+from infosift.results.profile import COPY, KEY, MAYBE_KEY, Dependency, Profile, ProfiledColumn
 
 _NAMED = 3
 _VALUES_SHOWN = 3
@@ -67,12 +67,12 @@ def noted(result: Profile, start: str) -> list[str]:
 
 
 def _answer(result: Profile) -> str:
-    keys, copies = noted(result, KEY), noted(result, COPY)
+    keys, perhaps, copies = noted(result, KEY), noted(result, MAYBE_KEY), noted(result, COPY)
     gaps = sum(column.missing > 0 for column in result.columns)
     constants = sum(column.distinct <= 1 for column in result.columns)
     findings = (
         keys and f"{'Key' if len(keys) == 1 else 'Keys'}: {listing(keys, _NAMED)}",
-        not keys and "No key",
+        not keys and (f"Perhaps a key: {listing(perhaps, _NAMED)}" if perhaps else "No key"),
         copies and f"{'Copy' if len(copies) == 1 else 'Copies'}: {listing(copies, _NAMED)}",
         constants and counted(constants, "constant"),
         result.dependencies and counted(len(result.dependencies), "dependency", "dependencies"),

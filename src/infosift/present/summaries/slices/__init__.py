@@ -5,6 +5,7 @@ from infosift.present import module_for
 from infosift.present.summaries import Field, Summary
 from infosift.present.wording import printable
 from infosift.results.slices import Slices
+from infosift.table.calendar import period_number
 
 
 def summarize(result: Slices) -> Summary:
@@ -13,14 +14,16 @@ def summarize(result: Slices) -> Summary:
 
 def noun(result: Slices) -> str:
     """What one slice is."""
-    return "column" if result.by is None else result.every or "slice"
+    if result.every and period_number(result.slices[-1].label, result.every) is not None:
+        return result.every
+    return "column" if result.by is None else "slice"
 
 
 def described(result: Slices) -> str:
     """As in "12 months of date"."""
     slices = counted(len(result), noun(result))
     if result.by not in (None, "by"):  # which a sequence without a name is called
-        slices += f" {'of' if result.every else 'by'} {result.by}"
+        slices += f" {'of' if noun(result) == result.every else 'by'} {result.by}"
     return f"{slices} ({len(result.skipped):,} more skipped)" if result.skipped else slices
 
 
