@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from infosift.pipeline.coding import Coding
 from infosift.sources.source import Table
 from infosift.table.batch import Batch, width
 from infosift.table.bins import Bins
-from infosift.table.blocks import starts_of
+from infosift.table.blocks import each_block, starts_of
 from infosift.table.calendar import DatePart, part_codes
 from infosift.table.cells import stored_numbers
 from infosift.table.codebook import Codebook, CodeLayout, Levels
@@ -22,6 +22,7 @@ from infosift.table.rows import columns_of
 from infosift.table.survey import Weighted
 
 _MANY_NEIGHBOURS = 8
+_STEPS_PER_CELL = 3
 
 Coder: TypeAlias = Bins | Levels | DatePart
 
@@ -67,26 +68,36 @@ def _dtypes(columns: Sequence[int], batch: Batch) -> list[np.dtype]:
 
 def recoded(batch: Batch, recodings: Sequence[Recoding], *, compile_least: bool) -> list[np.ndarray]:
     """Each row's level, for each recoding."""
-    codes: dict[int, np.ndarray] = {}
-    for block, places in _runs(batch, recodings):
-        coder = recodings[places[0]].coder
-        if isinstance(coder, DatePart):
-            codes[places[0]] = part_codes(stored_numbers(block), [coder])[0]
-            continue
-        if len(places) > 1:
-            coder = _side_by_side([recodings[place].coder for place in places])
-        codebook = Codebook((coder,), CodeLayout.of_labels(coder.values + 1 + coder.extras))
-        found = encode(Weighted(Batch(batch.rows, (block,))), codebook, compile_least=compile_least)
-        codes.update((place, found.column(at)) for at, place in enumerate(places))
-    return [
-        codes[place] if each.lookup is None else each.lookup.astype(np.uint8).take(codes[place])
-        for place, each in enumerate(recodings)
-    ]
+    runs = list(_runs(batch, recodings))
+
+    def of_run(index: int) -> list[np.ndarray]:
+        block, places = runs[index]
+        own = [recodings[place] for place in places]
+        codes = _encoded(block, batch.rows, [each.coder for each in own], compile_least)
+        return [
+            found if each.lookup is None else each.lookup.astype(np.uint8).take(found)
+            for each, found in zip(own, codes, strict=True)
+        ]
+
+    found = each_block(of_run, [len(places) for _, places in runs], _STEPS_PER_CELL * batch.rows)
+    levels = dict(zip(chain(*(places for _, places in runs)), chain(*found), strict=True))
+    return [levels[place] for place in range(len(recodings))]
+
+
+def _encoded(block: Any, rows: int, coders: Sequence[Coder], compile_least: bool) -> list[np.ndarray]:
+    coder = coders[0] if len(coders) == 1 else _side_by_side(coders)
+    if isinstance(coder, DatePart):
+        return list(part_codes(stored_numbers(block), [coder]))
+    if isinstance(block, np.ndarray) and len(coders) == 1:
+        block = np.asfortranarray(block)
+    codebook = Codebook((coder,), CodeLayout.of_labels(coder.values + 1 + coder.extras))
+    codes = encode(Weighted(Batch(rows, (block,))), codebook, compile_least=compile_least)
+    return list(map(codes.column, range(len(coders))))
 
 
 def _runs(batch: Batch, recodings: Sequence[Recoding]) -> Iterator[tuple[Any, list[int]]]:
     """Blocks to encode, each with the places of its recodings. A matrix may be stored by rows, so many
-    neighbours are read together, and a few are copied out."""
+    neighbours are read together, and a few are copied out one by one."""
     firsts = starts_of(list(map(width, batch.blocks)))
     order = sorted(range(len(recodings)), key=lambda place: recodings[place].column)
     columns = np.array([recodings[place].column for place in order])
@@ -99,7 +110,7 @@ def _runs(batch: Batch, recodings: Sequence[Recoding]) -> Iterator[tuple[Any, li
             yield block[:, left : left + stop - start], order[start:stop]
             continue
         for place, own in zip(order[start:stop], columns_of(batch, columns[start:stop]), strict=True):
-            yield np.asfortranarray(own) if isinstance(own, np.ndarray) else own, [place]
+            yield own, [place]
 
 
 def _side_by_side(each: Sequence[Any]) -> Bins:
