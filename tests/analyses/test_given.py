@@ -58,6 +58,29 @@ def test_nor_do_the_children_of_three(target):
     assert np.mean(np.array(p_values) < 0.05) <= 0.1
 
 
+def test_nor_does_a_near_copy_of_a_sum_that_the_target_nearly_copies():
+    p_values = []
+    for random in map(np.random.default_rng, range(20)):
+        a, b, c, own, other = random.normal(size=(5, 1000))
+        table = {"a": a, "b": b, "c": c, "child": a + b + c + own / 30}
+        p_values.append(ranked(table, a + b + c + other / 12, ["a", "b", "c"])["child"].p_value)
+    assert np.mean(np.array(p_values) < 0.05) <= 0.1
+
+
+def test_what_a_number_adds_to_the_trend_of_three_in_any_partitions(tmp_path):
+    a, b, c, own, other = np.random.default_rng(0).normal(size=(5, 20_000))
+    cause = a + np.exp(b / 2) + c**2
+    table = pd.DataFrame({"a": a, "b": b, "c": c, "x": cause + own, "y": 3 * cause + own + other})
+    table.loc[:50, "x"] = table.loc[40:90, "a"] = np.nan
+    found = ranked(table, "y", ["a", "b", "c"])["x"]
+    assert found.score == pytest.approx(np.log(2) / 2, rel=0.15)
+    assert found.share == pytest.approx(found.score / infosift.rank(table, "y").target_entropy)
+    paths = [tmp_path / f"{part}.parquet" for part in range(2)]
+    for path, rows in zip(paths, (slice(700), slice(700, None)), strict=True):
+        table[rows].to_parquet(path)
+    assert ranked(paths, "y", ["a", "b", "c"], memory_limit=10_000)["x"].score == pytest.approx(found.score)
+
+
 def test_a_child_adds_nothing_in_more_rows_than_the_sample():
     random = np.random.default_rng(0)
     z = random.normal(size=400_000)

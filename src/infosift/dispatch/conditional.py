@@ -25,7 +25,7 @@ def relevance_within(strata: Strata, dated: Dated, target: int) -> Relevance:
     columns, margins = dated.columns, strata.codes.margins()
     information = _on_the_best_grid(strata, margins, columns, target)
     by_missing = _by_missing(strata, margins, columns, target)
-    own_margins = margins[: dated.coding.codes.layout.starts[-1]]
+    own_margins = dated.coding.codes.margins()  # those of the strata may have lost a trend
     return dated.at_their_best(Relevance(dated.coding, columns, target, own_margins, information, by_missing))
 
 

@@ -15,8 +15,6 @@ from infosift.pipeline.distinct import row_codes
 from infosift.table.batch import Labels, Worded
 from infosift.table.cells import Cells, floats
 
-_NEGLIGIBLE = 1e-100
-"""Of the largest value. Dividing by a smaller gap could overflow."""
 _TAIL_STRETCH = 1.4
 """Bins are narrower in the tails, as in the best quantiser of a normal distribution."""
 
@@ -74,17 +72,6 @@ class Variable:
         """The same order among random normal numbers. Scores are evenly spaced, as no sample's values are."""
         draws = np.sort(np.random.default_rng(0).normal(size=len(self)))
         return draws[(ndtr(self.scores) * len(self)).astype(np.int64)]
-
-    @lazy
-    def scaled(self) -> np.ndarray:
-        """The numbers within -1 and 1, with the median at 0 and where there is none."""
-        finite = np.isfinite(self.numbers)
-        if not finite.any():
-            return self.scores
-        own = self.numbers[finite] / 2
-        offsets = np.where(self.present, self.numbers / 2, np.nan).clip(own.min(), own.max()) - np.median(own)
-        scaled = offsets / (np.nanmax(np.abs(offsets)) or 1)
-        return np.where(np.abs(scaled) > _NEGLIGIBLE, scaled, 0)
 
     @lazy
     def keys(self) -> np.ndarray:

@@ -1,13 +1,18 @@
 """A number's trend along some columns: a curve for each, added up and fitted by least squares.
 
 Tables of bins follow a close relation only to the width of a bin. A trend follows it as far as it is smooth.
+A sum may hold between the values or between their ranks, so each side is tried in both forms.
 """
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
+
+SCORES, VALUES = FORMS = range(2)
 
 _PIECES = (1, 5, 13, 37)
 """Of each column's spline. Straight lines are tried too."""
@@ -18,18 +23,74 @@ _LEAST_GAIN = 4.0
 """Nats of all rows together, which noise seldom gives the best of the fits."""
 _REACH = 1.8
 """Knots lie evenly between these normal scores of the ranks."""
+_NEGLIGIBLE, _FAR = 1e-100, 1e6
+"""Of a column's half range. Beyond these, dividing and squaring could overflow."""
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    """The normal quantile at each value's middle rank, so that no skew or outlier squeezes the rest."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return _of_counts(counts)[places]
+
+
+class Scale(NamedTuple):
+    """Both forms of a column, as a sample shows them. A missing value is 0, in the middle."""
+
+    distinct: np.ndarray
+    scores: np.ndarray
+    middle: float
+    reach: float
+    """From the middle to the farthest finite value. Both are of halves, which cannot overflow."""
+
+    @staticmethod
+    def of(sample: np.ndarray) -> Scale:
+        present, halves = sample[~np.isnan(sample)], sample[np.isfinite(sample)] / 2
+        distinct, counts = np.unique(present if len(present) else np.zeros(1), return_counts=True)
+        middle = float(np.median(halves)) if len(halves) else 0.0
+        return Scale(distinct, _of_counts(counts), middle, float(np.abs(halves - middle).max(initial=0)) or 1)
+
+    def in_form(self, form: int, values: np.ndarray) -> np.ndarray:
+        if form == SCORES:
+            return np.where(np.isnan(values), 0, self.scores[self.distinct[:-1].searchsorted(values)])
+        with np.errstate(over="ignore"):
+            scaled = ((values / 2 - self.middle) / self.reach).clip(-_FAR, _FAR)
+        return np.where(np.isinf(values), np.sign(values), np.where(np.abs(scaled) > _NEGLIGIBLE, scaled, 0))
+
+
+class Basis(NamedTuple):
+    scales: Sequence[Scale]
+    form: int
+    knots: Sequence[np.ndarray] | None
+    """For each column, or None for straight lines."""
+
+    def terms(self, columns: np.ndarray, flags: np.ndarray) -> np.ndarray:
+        """Terms x rows, from columns x rows and flags x rows."""
+        return self.of_forms(_in_form(self.scales, self.form, columns), flags)
+
+    def of_forms(self, forms: Sequence[np.ndarray], flags: np.ndarray) -> np.ndarray:
+        curves = forms if self.knots is None else map(_splines, forms, self.knots)
+        return np.vstack([np.ones(flags.shape[1]), flags, *curves], dtype=float)
 
 
 class Trend(NamedTuple):
+    basis: Basis
+    slopes: np.ndarray
+    scale: Scale
+    form: int
+    """Those of the outcome."""
     outcome: np.ndarray
-    """The form of it that is followed best."""
     fitted: np.ndarray
+    """In the rows that were fitted."""
     terms: int
+
+    def residuals(self, terms: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+        """In any rows, from the basis's terms there."""
+        return self.scale.in_form(self.form, outcome) - self.slopes @ terms
 
     @property
     def share(self) -> float:
         """Of the variance of the outcome's ranks, on rows not seen."""
-        if np.ptp(self.fitted) == 0:
+        if np.ptp(self.fitted) == 0 or np.ptp(self.outcome) == 0:
             return 0.0
         correlation = np.corrcoef(normal_scores(self.outcome), normal_scores(self.fitted))[0, 1]
         return 1 - self._unseen(1 - correlation**2)
@@ -49,48 +110,62 @@ class Trend(NamedTuple):
         return error / (1 - self.terms / len(self.fitted)) ** 2
 
 
-def normal_scores(values: np.ndarray) -> np.ndarray:
-    """The normal quantile at each value's middle rank, so that no skew or outlier squeezes the rest."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return ndtri((counts.cumsum() - counts / 2) / len(values))[places]
-
-
-def best_trend(forms: Sequence[np.ndarray], flags: np.ndarray, outcomes: np.ndarray) -> Trend | None:
+def best_trend(columns: np.ndarray, flags: np.ndarray, outcome: np.ndarray) -> Trend | None:
     """The best over the forms and the numbers of pieces, or None if chance would do as well.
 
-    Each of the `forms` is the same columns x rows on another scale, and `outcomes` is forms x rows.
-    `flags` are further columns, of 0 and 1.
+    `columns` are numbers x rows, with NaN for missing, and `flags` are further columns of 0 and 1.
     """
-    fits = [_fits(basis, outcomes) for basis in _bases(forms, flags)]
-    finalists = [min(own, key=lambda fit: fit.error) for own in zip(*fits, strict=True)]
+    scales, scale = list(map(Scale.of, columns)), Scale.of(outcome)
+    outcomes = np.array([scale.in_form(form, outcome) for form in FORMS])
+    fits: list[list[Trend]] = [[] for _ in FORMS]
+    for basis, terms in _bases(scales, columns, flags):
+        slopes, rank = least_squares(terms, outcomes)
+        for form, own in zip(FORMS, slopes, strict=True):
+            fits[form].append(Trend(basis, own, scale, form, outcomes[form], own @ terms, rank - 1))
+    finalists = [min(own, key=lambda fit: fit.error) for own in fits if own]
     best = max(finalists, key=lambda fit: fit.share, default=None)
-    return best if best is not None and best.share * outcomes.shape[1] / 2 > _LEAST_GAIN else None
+    return best if best is not None and best.share * len(outcome) / 2 > _LEAST_GAIN else None
 
 
-def _fits(basis: np.ndarray, outcomes: np.ndarray) -> list[Trend]:
-    basis -= basis.mean(axis=1, keepdims=True)
-    slopes, _, terms, _ = np.linalg.lstsq(basis @ basis.T, basis @ outcomes.T, rcond=1e-12)
-    return [Trend(*pair, int(terms)) for pair in zip(outcomes, slopes.T @ basis, strict=True)]
+def least_squares(terms: np.ndarray, outcomes: np.ndarray) -> tuple[np.ndarray, int]:
+    """Outcomes x terms of slopes, and how many of the terms are independent."""
+    slopes, _, rank, _ = np.linalg.lstsq(terms @ terms.T, terms @ outcomes.T, rcond=1e-12)
+    return slopes.T, int(rank)
 
 
-def _bases(forms: Sequence[np.ndarray], flags: np.ndarray) -> Iterator[np.ndarray]:
-    columns, rows = forms[0].shape
-    if len(flags) + columns > min(rows / _ROWS_PER_TERM, _MOST_SLOPES):
+def _bases(scales: list[Scale], columns: np.ndarray, flags: np.ndarray) -> Iterator[tuple[Basis, np.ndarray]]:
+    """Each with its terms."""
+    count, rows = len(columns), flags.shape[1]
+    if len(flags) + count > min(rows / _ROWS_PER_TERM, _MOST_SLOPES):
         return
-    for form in forms:
-        yield np.vstack([flags, form], dtype=float)
     spare = min(rows // _ROWS_PER_TERM, _MOST_TERMS) - len(flags)
-    most = spare // columns - (_DEGREE - 1) if columns else 0
-    for pieces in sorted({min(pieces, most) for pieces in _PIECES}) if most > 0 else ():
-        for form in forms:
-            yield np.vstack([flags, *(_splines(values, pieces) for values in form)], dtype=float)
+    most = spare // count - (_DEGREE - 1) if count else 0
+    ladder = sorted({min(pieces, most) for pieces in _PIECES}) if most > 0 else []
+    for form in FORMS:
+        forms = _in_form(scales, form, columns)
+        for knots in (None, *([_knots(values, pieces) for values in forms] for pieces in ladder)):
+            basis = Basis(scales, form, knots)
+            yield basis, basis.of_forms(forms, flags)
 
 
-def _splines(values: np.ndarray, pieces: int) -> np.ndarray:
+def _in_form(scales: Sequence[Scale], form: int, columns: np.ndarray) -> list[np.ndarray]:
+    return [scale.in_form(form, values) for scale, values in zip(scales, columns, strict=True)]
+
+
+def _knots(values: np.ndarray, pieces: int) -> np.ndarray:
+    shares = np.r_[0, ndtr(np.linspace(-_REACH, _REACH, pieces - 1)), 1]
+    return np.unique(np.quantile(values, shares, method="nearest"))
+
+
+def _splines(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """All but the first, as they add up to 1. They stay level beyond the knots."""
     from scipy.interpolate import BSpline
 
-    shares = np.r_[0, ndtr(np.linspace(-_REACH, _REACH, pieces - 1)), 1]
-    knots = np.unique(np.quantile(values, shares, method="nearest"))
-    if len(knots) == 1:
-        return np.empty((0, len(values)))
-    return BSpline.design_matrix(values, np.pad(knots, _DEGREE, mode="edge"), _DEGREE).toarray().T[1:]
+    if len(knots) == 1 or not len(values):
+        return np.empty((0 if len(knots) == 1 else len(knots) + _DEGREE - 2, len(values)))
+    within, padded = values.clip(knots[0], knots[-1]), np.pad(knots, _DEGREE, mode="edge")
+    return BSpline.design_matrix(within, padded, _DEGREE, extrapolate=True).toarray().T[1:]
+
+
+def _of_counts(counts: np.ndarray) -> np.ndarray:
+    return ndtri((counts.cumsum() - counts / 2) / counts.sum())

@@ -36,6 +36,7 @@ def conditioned(alone: Assessment, given: Sequence[int]) -> Assessment:
         return alone
     # They load scipy, which a plain ranking does without.
     from infosift.dispatch.conditional import relevance_within
+    from infosift.dispatch.detrending import detrended
     from infosift.dispatch.strata import find_strata
 
     for column in varying:
@@ -44,7 +45,7 @@ def conditioned(alone: Assessment, given: Sequence[int]) -> Assessment:
                 f'"{schema.names[column]}" is an ID, or has as many labels, so rows have no like to be '
                 "compared with. Take it out of given=."
             )
-    strata = find_strata(alone.dated.coding, varying, target)
+    strata = find_strata(detrended(alone.dated.coding, varying, target), varying, target)
     notices = (*alone.notices, *_on_identifiers(alone, varying), *_on_thin_strata(strata.sizes(target)))
     relevance = relevance_within(_with_numbers_mergeable(strata, alone, varying), alone.dated, target)
     return replace(alone, relevance=relevance, notices=notices, unconditioned=alone)

@@ -21,6 +21,7 @@ _BORROWED = 0.08
 
 
 def is_confounded(modelled: Modelled, given: Sequence[Variable]) -> bool:
+    given = [column for column in given if column.codes.any()]
     if not given:
         return False
     before, after = (np.exp(model.log_probabilities()).T for model in modelled)

@@ -112,7 +112,9 @@ def _local_kl(pooled: Pooled) -> float:
         if 0 < len(axes) <= neighbours.MOST_COLUMNS:
             points, in_x = np.column_stack(axes), pooled.in_x[rows]
             within += int(counts.x[cell]) * _kl_of_points(points[in_x], points[~in_x])
-    return float(divergence.kl(counts).value[0]) + beyond_noise(within / counts.rows[0], pooled.fewer / 2)
+    within = beyond_noise(within / counts.rows[0], pooled.fewer / 2)
+    # Repeated values make this far noisier than JS, whose noise owes nothing to the distribution.
+    return float(divergence.kl(counts).value[0]) + (within if within and _js_by_neighbours(pooled) else 0.0)
 
 
 def _kl_of_points(x: np.ndarray, y: np.ndarray) -> float:
@@ -121,12 +123,14 @@ def _kl_of_points(x: np.ndarray, y: np.ndarray) -> float:
 
 
 def _local_js(pooled: Pooled) -> float:
-    by_cells = float(divergence.js(pooled.counts(_cells(pooled)))[0])
-    if all(column.are_classes for column in pooled.columns) or pooled.fewer < FEWEST_POINTS:
-        return by_cells
-    if not fits_neighbours(pooled.columns):
-        return by_cells
-    points = points_of(pooled.columns, by_rank=True)
-    return max(
-        by_cells, beyond_noise(js_of_points(points[pooled.in_x], points[~pooled.in_x]), 4 * pooled.fewer)
-    )
+    return max(float(divergence.js(pooled.counts(_cells(pooled)))[0]), _js_by_neighbours(pooled))
+
+
+def _js_by_neighbours(pooled: Pooled) -> float:
+    """Where the labels are too many to be axes, of the measurements alone."""
+    measured = [column for column in pooled.columns if not column.are_classes]
+    columns = pooled.columns if fits_neighbours(pooled.columns) else measured
+    if not measured or pooled.fewer < FEWEST_POINTS or not fits_neighbours(columns):
+        return 0.0
+    points = points_of(columns, by_rank=True)
+    return beyond_noise(js_of_points(points[pooled.in_x], points[~pooled.in_x]), 4 * pooled.fewer)

@@ -22,6 +22,7 @@ from infosift.dispatch.several.modelling import (
     trend,
 )
 from infosift.dispatch.variables import Variable
+from infosift.estimators.trend import VALUES, Scale
 
 _MOST_TARGETS = 20
 _WORTH_REMOVING = 0.05
@@ -49,11 +50,11 @@ class Sides(NamedTuple):
 
 def gains(sides: Sides) -> list[Gain]:
     """Several estimates, of which the greatest stands."""
+    if fill_their_cells(sides.columns, sides.rows) or sides.rows < FEWEST_POINTS:
+        return [_local(sides)]
     x, y = ([each for each in side if not _is_among(each, sides.given)] for side in (sides.x, sides.y))
     if not x or not y:
         return [Gain(0.0)]
-    if fill_their_cells(sides.columns, sides.rows) or sides.rows < FEWEST_POINTS:
-        return [_local(sides)]
     y, x = sorted((x, y), key=_simplest_first)
     sides = Sides(x, y, sides.given)
     sample = _detrended(sides.take(drawn(sides.columns, np.arange(sides.rows), MOST_ROWS)))
@@ -71,7 +72,9 @@ def _is_among(column: Variable, given: Sequence[Variable]) -> bool:
 
 def _simplest_first(side: Sequence[Variable]) -> tuple[float, ...]:
     """Ties go by the values, so that it does not matter which side is called x."""
-    return _outputs(side), np.square(np.bincount(side[0].labels)).sum(), side[0].scaled.sum()
+    first = side[0]
+    skew = Scale.of(first.numbers).in_form(VALUES, first.numbers).sum()
+    return _outputs(side), np.square(np.bincount(first.labels)).sum(), skew
 
 
 def _outputs(targets: Sequence[Variable]) -> int:

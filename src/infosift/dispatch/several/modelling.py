@@ -47,14 +47,8 @@ def drawn(columns: Sequence[Variable], rows: np.ndarray, most: int) -> np.ndarra
 
 def trend(target: Variable, columns: Sequence[Variable]) -> Trend | None:
     """Of a measurement without gaps."""
-    numbers = [column for column in columns if column.ordered]
-    forms = [
-        np.reshape([column.scores for column in numbers], (-1, len(target))),
-        np.reshape([column.scaled for column in numbers], (-1, len(target))),
-    ]
-    flags = np.vstack([column.flags(_MOST_FLAGS) for column in columns])
-    outcomes = np.array([target.scores, target.scaled])
-    return best_trend(forms, flags, outcomes)
+    numbers = np.reshape([column.numbers for column in columns if column.ordered], (-1, len(target)))
+    return best_trend(numbers, np.vstack([column.flags(_MOST_FLAGS) for column in columns]), target.numbers)
 
 
 class Modelled(NamedTuple):
