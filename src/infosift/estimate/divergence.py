@@ -25,6 +25,7 @@ def kl_divergence(
         x: Labels, numbers or dates. Several columns give the divergence of their joint distribution.
         y: The same columns, from the source that x is measured against.
         method: "auto" is finite and corrected for bias, but reads low where y has hardly any rows.
+            For several columns it is never below that of any one.
             "plugin" is the textbook value, which is infinite if x has a value that y lacks.
             "knn" is for continuous data; it uses nearest neighbours, and leaves out incomplete rows.
         bins: How many equal-frequency bins to cut numbers into, where the method would choose.

@@ -32,8 +32,8 @@ def mutual_information(
     missing y is a value like any other, where `rank` leaves such rows out.
 
     Args:
-        method: "auto" takes off what shuffling would give. Where measurements come several
-            at once or with a condition, bins would leave most cells empty, and it uses "knn" on ranks.
+        method: "auto" takes off what shuffling would give. With more than two columns in all, it gives
+            the greatest of what single columns, a joint model, and neighbours or cells find.
             "plugin" is the textbook value. "mdl" cuts numbers where that best tells classes apart.
         bins: Equal-frequency bins for each column of numbers, for "auto" and "plugin".
         base: 2 for bits. The default is nats.
