@@ -70,7 +70,7 @@ def detrended(coding: Coding, given: list[int], target: int) -> Coding:
     """With the same layout. It is unchanged unless the target is a measurement with a clear trend."""
     layout = coding.codes.layout
     numbers = [column for column in given if layout.mergeable[column]]
-    sparse = any(isinstance(each, SparseSurvey) for each in coding.surveys)
+    sparse = any(isinstance(each, SparseSurvey) for each in coding.schema.surveys)
     if sparse or not numbers or not layout.mergeable[target]:
         return coding
     others = [
