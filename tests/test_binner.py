@@ -46,7 +46,7 @@ def customers():
 
 def test_its_segments_are_those_of_explain(customers):
     frame, y = customers
-    explanation = infosift.explain(frame, y, columns=list(frame))
+    explanation = infosift.explain(frame, y, True, columns=list(frame))
     woe, index, label = (
         InformationBinner(output).set_output(transform="pandas").fit_transform(frame, y)
         for output in ("woe", "index", "label")
@@ -79,6 +79,7 @@ def test_a_row_is_placed_alike_alone_and_in_any_container(customers):
     binner = InformationBinner().fit(frame, y)
     expected = binner.transform(frame)
     assert np.array_equal(binner.transform(pl.from_pandas(frame)), expected)
+    assert np.array_equal(binner.transform(frame.astype({"auto": float})), expected)
     assert np.array_equal(binner.transform(frame.astype(object)), expected)
     assert np.array_equal(binner.transform(frame.astype({"plan": "category"})), expected)
     assert np.array_equal(
@@ -113,3 +114,19 @@ def test_a_pickle_names_only_the_class_and_plain_data(customers):
     ours = {text for _, text, _ in pickletools.genops(pickled) if str(text).startswith("infosift")}
     assert ours == {"infosift.sklearn.binner", "infosift.results.pickling"}
     assert np.array_equal(pickle.loads(pickled).transform(customers[0]), binner.transform(customers[0]))
+
+
+def test_evidence_is_for_a_flag_being_set_even_where_it_mostly_is(customers):
+    frame, y = customers
+    for flag in (y, ~y, (~y).astype(float)):
+        assert np.corrcoef(InformationBinner().fit_transform(frame[["auto"]], flag)[:, 0], flag)[0, 1] > 0
+
+
+def test_a_target_of_few_numbers_can_be_declared_numeric(customers):
+    frame, y = customers
+    assert InformationBinner(numeric="target").fit_transform(frame, y + 2 * frame.auto).shape == frame.shape
+
+
+def test_weights_cannot_be_a_column_that_is_binned(customers):
+    with pytest.raises(infosift.InputError, match="Give the values"):
+        InformationBinner().fit(*customers, weights="age")

@@ -51,6 +51,7 @@ def rows_worth(weights: np.ndarray, sums: np.ndarray, variances: np.ndarray, mos
     `weights` and `sums` are segments x folds. The answer is at most `most`, and at least a row for each fold.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
+        weights = weights.astype(float)  # as whole numbers, their products would overflow
         total = weights.sum(axis=1, keepdims=True)
         folds = 1 / ((weights / total) ** 2).sum(axis=1)
         residuals = (sums - weights * sums.sum(axis=1, keepdims=True) / total) / total

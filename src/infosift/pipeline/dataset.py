@@ -222,6 +222,7 @@ def load(given: Given, options: Options, engine: Engine) -> Dataset:
     if given.notices:
         table = replace(table, notices=(*given.notices, *table.notices))
     declared = tuple(request.columns.index(at) for at in request.numeric if at in request.columns)
+    declared += tuple(places[role] for role in given.apart if role in listed(options.get("numeric")))
     ranks_groups = "groups" in given.named and given.named["groups"] in _chosen_columns(given, options)
     return Dataset(table, engine, places, source.paths, declared, given.groups, ranks_groups, given.every)
 

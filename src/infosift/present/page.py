@@ -46,7 +46,11 @@ def to_html(result: Result, path: str | PathLike[str] | None) -> str:
 
 def report(result: Result, summary: Summary) -> str:
     return _render(
-        "report.html", result, summary, _REPORT_ROWS, _pictures(result, beside_text=bool(summary.sections))
+        "report.html",
+        result,
+        summary,
+        _REPORT_ROWS,
+        _pictures(result, beside_text=bool(summary.sections or summary.closing)),
     )
 
 

@@ -9,6 +9,8 @@ from infosift.results.ranking import TargetResult
 
 ByClass: TypeAlias = Mapping[str, float]
 MISSING, PRESENT = "missing", "present"
+UNREPEATED = "for a link that does not repeat"
+"""Across groups or periods: the reason for leaving out a column that independent rows would bear out."""
 _MOST_LISTED, _MOST_BRIEFLY = 50, 4
 _MEASURES = ("rate", "mean", "shares")
 
@@ -71,6 +73,8 @@ class ExplainedColumn:
     gain: float
     """The information gain of the segments: the sum of their contributions."""
     notes: tuple[str, ...]
+    same_as: str | None = None
+    """A column before it that holds much the same."""
     date_part: str | None
     """"weekday", "month" or "hour", if the segments are groups of those."""
     sentence: str
@@ -183,13 +187,16 @@ def brief(label: str, values: Sequence[str] | None, most: int = _MOST_BRIEFLY) -
     return either_of(values, most) if values and label == either_of(values) else label
 
 
+def variation(weights: Sequence[float], rates: Sequence[Any], overall: float) -> float:
+    """The share of an event's variance that lies between some segments."""
+    squares = sum(weight * (rate - overall) ** 2 for weight, rate in zip(weights, rates, strict=True))
+    return round(squares / overall / (1 - overall), 12)
+
+
 def telling_class(segments: Sequence[Segment], overall: ByClass) -> str:
     """Of many classes, the one whose share differs most between the segments."""
-
-    def told(name: str) -> float:
-        squares = sum(
-            each.share * (each.shares[name] - overall[name]) ** 2 for each in segments if each.shares
-        )
-        return round(squares / (1 - overall[name]) / overall[name], 12)
-
-    return max(overall, key=told)
+    weights = [each.share for each in segments]
+    return max(
+        overall,
+        key=lambda name: variation(weights, [each.figure(name).value for each in segments], overall[name]),
+    )

@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from infosift.analyses.explain import explained
 from infosift.analyses.explain.placing import places
-from infosift.errors import check_choice
-from infosift.pipeline.dataset import open_dataset
+from infosift.errors import InputError, check_choice
+from infosift.pipeline.dataset import listed, open_dataset
 from infosift.pipeline.options import Options
 from infosift.results.explanation import ExplainedColumn
 from infosift.sklearn.inputs import as_table, as_target, by_position
@@ -30,28 +30,50 @@ class InformationBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     - "index": its place among the column's segments, or -1.
     - "label": its label, or "unseen".
 
-    After `fit`, `explanation_` is the whole result. `categorical` names the columns whose numbers are labels.
+    After `fit`, `explanation_` is the whole result. `positive` is by default 1 or True if y is a flag, and
+    otherwise the rarer of two classes. `categorical` and `numeric` overrule the kinds of columns, and
+    "target" stands for y.
     """
 
     def __init__(
-        self, output: str = "woe", monotone: bool = False, *, positive: Any = None, categorical: Any = None
+        self,
+        output: str = "woe",
+        monotone: bool = False,
+        *,
+        positive: Any = None,
+        categorical: Any = None,
+        numeric: Any = None,
     ) -> None:
         self.output = output
         self.monotone = monotone
         self.positive = positive
         self.categorical = categorical
+        self.numeric = numeric
 
     def fit(self, X: Any, y: Any, *, weights: Any = None, groups: Any = None) -> Self:
         """As in `explain`. It takes no `sample_weight`, by which scikit-learn means repeats of a row."""
         check_choice("output", self.output, _OUTPUTS)
+        if isinstance(weights, str):
+            raise InputError(
+                f'weights is "{weights}", but every column of X is binned. Give the values apart.'
+            )
         X = as_table(X)
         validate_data(self, X, y, skip_check_array=True)
         options = Options(
-            categorical=self.categorical, weights=by_position(X, weights), groups=by_position(X, groups)
+            categorical=self.categorical,
+            numeric=self.numeric,
+            weights=by_position(X, weights),
+            groups=by_position(X, groups),
         )
-        with open_dataset(X, options, roles={"target": as_target(X, y)}) as dataset:
+        y = as_target(X, y)
+        positive = (
+            1
+            if self.positive is None and "target" not in listed(self.numeric) and _is_flag(y)
+            else self.positive
+        )
+        with open_dataset(X, options, roles={"target": y}) as dataset:
             self.explanation_ = explained(
-                dataset, self.positive, self.monotone, unit_of(None), every_column=True, with_pairs=False
+                dataset, positive, self.monotone, unit_of(None), every_column=True, with_pairs=False
             )
         self.names_ = list(open_source(X).names)
         return self
@@ -92,3 +114,8 @@ class InformationBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         tags.transformer_tags.preserves_dtype = ["float64"] if self.output == "woe" else []
         return tags
+
+
+def _is_flag(y: Any) -> bool:
+    values = np.asarray(y)
+    return values.dtype.kind in "biuf" and bool(np.isin(values, (0, 1)).all())

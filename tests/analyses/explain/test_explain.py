@@ -1,6 +1,7 @@
 import json
 import math
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -249,3 +250,53 @@ def test_values_that_matter_only_by_being_missing_are_not_cut():
     x = np.where(random.random((1000, 100)) < 0.1 + 0.3 * y[:, None], np.nan, random.normal(size=(1000, 100)))
     found = [[segment.label for segment in column.segments] for column in infosift.explain(x, y).columns]
     assert found.count(["present", "missing"]) >= 90
+
+
+def test_equal_weights_within_a_segment_leave_its_interval_as_it_is():
+    random = np.random.default_rng(2)
+    stratum = random.choice(list("abc"), 4000)
+    y = random.random(4000) < np.where(stratum == "a", 0.5, 0.1)
+    plain, weighted = (
+        infosift.explain({"stratum": stratum}, y, True, weights=weights).columns[0].segments[0]
+        for weights in (None, np.where(stratum == "a", 3.0, 1))
+    )
+    assert (weighted.low, weighted.high) == pytest.approx((plain.low, plain.high), abs=0.01)
+
+
+def test_one_extreme_row_does_not_reverse_a_sentence():
+    random = np.random.default_rng(0)
+    group = random.choice(list("abc"), 4000)
+    y = np.exp(random.normal(size=4000) + (group == "a"))
+    assert not infosift.explain({"group": group}, y).notices
+    y[np.argmax(group == "b")] = 1e6
+    result = infosift.explain({"group": group}, y)
+    assert "averages" not in result.columns[0].sentence
+    assert "A few extreme values" in result.notices[0]
+
+
+def test_a_copy_is_named_as_one_and_left_out_of_the_headline(loans):
+    result = infosift.explain(
+        loans.assign(months=(12 * loans.age).round(), tier=loans.region.str.lower()), "status"
+    )
+    assert [column.same_as for column in result.columns] == [None, result.columns[0].name, None, "region"]
+    assert "tells most about status, then region\n" in str(result)
+
+
+def test_columns_of_like_strength_are_no_copies():
+    x = np.random.default_rng(0).normal(size=(5000, 4))
+    assert {column.same_as for column in infosift.explain(x, x.sum(axis=1) > 0).columns} == {None}
+
+
+def test_ratings_are_described_by_how_high_they_are(loans):
+    rating = (loans.age / 15 + loans.noise).round().clip(1, 5)
+    found = re.match(
+        r"\w+ is (\d) or more in (\d+)% of rows where age is (\d+) or more",
+        infosift.explain(loans[["age"]], rating).columns[0].sentence,
+    )
+    least, percent, age = map(int, found.groups())
+    assert round(100 * (rating[loans.age >= age] >= least).mean()) == percent
+
+
+def test_a_small_segment_is_named_with_its_rows():
+    x = np.random.default_rng(0).permutation(2000) / 20
+    assert "99 or more (20 rows)" in infosift.explain({"x": x}, x >= 99).columns[0].sentence

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -19,8 +20,12 @@ from infosift.sources.labels import BOOLEANS
 from infosift.table.batch import Kind
 from infosift.table.bins import Bins
 from infosift.table.calendar import part_named
+from infosift.table.codes import Codes
 from infosift.table.counts import DenseTables
 from infosift.table.missing_codes import missing_codes
+from infosift.table.survey import Draw, draws
+
+MOST_SAMPLED_LEVELS = 256
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,18 @@ class Columns:
     @lazy
     def scores(self) -> np.ndarray:
         return self.assessment.relevance.information.score
+
+    @lazy
+    def levels(self) -> np.ndarray:
+        return self.coding.codes.layout.levels[self.assessment.relevance.features]
+
+    def sample(self, places: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
+        """Some rows, drawn by weight: these columns' codes as columns x rows, and the target's lines."""
+        codes, relevance = self.coding.codes, self.assessment.relevance
+        step = partial(_drawn, relevance.features[places], relevance.target)
+        pieces = codes.codes.zip(step, draws(codes.sizes, rows, run=1)).collect(tuple, "Sampling")
+        sample, target = (np.hstack(each) for each in zip(*pieces, strict=True))
+        return sample, self.outcome.lookup[target]
 
     def are_grouped(self, places: np.ndarray) -> np.ndarray:
         """Whether rows that belong together matter to each."""
@@ -103,3 +120,8 @@ class Columns:
     def _dtypes(self) -> dict[int, np.dtype]:
         columns = np.flatnonzero(self.assessment.schema.ordered).tolist()
         return dict(zip(columns, dtypes_of(self.assessment.dataset.table, columns), strict=True))
+
+
+def _drawn(columns: np.ndarray, target: int, codes: Codes, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
+    rows = draw.rows(codes.weights)
+    return codes.take(columns, rows), codes.column(target)[rows]

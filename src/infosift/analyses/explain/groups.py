@@ -18,8 +18,7 @@ from infosift.table.merging import groups_of
 _MOST_LEVELS = 128
 _SHORT_LIST = 4
 _FEW_LABELS = 20
-_RARE_ROWS = 5
-"""Of many labels, rarer ones stay together. Sorted by their own rates, they would mirror the target."""
+_FEWEST_ROWS, _ENOUGH_ROWS = 5, 20
 _POOLED = "any rarer label"
 
 
@@ -54,7 +53,7 @@ class Groups(Division):
 def grouped(column: int, coder: Coder, names: Sequence[str], table: np.ndarray) -> Groups:
     """From the table of the column's codes. Missing, and any pool of rare labels, stay apart."""
     rows = table.sum(axis=(1, 2))
-    units = _units(rows[: len(names)], names)
+    units = _units(table[: len(names)], names)
     by_unit = np.zeros((units.max() + 1, *table.shape[1:]))
     np.add.at(by_unit, units, table[: len(names)])
     order = like_with_like(by_unit)
@@ -69,13 +68,26 @@ def grouped(column: int, coder: Coder, names: Sequence[str], table: np.ndarray) 
     return Groups(Recoding(column, coder, lookup, ordered + apart), choices, slice(0, ordered), names, rows)
 
 
-def _units(rows: np.ndarray, names: Sequence[str]) -> np.ndarray:
+def _units(table: np.ndarray, names: Sequence[str]) -> np.ndarray:
     """A number for each label that stands alone, and one for all the rare. Row order has no say."""
-    alone = rows >= _RARE_ROWS if np.count_nonzero(rows) > _FEW_LABELS else rows > 0
+    rows = table.sum(axis=(1, 2))
+    alone = rows >= _reliable_rows(table) if np.count_nonzero(rows) > _FEW_LABELS else rows > 0
     codes = sorted(np.flatnonzero(alone).tolist(), key=names.__getitem__)
     units = np.full(len(rows), len(codes) if rows[~alone].any() else 0)
     units[codes] = np.arange(len(codes))
     return units
+
+
+def _reliable_rows(table: np.ndarray) -> float:
+    """With so many rows, a label's rate is about as much truth as luck. Rarer ones stay together:
+    sorted by their own rates, they would only mirror the target."""
+    counts = table.reshape(len(table), -1)
+    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    freedom = max((len(counts) - 1) * (counts.shape[1] - 1), 1)
+    truth_over_luck = ((counts - expected) ** 2 / expected).sum() / freedom - 1
+    rows = counts.sum() / len(counts) / truth_over_luck if truth_over_luck > 0 else np.inf
+    return float(np.clip(rows, _FEWEST_ROWS, _ENOUGH_ROWS))
 
 
 def _runs(codes: list[int], names: Sequence[str]) -> list[str]:

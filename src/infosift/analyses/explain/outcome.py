@@ -42,6 +42,8 @@ class Outcome:
     centre: float = 0.0
     spread: float = 1.0
     """Numbers are summed in these units, so that their squares neither overflow nor cancel."""
+    usual_range: float = 0.0
+    """Of the middle 98% of the numbers, in those units."""
 
     @property
     def lines(self) -> int:
@@ -103,10 +105,12 @@ def _numeric(name: str, target: int, coder: Bins, margin: np.ndarray, rows: int)
     ordered = len(coder.edges)
     groups = groups_of(margin[:ordered], ordered, int(np.clip(round(rows ** (1 / 3) / 2), 3, _MOST_BINS)))
     lookup = np.append(groups, np.full(len(margin) - ordered, groups[-1] + 1) * (margin[ordered:] > 0))
-    finite = coder.edges[np.isfinite(coder.edges)].astype(float)
-    centre = float(finite[len(finite) // 2])
+    is_finite = np.isfinite(coder.edges)
+    finite, below = coder.edges[is_finite].astype(float), np.cumsum(margin[:ordered][is_finite])
+    low, centre, high = finite[below.searchsorted(below[-1] * np.array([0.01, 0.5, 0.99]))].tolist()
     spread = float(2 ** np.floor(np.log2(abs(finite / 2 - centre / 2).max() or 1)))
-    return Outcome(name, Recoding(target, coder, lookup, int(lookup.max()) + 1), centre=centre, spread=spread)
+    recoding = Recoding(target, coder, lookup, int(lookup.max()) + 1)
+    return Outcome(name, recoding, centre=centre, spread=spread, usual_range=high / spread - low / spread)
 
 
 def _values(assessment: Assessment, coder: Any) -> list[Any]:

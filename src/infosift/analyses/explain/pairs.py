@@ -7,13 +7,12 @@ the other's segments, in turn. The table is counted over all rows, and must pay 
 from __future__ import annotations
 
 import math
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from infosift.analyses.assessment import ALPHA
-from infosift.analyses.explain.columns import Columns
+from infosift.analyses.explain.columns import MOST_SAMPLED_LEVELS, Columns
 from infosift.analyses.explain.divisions import Division, Extent
 from infosift.analyses.explain.rounding import FineBins
 from infosift.analyses.explain.tally import Request, Tally
@@ -21,9 +20,7 @@ from infosift.estimators import synergy
 from infosift.estimators.binned import best_first
 from infosift.estimators.rates import design_effect
 from infosift.estimators.segments import best_cuts, charge_for, gained
-from infosift.table.codes import Codes
 from infosift.table.merging import groups_of
-from infosift.table.survey import Draw, draws
 
 MOST_PAIRS = 5
 _SYNERGY = 2
@@ -36,7 +33,6 @@ _STRICTER = 2
 _START_BINS = 4
 _SCREEN_STEPS = 2e7
 """About 10 ms. Larger tables get a step for every four cells."""
-_MOST_LEVELS = 256
 
 
 class Side(NamedTuple):
@@ -71,20 +67,15 @@ class Nominee(NamedTuple):
 
 def nominees(columns: Columns) -> list[Nominee]:
     assessment, codes, outcome = columns.assessment, columns.coding.codes, columns.outcome
-    features, scores = assessment.relevance.features, columns.scores
-    levels = codes.layout.levels[features]
+    scores, levels = columns.scores, columns.levels
     unusable = assessment.constant | assessment.identifier | assessment.relevance.is_key
-    places = np.flatnonzero(~unusable & (levels <= _MOST_LEVELS))
+    places = np.flatnonzero(~unusable & (levels <= MOST_SAMPLED_LEVELS))
     if len(places) < 2:
         return []
     budget = max(_SCREEN_STEPS, codes.effective_rows * len(places) / 4)
     scope = synergy.scope(levels[places], outcome.lines, codes.effective_rows, budget)
     places = np.sort(places[best_first(scores[places])[: scope.columns]])
-    drawn = codes.codes.zip(
-        partial(_sample, features[places], outcome.recoding.column), draws(codes.sizes, scope.rows, run=1)
-    )
-    sample, lines = (np.hstack(each) for each in zip(*drawn.collect(tuple, "Screening pairs"), strict=True))
-    lines = outcome.lookup[lines]
+    sample, lines = columns.sample(places, scope.rows)
 
     found, search = [], math.log(len(places) * (len(places) - 1) / 2 / ALPHA)
     for both in synergy.nominees(sample, levels[places], lines, outcome.lines, scope.questions):
@@ -103,11 +94,6 @@ def holds(nominee: Nominee, tally: Tally, columns: Columns) -> bool:
     effect = design_effect(tally.counts / columns.unit) if tally.counts.shape[1] > 1 else 1.0
     places = [side.place for side in nominee.sides]
     return _only_together(columns, places, table) and _beyond_each(table) / effect > nominee.bar
-
-
-def _sample(columns: np.ndarray, target: int, codes: Codes, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
-    rows = draw.rows(codes.weights)
-    return codes.take(columns, rows), codes.column(target)[rows]
 
 
 def _cut(columns: Columns, places: list[int], table: np.ndarray, search: float) -> Nominee | None:

@@ -8,7 +8,7 @@ from infosift.engines import running
 from infosift.errors import InputError
 from infosift.results.explanation import PRESENT, ExplainedColumn
 from infosift.sources import Request, open_source
-from infosift.sources.labels import looked_up
+from infosift.sources.labels import BOOLEANS, looked_up
 from infosift.table.batch import Kind, Labels, Worded
 from infosift.table.calendar import part_codes, part_named
 from infosift.table.cells import Cells, floats, missing_rows, stored_numbers
@@ -62,6 +62,8 @@ def _of_values(cells: Cells, column: ExplainedColumn) -> np.ndarray:
 
 def _of_labels(indexes: np.ndarray, labels: list[Any], column: ExplainedColumn) -> np.ndarray:
     known = {value: at for at, segment in enumerate(column.segments) for value in segment.values or ()}
+    if column.kind == Kind.BOOLEAN:  # a gap turns pandas' booleans into numbers
+        known |= {str(BOOLEANS.index(value)): at for value, at in known.items()}
     first = column.segments[0]
     otherwise = 0 if first.label == PRESENT and len(first.values or ()) > 1 else UNSEEN
     return looked_up(np.array([known.get(label, otherwise) for label in labels], np.int64), indexes, UNSEEN)

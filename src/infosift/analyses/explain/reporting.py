@@ -9,18 +9,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from infosift.analyses.explain.columns import Columns
+from infosift.analyses.explain.copies import originals
 from infosift.analyses.explain.divisions import EVERYTHING, Extent
 from infosift.analyses.explain.figures import segments_of
 from infosift.analyses.explain.pairs import MOST_PAIRS, Nominee
 from infosift.analyses.explain.segmenting import Segmented
 from infosift.analyses.explain.sentences import Narrator
 from infosift.analyses.explain.tally import Tally
-from infosift.analyses.notes import KEY, dependence_note, notes_of
+from infosift.analyses.notes import KEY, notes_of
 from infosift.lazy import lazy
-from infosift.results.explanation import ExplainedColumn, ExplainedPair, Explanation, Segment, brief
+from infosift.results.explanation import (
+    UNREPEATED,
+    ExplainedColumn,
+    ExplainedPair,
+    Explanation,
+    Segment,
+    brief,
+)
 from infosift.units import Unit
 
 _FLATTERED = "many small labels, so the groups differ less on new rows"
+_PARTIAL = "the segments show under half of this"
 _MANY_LABELS, _MUCH_CHANCE = 5, 0.25
 
 
@@ -39,6 +48,7 @@ class Reporter:
         left_out = np.ones(len(self._names), bool)
         left_out[places] = False
         tables = sorted((self._pair(*each) for each in pairs), key=lambda pair: -round(pair.gain, 12))
+        copied = originals(self.columns, places[assessment.significant[places]])
         fields = assessment.result_fields(self.unit, *self._notices())
         fields["target_kind"] = "class" if outcome.classes else "numeric"
         return Explanation(
@@ -49,14 +59,21 @@ class Reporter:
             mean=overall.mean,
             shares=overall.shares,
             monotone=self.monotone,
-            columns=tuple(self._column(place, segmented.get(place)) for place in places.tolist()),
+            columns=tuple(
+                self._column(place, segmented.get(place), copied.get(place)) for place in places.tolist()
+            ),
             pairs=tuple(tables[:MOST_PAIRS]),
             unexplained=dict(zip(self._names[left_out], self._reasons()[left_out], strict=True)),
         )
 
-    def _column(self, place: int, segmented: Segmented | None) -> ExplainedColumn:
+    def _column(self, place: int, segmented: Segmented | None, original: int | None) -> ExplainedColumn:
         assessment = self.columns.assessment
         segments = _in_order(self._segments(*segmented)) if segmented else [self._overall]
+        gain = sum(segment.contribution for segment in segments)
+        cautions = {
+            _FLATTERED: self._is_flattered(place, segments),
+            _PARTIAL: assessment.significant[place] and gain < self._scores[place] / 2,
+        }
         return ExplainedColumn(
             name=self._names[place],
             kind=str(assessment.schema.kinds[assessment.relevance.features[place]]),
@@ -64,8 +81,9 @@ class Reporter:
             strength=self._strength(float(self._scores[place])),
             p_adjusted=float(assessment.p_adjusted[place]),
             significant=bool(assessment.significant[place]),
-            gain=sum(segment.contribution for segment in segments),
-            notes=self._notes[place] + (_FLATTERED,) * self._is_flattered(place, segments),
+            gain=gain,
+            notes=(*self._notes[place], *(note for note, holds in cautions.items() if holds)),
+            same_as=None if original is None else self._names[original],
             date_part=assessment.relevance.date_parts.get(place),
             sentence=self._narrator.of_column(self._subject(place), segments),
             segments=tuple(segments),
@@ -119,17 +137,26 @@ class Reporter:
             "as constant": assessment.constant,
             "as an ID": assessment.identifier,
             f"as {KEY}": assessment.relevance.is_key,
-            f"as the link {dependence_note(assessment.relevance)}": assessment.lost_to_dependence,
+            UNREPEATED: assessment.lost_to_dependence,
             "for no clear link on its own": np.ones(len(self._names), bool),
         }
         return np.array(list(reasons), object)[np.argmax(list(reasons.values()), axis=0)]
 
     def _notices(self) -> list[str]:
-        moments = self.whole.target
-        if moments is None or np.isclose(moments[..., 0].sum(), self.whole.counts.sum(), rtol=1e-12):
+        outcome, notices = self.columns.outcome, []
+        if self.whole.target is None:
             return []
-        name = self.columns.outcome.name
-        return [f'The means leave out the rows where "{name}" holds a word or is infinite.']
+        weight, total, squares = self.whole.target.sum(axis=(0, 1))
+        if not np.isclose(weight, self.whole.counts.sum(), rtol=1e-12):
+            notices.append(
+                f'The means leave out the rows where "{outcome.name}" holds a word or is infinite.'
+            )
+        if 0 < outcome.usual_range**2 < squares / weight - (total / weight) ** 2:
+            notices.append(
+                f'A few extreme values of "{outcome.name}" outweigh all others in its averages. '
+                "Check them, or explain its logarithm."
+            )
+        return notices
 
     @lazy
     def _overall(self) -> Segment:

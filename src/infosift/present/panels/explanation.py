@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
@@ -29,6 +30,7 @@ from infosift.present.summaries.explanation.figures import (
     cell_figures,
     cell_texts,
     common_classes,
+    has_numbered_classes,
     outcome,
     subject_of,
     worded,
@@ -138,24 +140,26 @@ def _shares(result: Explanation, column: ExplainedColumn, ax: Axes) -> None:
     every = [result.shares, *(segment.shares for segment in column.segments)]
     shares = np.array([[(each or {})[name] for name in named] for each in every])
     rows, lefts = np.arange(len(every)), np.cumsum(shares, axis=1) - shares
-    for place, (name, colour) in enumerate(zip(labels(named, 16), _CLASS_COLOURS, strict=False)):
-        ax.barh(rows, shares[:, place], 0.7, lefts[:, place], color=colour, label=f" {name}")
+    is_numbered = has_numbered_classes(result)
+    colours = colormaps["viridis"](np.linspace(0.1, 0.95, len(named))) if is_numbered else _CLASS_COLOURS
+    bars = [ax.barh(rows, shares[:, at], 0.7, lefts[:, at], color=colours[at]) for at in range(len(named))]
+    names = labels(named, 16)
     if len(named) < len(result.classes):
-        ax.barh(rows, 1 - shares.sum(axis=1), 0.7, shares.sum(axis=1), color=PALE, label=" others")
+        bars.append(ax.barh(rows, 1 - shares.sum(axis=1), 0.7, shares.sum(axis=1), color=PALE))
+        names.append("others")
     ax.set_xlim(0, 1)
     as_percent(ax.xaxis)
     _name_segments(ax, result, column.segments)
-    across = 8 if _inches(ax) > 6 else 3
-    ax.legend(
-        loc="lower right",
-        bbox_to_anchor=(1, 1),
-        ncols=across,
-        fontsize=8.5,
-        frameon=False,
-        handlelength=1,
-        columnspacing=1,
-        borderaxespad=0,
-    )
+    _legend_above(ax, bars, names)
+
+
+def _legend_above(ax: Axes, bars: Sequence[Any], names: Sequence[str]) -> None:
+    """It reads across, as the bars do. matplotlib would fill it a column at a time."""
+    across = max(int(10 * _inches(ax)) // (max(map(len, names)) + 6), 1)
+    order = sorted(range(len(names)), key=lambda at: at % across)
+    style: dict[str, Any] = {"fontsize": 8.5, "frameon": False, "handlelength": 1, "columnspacing": 1}
+    place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1.2, 1), "borderaxespad": 0}
+    ax.legend([bars[at] for at in order], [names[at] for at in order], ncols=across, **place, **style)
 
 
 def _cells(result: Explanation, pair: ExplainedPair, ax: Axes) -> None:

@@ -5,8 +5,14 @@ from collections import defaultdict
 from infosift.phrases import counted, listing, percentages
 from infosift.present.summaries import Section, Summary, Tone
 from infosift.present.summaries.explanation import tables
-from infosift.present.summaries.explanation.figures import cell_figures, common_classes, subject_of, worded
-from infosift.results.explanation import ExplainedColumn, ExplainedPair, Explanation
+from infosift.present.summaries.explanation.figures import (
+    cell_figures,
+    common_classes,
+    has_numbered_classes,
+    subject_of,
+    worded,
+)
+from infosift.results.explanation import UNREPEATED, ExplainedColumn, ExplainedPair, Explanation
 from infosift.results.ranking import FEW_ROWS, IN_ORDER, LEAK
 
 _MOST_NAMED = 12
@@ -20,7 +26,8 @@ def summarize(result: Explanation) -> Summary:
         tone,
         tables=[],
         question=_question(result),
-        warnings=[warning for column in result.columns for warning in _warnings(result, column)],
+        warnings=[warning for column in result.columns for warning in _warnings(result, column)]
+        + _set_aside(result),
         sections=[_column(result, place, column) for place, column in enumerate(result.columns, 1)],
         closing=[_pair(result, pair) for pair in result.pairs],
         remarks=_remarks(result),
@@ -56,7 +63,11 @@ def _subject(result: Explanation) -> str:
 
 
 def _answer(result: Explanation) -> tuple[str, Tone]:
-    telling = [each for each in result.columns if each.significant and FEW_ROWS not in each.notes]
+    telling = [
+        each
+        for each in result.columns
+        if each.significant and FEW_ROWS not in each.notes and not each.same_as
+    ]
     if not telling and result.pairs:
         one, other = result.pairs[0].columns
         return f"No column tells about {result.target} on its own, but {one} and {other} do together", "good"
@@ -92,14 +103,30 @@ def _remarks(result: Explanation) -> list[str]:
     for name, reason in result.unexplained.items():
         by_reason[reason].append(f'"{name}"')
     remarks = [
-        f"Left out, {reason}: {listing(names, _MOST_NAMED)}."
+        f"Left out, {_reworded(result, reason)}: {listing(names, _MOST_NAMED)}."
         for reason, names in sorted(by_reason.items(), reverse=True)
     ]
-    if result.shares and all(name.removeprefix("-").replace(".", "", 1).isdigit() for name in result.shares):
+    if has_numbered_classes(result):
         remarks.append(
             f'The values of "{result.target}" were taken as classes. For averages, name it in numeric=.'
         )
+    if any(column.date_part == "hour" for column in result.columns):
+        remarks.append("Where a time has a zone, its hour is that of UTC.")
     return remarks
+
+
+def _reworded(result: Explanation, reason: str) -> str:
+    kind = {"stretch": "stretch of rows"}.get(str(result.group_kind), result.group_kind)
+    return f"{reason} from one {kind} to the next" if reason == UNREPEATED else reason
+
+
+def _set_aside(result: Explanation) -> list[str]:
+    """Where much is left out so, what is shown may not be the strongest."""
+    names = [f'"{name}"' for name, reason in result.unexplained.items() if reason == UNREPEATED]
+    if 2 * len(names) < max(len(result.columns), 1):
+        return []
+    found = f"Set aside, {_reworded(result, UNREPEATED)}: {listing(names)}."
+    return [f"{found} In these rows alone they may look stronger than any column below."]
 
 
 def _key(result: Explanation) -> str:
@@ -112,7 +139,9 @@ def _key(result: Explanation) -> str:
 
 def _column(result: Explanation, place: int, column: ExplainedColumn) -> Section:
     strength = column.strength if column.significant else 0
-    notes = [note for note in column.notes if note != f"by {column.date_part}"]
+    notes = [note for note in column.notes if note not in (f"by {column.date_part}", "mostly chance")]
+    if column.same_as:
+        notes.insert(0, f"much the same as {column.same_as}")
     aside = f"strength {percentages([strength])[0]}" if column.significant else "could be chance"
     table = tables.of_segments(
         result, subject_of(column), column.segments if len(column.segments) > 1 else ()

@@ -1,5 +1,6 @@
 """An explanation's figures in words, as its tables and its plots both show them."""
 
+import re
 from collections.abc import Sequence
 
 from infosift.phrases import amounts, counted, percentages
@@ -27,6 +28,11 @@ def worded(result: Explanation, values: Sequence[float | None]) -> list[str]:
     known = [value for value in values if value is not None]
     texts = iter(amounts(known) if result.measure == "mean" else percentages(known))
     return ["" if value is None else next(texts) for value in values]
+
+
+def has_numbered_classes(result: Explanation) -> bool:
+    """More than two, such as ratings."""
+    return result.measure == "shares" and all(re.fullmatch(r"-?[\d.]+", name) for name in result.classes)
 
 
 def common_classes(result: Explanation, most: int) -> list[str]:

@@ -60,10 +60,12 @@ def _shares(result: Explanation, segments: Sequence[Segment]) -> list[Field]:
 
 
 def _range(result: Explanation, segment: Any, segments: Sequence[Segment]) -> str:
-    """In the digits of the column's figures."""
+    """In the digits of the column's figures, unless its ends then look alike."""
     if segment.low is None:
         return ""
     low, high, *_ = worded(result, [segment.low, segment.high, *(each.figure().value for each in segments)])
+    if low == high:
+        low, high = worded(result, [segment.low, segment.high])
     return f"{low} to {high}"
 
 
