@@ -44,9 +44,6 @@ TUNED = [
     Table("openintro/bdims", "wgt"),
     Table("psych/bfi", "gender"),
     Table("wooldridge/card", "lwage", "wage id"),
-]
-"""Constants were set on these. The others were written down beforehand."""
-UNSEEN = [
     Table("agaricus-lepiota.data", "0"),
     Table("vote.arff", "Class"),
     Table("test_leukemia_s3.csv", "class"),
@@ -68,10 +65,30 @@ UNSEEN = [
     Table("wooldridge/loanapp", "reject", "approve action"),
     Table("wooldridge/econmath", "score"),
 ]
+"""The rules and constants were set on these. The others were written down before they were first run."""
+UNSEEN = [
+    Table("winequality-red.csv", "quality"),
+    Table("california_housing.csv", "median_house_value"),
+    Table("modeldata/check_times", "check_time", "package"),
+    Table("modeldata/credit_data", "Status"),
+    Table("ISLR/Hitters", "Salary"),
+    Table("Ecdat/Benefits", "ui"),
+    Table("Ecdat/Schooling", "ed76", "ed66 exp76"),
+    Table("mlmRev/bdf", "langPOST", "pupilNR"),
+    Table("medicaldata/indo_rct", "outcome", "id"),
+    Table("Stat2Data/Hawks", "Species", "BandNumber CaptureTime ReleaseTime"),
+    Table("openintro/mlb_teams", "wins", "losses rank"),
+    Table("sampleSelection/RandHIE", "binexp", "meddol lnmeddol outpdol drugdol suppdol inpdol zper"),
+    Table("wooldridge/alcohol", "employ", "status inwf"),
+    Table("wooldridge/fertil2", "usemeth"),
+    Table("wooldridge/htv", "lwage", "wage"),
+    Table("wooldridge/twoyear", "lwage", "id"),
+]
 _READING = {
     "adult.data": {"header": None},
     "agaricus-lepiota.data": {"header": None},
     "bank.csv": {"sep": ";"},
+    "winequality-red.csv": {"sep": ";"},
     "winequality-white.csv": {"sep": ";"},
     "madelon_train.data": {"header": None, "sep": r"\s+"},
 }

@@ -212,3 +212,21 @@ def test_a_kept_half_finds_its_partner(rng):
 def test_a_wrong_keep_is_named(blurred, options, message):
     with pytest.raises(InputError, match=message):
         select(blurred, "y", **options)
+
+
+@pytest.mark.parametrize(
+    ("package", "name", "target", "needed"),
+    [
+        ("openintro", "email", "spam", {"sent_email", "to_multiple"}),
+        ("modeldata", "car_prices", "Price", {"Saab", "Mileage", "Chevy"}),
+    ],
+)
+def test_a_table_stored_in_batches_keeps_what_holds_across_them(package, name, target, needed):
+    selection = select(public(package, name), target)
+    assert selection.groups == "row order"
+    assert needed <= set(selection.names)
+
+
+def test_series_that_wander_are_not_kept_beside_a_real_cause(rng):
+    walks, cause = rng.normal(size=(9, 2000)).cumsum(axis=1), rng.normal(size=2000)
+    assert select(np.c_[cause, walks[1:].T], 5 * cause + walks[0]).names == ["x0"]

@@ -14,13 +14,17 @@ from infosift.estimators.joint import JointModel
 from infosift.estimators.joint.growth import Growth, adds
 from infosift.lazy import lazy
 
-SHARE_OF_TOTAL = 0.005
+SHARE_OF_TOTAL = 0.004
 """What a pick must add."""
 _MOST_ENTROPY = 1.0
 """Nats, for the least gain. A number's entropy only says how many bins it has."""
-_BAR = 1.5
+_BAR = 0.75
 """Nats of all rows together, which a column with a signal of its own must add. Set by cross-validation."""
+_LUCK = 1.5
+"""Beyond log(columns). About one table in eight then gains a column of noise beside its real ones."""
 _FALSE_DISCOVERIES = 0.05
+_BRISK, _SLOW = 0.2, 0.5
+"""Of a column's variance, the share that lies between folds."""
 _LITTLE_LEFT = 0.1
 
 
@@ -42,7 +46,8 @@ class ModelSearch:
         ]
         worthwhile = candidates.score >= LEAST_SHARE * min(candidates.relevance.target_entropy, _MOST_ENTROPY)
         self._convincing = (candidates.significant & worthwhile)[self.columns]
-        self._drifting = _drifting(candidates)[self.columns]
+        self._brisk, self._wandering = _in_doubt(candidates, self.columns, self._empty)
+        self._likely |= self._brisk
 
     def run(self) -> list[int]:
         k = self._candidates.k
@@ -93,9 +98,8 @@ class ModelSearch:
     @lazy
     def _bars(self) -> np.ndarray:
         """Most columns without a signal of their own are noise, and must beat the luckiest of so many."""
-        quiet = ~self._likely
-        luck = _BAR + math.log(max(quiet.sum(), 1))
-        return np.where(self._drifting, np.inf, np.where(quiet, luck, _BAR))
+        bars = np.where(self._likely, _BAR, _luck(int((~self._likely).sum())))
+        return np.where(self._wandering, np.inf, bars)
 
     def _next(self) -> list[JointModel]:
         """After one more pick, or after each half of a pair."""
@@ -107,7 +111,7 @@ class ModelSearch:
     def _first(self) -> JointModel | None:
         """The ranking's test decides whether there is any, so that noise gives nothing."""
         if not self._convincing.any():
-            return None
+            return self._growth.next(self.model, np.where(self._brisk, 2 * _luck(len(self.columns)), np.inf))
         best = self._growth.next(self.model, np.where(self._convincing, 0, np.inf))
         return best or self.model.with_columns(int(self._convincing.argmax()))
 
@@ -121,7 +125,7 @@ class ModelSearch:
                 continue
             models = list(accumulate(new, JointModel.with_columns, initial=self.model))[1:]
             least = len(new) * max(self._least(self.model), rival * self._rows)
-            if adds(models[-1], self.model, len(new) * _BAR, least):
+            if adds(models[-1], self.model, len(new) * _LUCK, least):
                 return models
         return []
 
@@ -158,9 +162,26 @@ def _discoveries(p_values: np.ndarray) -> np.ndarray:
     return p_values <= ascending[passing].max(initial=-1)
 
 
-def _drifting(candidates: Candidates) -> np.ndarray:
-    """Two series that drift predict each other's held-out blocks by mere chance."""
-    dependence = candidates.relevance.coding.codes.dependence
-    return candidates.by_position(
-        candidates.assessment.lost_to_dependence & bool(dependence and dependence.in_blocks)
-    )
+def _luck(columns: int) -> float:
+    """The bar that the luckiest of so many columns of noise seldom passes."""
+    return _LUCK + math.log(max(columns, 1))
+
+
+def _in_doubt(
+    candidates: Candidates, columns: np.ndarray, model: JointModel
+) -> tuple[np.ndarray, np.ndarray]:
+    """Two kinds of the columns that would convince only if the rows were independent.
+
+    The brisk ones vary mostly within folds, so held-out folds are a fair test of them. The wandering ones are
+    slow series, and not clocks. Two such predict each other's held-out blocks by mere chance.
+    """
+    coding, (brisk, wandering) = candidates.relevance.coding, np.zeros((2, len(columns)), bool)
+    in_blocks = coding.codes.dependence is not None and coding.codes.dependence.in_blocks
+    for place in np.flatnonzero(candidates.by_position(candidates.assessment.lost_to_dependence)[columns]):
+        ranks, folds = model.columns.contrast(int(place)), model.rows.folds
+        means = np.bincount(folds, ranks) / np.bincount(folds)
+        between, steps = means[folds].var() / (ranks.var() or 1), np.diff(means)
+        brisk[place] = between < _BRISK
+        is_series = in_blocks and not coding.schema.classes[columns[place]] and between > _SLOW
+        wandering[place] = is_series and steps.min() < 0 < steps.max()
+    return brisk, wandering

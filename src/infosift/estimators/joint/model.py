@@ -60,7 +60,8 @@ class JointModel:
         """
         rows = Rows.of(target, weights, folds)
         fit = Fit.of_shares(Target.of(target, rows.weights, ordered=ordered), rows)
-        return JointModel(columns, (Term(()),), np.ones(1), fit)
+        model = JointModel(columns, (Term(()),), np.ones(1), fit)
+        return model.fitted_further if rows.grouped else model  # each lane's shares may differ
 
     @property
     def target(self) -> Target:
