@@ -19,7 +19,7 @@ from infosift.pipeline.pairing import beside_dask, is_dask, paired
 from infosift.sources import open_source
 from infosift.sources.buffers import strings
 from infosift.sources.labels import respelled
-from infosift.sources.source import Request, Source, Table
+from infosift.sources.source import Named, Request, Source, Table
 from infosift.table.batch import Batch, Kind, Labels, width
 from infosift.table.calendar import PERIODS
 from infosift.table.likeness import caseless
@@ -196,7 +196,7 @@ def _check_clashes(named: Mapping[str, int], source: Source) -> None:
         raise InputError(f'{first}= and {second}= name the same column, "{name}". Give each its own.')
 
 
-def engine_for(options: Options, *sources: Source) -> AbstractContextManager[Engine]:
+def engine_for(options: Options, *sources: Named) -> AbstractContextManager[Engine]:
     """Without `engine=`, a Dask DataFrame is analysed where Dask itself would compute it."""
     client = next(filter(None, (getattr(source, "client", None) for source in sources)), None)
     return running(**{"engine": client, **chosen(options, ENGINE_OPTIONS)})
@@ -302,7 +302,7 @@ def column_roles(keyword: str, columns: Any) -> dict[str, Any]:
     return {f"{keyword}[{place}]": name for place, name in enumerate(dict.fromkeys(names))}
 
 
-def position_of(name: object, source: Source) -> int:
+def position_of(name: object, source: Named) -> int:
     """By exact name, or else by the only name that differs in letter case or padding alone."""
     typed, names = str(name), source.names
     if typed in names:

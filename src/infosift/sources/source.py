@@ -46,8 +46,8 @@ class Table:
         return sum(self.sizes)
 
 
-class Source(Protocol):
-    """A table whose names are known, but whose rows need not have been read."""
+class Named(Protocol):
+    """A table, or what stands in for one, as far as it takes to find a column."""
 
     @property
     def label(self) -> str:
@@ -64,5 +64,9 @@ class Source(Protocol):
     @property
     def layout_notices(self) -> tuple[str, ...]:
         """The choices behind the names, such as which row is the header. They may explain a missing name."""
+
+
+class Source(Named, Protocol):
+    """A table whose names are known, but whose rows need not have been read."""
 
     def load(self, request: Request, engine: Engine) -> Table: ...

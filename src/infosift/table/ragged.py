@@ -45,6 +45,10 @@ class Runs:
         """Of runs that are not empty."""
         return np.add.reduceat(values, self.starts[:-1], axis=-1, dtype=np.result_type(values, np.int64))
 
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """For each value, the sum of its run."""
+        return self.spread(np.bincount(self.owners, values, len(self.sizes)))
+
     def before(self, values: np.ndarray) -> np.ndarray:
         """For each value, the sum of those before it in its run."""
         sums = starts_of(values)

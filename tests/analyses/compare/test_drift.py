@@ -192,3 +192,11 @@ def test_an_error_says_which_table():
 def test_three_rows_a_side_cannot_show_a_change():
     (column,) = compare([0.1, 0.2, 0.3], [0.4, 0.5, 0.6]).columns
     assert (column.p_value, column.changed) == (pytest.approx(2 / 20), False)
+
+
+def test_a_cap_is_told_as_a_pile_and_a_lost_tail_that_do_not_overlap():
+    reference, current = np.random.default_rng(12).lognormal(size=(2, 5000))
+    tail, pile = only(reference, np.minimum(current, 3.6)).moved[:2]
+    low, high = map(float, pile.label.split(" to "))
+    assert low <= 3.6 < high <= float(tail.label.removesuffix(" and over"))
+    assert (tail.reference, tail.current, pile.current) == pytest.approx((0.1, 0, 0.1), abs=0.015)

@@ -78,7 +78,7 @@ def test_a_few_amounts_that_grew_a_thousandfold_are_what_moved(against, credit):
     first = result.columns[0].moved[0]
     assert changed(result) == {"Amount"}
     assert (first.reference, first.current) == (0, pytest.approx(33 / 2227))
-    assert reference.Amount.max() < float(first.label.removeprefix("over ")) < 100_000
+    assert reference.Amount.max() <= float(first.label.removeprefix("over ")) < 100_000
 
 
 def test_one_far_value_is_noted_and_is_no_change(against, credit):
@@ -182,3 +182,56 @@ def test_a_feed_with_memory_passes_unless_it_shifts(against):
 
     assert sum(against(feed(), feed()).passed for _ in range(30)) >= 26
     assert all(against(feed(), feed() + 1).changed for _ in range(10))
+
+
+@pytest.mark.parametrize("spell", [lambda ids: ids, lambda ids: np.char.add("T", ids.astype(str))])
+def test_a_feed_that_was_loaded_twice_has_changed(against, spell):
+    rng = np.random.default_rng(17)
+    reference, current = (
+        pd.DataFrame({"id": spell(first + np.arange(900)), "x": rng.normal(size=900)}) for first in (0, 900)
+    )
+    twice = against(reference, pd.concat([current, current[:100]]))
+    key = next(column for column in twice.columns if column.name == "id")
+    assert (key.changed, key.notes[0]) == (
+        True,
+        "an ID that now repeats, in 10% of the rows",
+    )
+    monthly = pd.concat(
+        [reference.assign(month=month, x=rng.normal(size=900)) for month in range(3)], ignore_index=True
+    )
+    assert against(reference, monthly, by="month").passed
+
+
+@pytest.mark.parametrize("empty", [None, np.nan])
+def test_ids_and_dates_that_arrive_empty_have_changed(against, empty):
+    reference = {"id": [f"T{each}" for each in range(3000)], "day": np.arange(3000).astype("M8[D]")}
+    result = against(reference, dict.fromkeys(reference, [empty] * 3000))
+    assert [str(column.moved[0]) for column in result.columns] == ["(missing): 0.0% -> 100.0%"] * 2
+
+
+def test_absurd_values_of_one_group_are_a_change(against):
+    rng = np.random.default_rng(8)
+
+    def schools():
+        school = np.arange(60).repeat(40)
+        return pd.DataFrame({"school": school, "score": rng.normal(size=60)[school] + rng.normal(size=2400)})
+
+    reference, current = schools(), schools()
+    assert against(reference, current, groups="school").passed
+    current.loc[current.school == 7, "score"] *= 1000
+    assert changed(against(reference, current, groups="school")) == {"score"}
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        pytest.param(lambda x, hit: np.where(hit, np.nan, x), id="gaps"),
+        pytest.param(lambda x, hit: np.where(hit, np.median(x), x), id="filled with the median"),
+        pytest.param(lambda x, hit: np.minimum(x, np.quantile(x, 0.85)), id="capped"),
+    ],
+)
+def test_scattered_damage_shows_in_a_column_that_drifts(against, spoil):
+    rng = np.random.default_rng(9)
+    levels = rng.normal(size=20).repeat(300)
+    reference, current = levels + rng.normal(0, 2, size=(2, 6000))
+    assert against(reference, spoil(current, rng.random(6000) < 0.12), groups="row order").changed

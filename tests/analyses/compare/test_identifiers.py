@@ -70,6 +70,18 @@ def test_the_values_decide_and_never_the_name(reference, current, what):
         pytest.param(np.arange(500).astype(str), ["unknown"] * 500, id="a text ID that stuck"),
         pytest.param(*map(rng.permutation, (HOURS[:1500], HOURS[500:])), id="unsorted periods that overlap"),
         pytest.param(rng.choice(HOURS, 500), rng.choice(HOURS, 500) + 8000, id="birth dates of another year"),
+        pytest.param(HOURS, HOURS[-1:].repeat(99) + 24, id="a clock that stopped"),
+        pytest.param(
+            HOURS, (HOURS + 2000).astype("M8[ms]").view("M8[ns]"), id="milliseconds read as nanoseconds"
+        ),
+        pytest.param(
+            HOURS, np.where(np.arange(2000) % 40, HOURS + 2000, np.zeros(1, "M8[h]")), id="some of 1970"
+        ),
+        pytest.param(
+            HOURS,
+            np.where(np.arange(2000) % 40, (HOURS + 2000).astype("M8[s]").astype(str), "ERROR"),
+            id="words among them",
+        ),
         pytest.param(HOURS, np.zeros(500, "M8[h]"), id="dates that fell back to 1970"),
         pytest.param(*rng.uniform([[0], [100]], [[50], [150]], (2, 500)).astype("m8[s]"), id="durations"),
     ],
@@ -83,8 +95,9 @@ def test_what_only_resembles_one_has_changed(reference, current):
     [
         pytest.param(HOURS[:1000], HOURS[1000:], id="the next"),
         pytest.param(HOURS[1000:], HOURS[:1000], id="the one before"),
+        pytest.param(HOURS, rng.permutation(HOURS + 9000), id="much later, and no longer sorted"),
         pytest.param(HOURS[:1500], HOURS[500:], id="a rolling window"),
-        pytest.param(HOURS, HOURS[-1:].repeat(99) + 24, id="a snapshot"),
+        pytest.param(HOURS.astype("M8[D]"), HOURS[-1:].repeat(99).astype("M8[D]") + 1, id="one more day"),
         pytest.param(
             *(HOURS + rng.integers(9, size=2000) + step for step in (0, 9000)), id="written a little late"
         ),

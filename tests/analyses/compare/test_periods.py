@@ -99,3 +99,15 @@ def test_too_many_counts_are_refused(monkeypatch):
     monkeypatch.setattr(counting, "MOST_COUNTS", 10_000)
     with pytest.raises(InputError, match="365 slices of these columns need over 10,000 counts"):
         compare(REFERENCE, YEAR, by="at", every="day")
+
+
+def test_a_spelling_that_starts_in_one_period_is_its_difference_of_format(against):
+    reference, year = (each.assign(plan=each.plan.str[-1].str.upper()) for each in (REFERENCE, YEAR))
+    result = against(
+        reference,
+        year.assign(plan=year.plan.mask(MONTH > 9, year.plan.str.lower())),
+        by="at",
+        every="quarter",
+    )
+    assert result.passed
+    assert [len(each.format_differences) for each in result.slices] == [0, 0, 0, 1]

@@ -163,3 +163,15 @@ def test_more_labels_than_can_be_listed(role, against, monkeypatch):
     assert against(reference, current).passed
     (column,) = against(reference, np.where(np.arange(len(current)) % 20, current, "spam")).columns
     assert column.moved[0].label == "spam"
+
+
+@pytest.mark.parametrize(("people", "rows"), [(3000, 1), (500, 6), (25, 6), (25, 1)])
+def test_long_numbers_that_may_be_accounts_lose_their_last_digits(people, rows, tmp_path):
+    def table(seed):
+        rng = np.random.default_rng(seed)
+        return {"card": rng.permutation(rng.integers(4 * 10**14, 5 * 10**14, people).repeat(rows))}
+
+    profile(table(0)).save(path := tmp_path / "cards.json")
+    assert not [card for card in table(0)["card"].tolist() if str(card) in path.read_text()]
+    assert not compare(path, table(0)).changed
+    assert compare(path, {"card": table(0)["card"] // 2}).changed

@@ -16,6 +16,7 @@ from infosift.analyses.compare.counting import Counter, in_effective_rows
 from infosift.analyses.compare.dependence import FoldCounts, Grouping, fold_counts
 from infosift.analyses.compare.edges import Cuts, own_cuts
 from infosift.analyses.compare.grid import NUMBER, Grid, grid_of, levels_of_codes, picked_items, seconds_in
+from infosift.analyses.compare.hiding import blurred_grid
 from infosift.analyses.compare.identifiers import Course, courses_of
 from infosift.analyses.compare.pairs import PairCounts, pairs_of
 from infosift.estimators.methods import AUTO
@@ -93,7 +94,7 @@ def resolution_for(rows: int, choices: Sequence[int], least: int | None = None) 
 
 
 def baseline_of(
-    dataset: Dataset, options: Options, target: int | None, bins: int | None = None
+    dataset: Dataset, options: Options, target: int | None, bins: int | None = None, *, to_share: bool = False
 ) -> tuple[Baseline, tuple[str, ...]]:
     """With the notices of its reading."""
     table, weights = dataset.table, dataset.roles.get("weights")
@@ -102,6 +103,7 @@ def baseline_of(
     typed, coding = _coded(in_own_types(table, free, with_conventions(Request([0]), options)), weights, bins)
     dependence = dependence_of(replace(dataset, table=typed.table), coding)
     grid, highest = _grid_with_range(coding, typed.types)
+    grid, highest = blurred_grid(grid, highest) if to_share else (grid, highest)
     cuts, is_apart = own_cuts(grid)
     codes = in_folds(_recut(coding, cuts, grid.types), dependence, scatter=weights is not None).codes.kept()
     counter = Counter(codes, np.arange(len(table.names)), Key(), coding.rows.stored)

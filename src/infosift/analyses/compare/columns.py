@@ -66,7 +66,8 @@ class Scale:
     def single(self) -> np.ndarray:
         """For the reference and for the current table: the bins in which all its rows have one value."""
         grid, bins = self.current.levels.grid, self.current.levels.bins
-        fenced = np.append(bins.above[1:] & (bins.edges[1:] == bins.edges[:-1]), False)
+        fenced = bins.edges == np.inf
+        fenced[:-1] |= bins.above[1:] & (bins.edges[1:] == bins.edges[:-1])
         old, new = self.baseline.grid, self.current.own
         fenced[:-1] |= grid.bins.spread(old.whole & new.whole)[:-1] & (bins.edges[1:] == bins.edges[:-1] + 1)
         in_old, in_new = (side[grid.bin_levels] for side in (self.reference, self.current.counts.sum(axis=0)))
@@ -105,7 +106,7 @@ class Scale:
             psi=stability_index(grid, self._deciles, counts.y, counts.x),
             whole_p=whole_p,
             repeats=repeats,
-            rare=rare_changes(spots, counts.y, counts.x, counts.rows, current.levels, witnesses),
+            rare=rare_changes(spots, counts, current.levels, witnesses),
             roundings=roundings,
             witnesses=witnesses,
             varies=coarse.by_column(coarse.x + coarse.y > 0) > 1,
@@ -117,11 +118,11 @@ class Scale:
 
     @lazy
     def _spots(self) -> Spots:
-        spots = spots_of(self.current.levels, self.reference, ~self.is_class & (self.bins is None))
-        is_missing = spots.starts == self.current.levels.grid.missing_levels[spots.columns]
-        return spots.only(
-            (spots.starts < spots.stops) & (is_missing | ~self.current.by_presence[spots.columns])
-        )
+        current, folds = self.current, self.baseline.folds
+        in_blocks = np.isin(np.arange(len(self.is_class)), folds.columns) & folds.in_blocks
+        spots = spots_of(current.levels, self.reference, ~self.is_class & (self.bins is None), in_blocks)
+        in_bins = spots.starts < current.levels.grid.missing_levels[spots.columns]
+        return spots.only(~(in_bins & current.by_presence[spots.columns]))
 
     def _counts(self, place: int) -> Counts:
         grid, sides = self.current.levels.grid, [self.current.counts[place], self.reference]
@@ -151,9 +152,7 @@ class Scale:
         if not lopsided.any():
             return None
         counts = self.current.counts.sum(axis=0)[grid.bin_levels]
-        is_past = grid.bins.before(counts) == grid.bins.spread(
-            np.bincount(grid.bins.owners, counts, len(lopsided))
-        )
+        is_past = grid.bins.before(counts) == grid.bins.totals(counts)
         return grid.joined(levels.bins.from_current | is_past | grid.bins.spread(~lopsided))
 
     def _roundings(self, counts: Counts, suspect: np.ndarray, place: int) -> dict[int, Rounding]:

@@ -14,7 +14,7 @@ from infosift.analyses.compare.counting import Counter, in_effective_rows
 from infosift.analyses.compare.dependence import FoldCounts, Grouping, fold_counts
 from infosift.analyses.compare.edges import SharedBins, shared_bins
 from infosift.analyses.compare.grid import POOL, Grid, grid_of, levels_of_codes, seconds_in
-from infosift.analyses.compare.identifiers import courses_of, identifiers
+from infosift.analyses.compare.identifiers import courses_of, identifiers, repeats_anew
 from infosift.analyses.compare.levels import SharedLevels, shared_levels
 from infosift.analyses.compare.matching import Matched
 from infosift.estimators.methods import AUTO
@@ -51,6 +51,8 @@ class Current:
     grouping: Grouping
     labelling: dict[int, str]
     """The columns that label the rows and do not describe them, such as IDs, with what each is."""
+    repeating: dict[int, float]
+    """The IDs that now repeat, with the share of their rows that are repeats."""
     incomparable: np.ndarray
     """Those of another type than the reference's, which no reading gives."""
     by_presence: np.ndarray
@@ -84,8 +86,10 @@ def counted(match: Matched, slicing: Slicing | None) -> Current:
         grid_of(surveyed, typed.types).picked(partners),
     )
 
-    incomparable = family(own.types) != family(baseline.grid.types)
-    labelling = _labelling(match, excerpt, typed.types, incomparable)
+    has_type = ~surveyed.schema.constant[partners] | (surveyed.schema.distinct[partners] > 0)
+    has_type &= ~_is_empty(baseline.grid, baseline.counts)
+    incomparable = has_type & (family(own.types) != family(baseline.grid.types))
+    labelling, repeating = _labelling(match, excerpt, typed.types, incomparable, slicing)
     by_presence = incomparable | np.isin(np.arange(len(partners)), list(labelling))
     bins = shared_bins(_in_units_of(baseline.grid, own.types), baseline.highest, own)
     coding = _recoded(surveyed, baseline, bins, partners, typed.types, by_presence)
@@ -101,10 +105,10 @@ def counted(match: Matched, slicing: Slicing | None) -> Current:
     margins = np.array(
         [in_effective_rows(each, grid.levels, counter.codes.unit) for each in counter.margins()]
     )
-    totals = np.empty(len(own_levels), np.int64)
-    totals[own_levels] = margins.sum(axis=0)
-    by_presence |= _is_empty(grid, totals) | _is_empty(baseline.grid, baseline.counts)
-    levels = shared_levels(baseline, bins, grid, totals, surveyed.schema.pooled[partners], by_presence)
+    own_counts = np.empty_like(margins)
+    own_counts[:, own_levels] = margins
+    by_presence |= _is_empty(grid, own_counts.sum(axis=0)) | _is_empty(baseline.grid, baseline.counts)
+    levels = shared_levels(baseline, bins, grid, own_counts, surveyed.schema.pooled[partners], by_presence)
     level_of_code = levels.of_current[own_levels]
 
     among = baseline.folds.columns if len(baseline.folds.columns) else None
@@ -121,6 +125,7 @@ def counted(match: Matched, slicing: Slicing | None) -> Current:
         folds=[each if is_witness else None for each in folds],
         grouping=Grouping.of(dependence),
         labelling=labelling,
+        repeating=repeating,
         incomparable=incomparable,
         by_presence=by_presence,
         own=own,
@@ -133,22 +138,27 @@ def counted(match: Matched, slicing: Slicing | None) -> Current:
 
 
 def _labelling(
-    match: Matched, excerpt: Excerpt, types: np.ndarray, incomparable: np.ndarray
-) -> dict[int, str]:
-    """A column that the user declared `numeric` is a measurement."""
-    baseline, partners = match.baseline, match.partners
-    candidates = [
-        column for column in baseline.courses if not (match.declared_numeric[column] or incomparable[column])
-    ]
-    wanted = np.isin(np.arange(len(types)), partners[candidates])
-    found = courses_of(excerpt, types, wanted)
-    courses = {
-        column: found[position] for column in candidates if (position := int(partners[column])) in found
+    match: Matched, excerpt: Excerpt, types: np.ndarray, incomparable: np.ndarray, slicing: Slicing | None
+) -> tuple[dict[int, str], dict[int, float]]:
+    """And the IDs that now repeat. A column that the user declared `numeric` is a measurement.
+
+    Each slice may list the same people, so an ID may occur once in each.
+    """
+    old, partners = match.baseline.courses, match.partners
+    candidates = [column for column in old if not (match.declared_numeric[column] or incomparable[column])]
+    found = courses_of(excerpt, types, np.isin(np.arange(len(types)), partners[candidates]))
+    new = {column: found[position] for column in candidates if (position := int(partners[column])) in found}
+    if slicing:
+        most = int(slicing.sizes.sum(axis=0).max())
+        new = {
+            at: each._replace(present=max(min(each.present, most), each.distinct)) for at, each in new.items()
+        }
+    repeating = {
+        at: 1 - each.distinct / each.present for at, each in new.items() if repeats_anew(old[at], each)
     }
-    labelling = dict(identifiers(baseline.courses, courses, baseline.grid.types))
-    return labelling | dict.fromkeys(
-        np.flatnonzero(partners == match.current.roles.get("weights", -1)).tolist(), WEIGHTS
-    )
+    weights = np.flatnonzero(partners == match.current.roles.get("weights", -1)).tolist()
+    labelling = identifiers(old, new, match.baseline.grid.types) | dict.fromkeys(weights, WEIGHTS)
+    return {column: what for column, what in labelling.items() if column not in repeating}, repeating
 
 
 def _in_units_of(reference: Grid, types: np.ndarray) -> Grid:

@@ -22,8 +22,8 @@ _SINGLE_PRECISION, _DOUBLE_PRECISION = 3e-7, 1e-12
 _OF_A_BIN = 0.05
 _OF_A_WHOLE = 0.25
 """No more than these is taken for noise."""
-_FAR = 0.5
-"""Of the reference's range."""
+_BEYOND = (0, 0.5, 5)
+"""How many of the reference's ranges away a value is outside it, far outside, and absurd."""
 _LAST = 2**63 - 1024
 """The greatest int64 that a float holds."""
 
@@ -36,13 +36,9 @@ class Noise(NamedTuple):
 
     @staticmethod
     def of(grid: Grid) -> Noise:
-        """From the middle half of the edges, on which outliers have no bearing."""
-        sizes, edges = grid.bins.sizes, np.append(np.nan_to_num(grid.edges, posinf=0, neginf=0), 0)
-        low, high = (edges[grid.bins.starts[:-1] + place] for place in (sizes // 4, 3 * sizes // 4))
-        least = _DOUBLE_PRECISION * np.maximum(abs(low), abs(high))
-        with np.errstate(over="ignore"):
-            gap = np.where(abs(high - low) > least, abs(high - low) / np.maximum(sizes // 2, 1), 1)
-        return Noise(least, np.minimum(_OF_A_BIN * gap, _OF_A_WHOLE))
+        least = _DOUBLE_PRECISION * abs(grid.quartiles).max(axis=0)
+        width = np.where(grid.usual_width > least, grid.usual_width, 1)
+        return Noise(least, np.minimum(_OF_A_BIN * width, _OF_A_WHOLE))
 
     def around(self, lines: np.ndarray) -> np.ndarray:
         """For values with a line for each column."""
@@ -110,7 +106,7 @@ class SharedBins(NamedTuple):
     edges: np.ndarray
     above: np.ndarray
     outside: np.ndarray
-    """For each bin: -1 or 1 if it lies below or above the reference's range, -2 or 2 if far, and else 0."""
+    """For each bin: 0 in the reference's range, 1 above it, 2 if far, 3 if absurd, and negative below it."""
     from_current: np.ndarray
     """The bins at which one of the current table's own starts."""
     of_reference: np.ndarray
@@ -155,27 +151,22 @@ def shared_bins(reference: Grid, highest: np.ndarray, current: Grid) -> SharedBi
 
 
 def _bounds(lowest: np.ndarray, highest: np.ndarray, has_bins: np.ndarray) -> _Lines:
-    """The first bin's edge, and then the ends of the range, between those of the far sides."""
-    reach = _FAR * (highest - lowest)
-    values = np.column_stack(
-        [np.where(has_bins, -np.inf, np.nan), lowest - reach, lowest, highest, highest + reach]
-    )
+    """The first bin's edge, and then in order where each step of `outside` begins."""
+    reach = np.outer(highest - lowest, _BEYOND)
+    reach[:, 0] = 0
+    bottom = np.where(has_bins, -np.inf, np.nan)
+    values = np.column_stack([bottom, lowest[:, None] - reach[:, ::-1], highest[:, None] + reach])
     values[values == np.inf] = np.nan
-    return _Lines(values, np.tile([False, False, False, True, True], (len(values), 1)))
+    return _Lines(values, np.tile(np.arange(values.shape[1]) > len(_BEYOND), (len(values), 1)))
 
 
 def _outside(cuts: Cuts, bounds: np.ndarray) -> np.ndarray:
     """Nothing lies beyond a bound that is infinite."""
-    bins = cuts.bins
+    bins, steps = cuts.bins, len(_BEYOND)
     places = np.zeros(bounds.shape, np.int64)
-    places[bins.sizes > 0] = cuts.places(bounds, 4 * (bins.sizes > 0)).reshape(-1, 4)
-    far_low, low, high, far_high = bins.spread(np.where(np.isfinite(bounds), places, [0, 0, _LAST, _LAST]).T)
-    return (
-        (bins.places >= high).astype(int)
-        + (bins.places >= far_high)
-        - (bins.places < low)
-        - (bins.places < far_low)
-    )
+    places[bins.sizes > 0] = cuts.places(bounds, 2 * steps * (bins.sizes > 0)).reshape(-1, 2 * steps)
+    places = np.where(np.isfinite(bounds), places, np.repeat([0, _LAST], steps))
+    return np.count_nonzero(bins.places >= bins.spread(places.T), axis=0) - steps
 
 
 @np.errstate(invalid="ignore", over="ignore")

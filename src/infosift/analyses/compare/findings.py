@@ -14,6 +14,7 @@ from infosift.analyses.compare.grid import Grid
 from infosift.analyses.compare.level_names import Naming
 from infosift.analyses.compare.matching import Matched
 from infosift.analyses.compare.movement import Movement
+from infosift.analyses.compare.rare import FAR
 from infosift.analyses.compare.relations import TestedPairs
 from infosift.estimators.binned import settled
 from infosift.estimators.divergence import Counts
@@ -76,7 +77,7 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
     @staticmethod
     def of(match: Matched, scale: Scale, measured: Measured, numbers: Numbers, **decided: Any) -> Findings:
         current, spots = scale.current, measured.rare.spots
-        far = spots.only(spots.is_far)
+        far = spots.only(spots.kinds == FAR)
         return Findings(
             names=match.baseline.names,
             kinds=match.baseline.kinds,
@@ -89,7 +90,7 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
             counts=replace(measured.counts),  # the copy has none of the tests' cached arrays
             grid=current.levels.grid,
             above=current.levels.bins.above,
-            single=scale.single[0] & scale.single[1],
+            single=scale.single[0] & scale.single[1] & ~current.levels.grid.bins.spread(current.by_presence),
             vanished=match.vanished,
             **decided,
         )
@@ -163,10 +164,6 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
         own = slice(*self.counts.starts[column : column + 2])
         reference, current = self.counts.y[own], self.counts.x[own]
         movement = Movement(naming, np.array([reference, current]))
-        if self.by_presence[column]:
-            presence = movement.presence() if changed and missing.reference != missing.current else ()
-            return {"notes": notes + remarks, "moved": presence[1:], "levels": presence}
-
         gone, new = movement.lonely(values_too=naming.exact and bool(self.classes[column]))
         spots = [(start - own.start, stop - own.start) for start, stop in self.spots.get(column, ())]
         missed = gone[reference[gone] * (current.sum() / reference.sum()) >= _MISSED] if len(gone) else gone
@@ -188,7 +185,7 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
 
     def _remarks(self, column: int, changed: bool, missing: Level, unseen: float) -> Iterator[str]:
         before, after = missing.reference, missing.current
-        if self._constant[column]:
+        if self._constant[column] and (before == 1 or not self.by_presence[column]):
             yield "all missing" if before == 1 else "constant"
         if changed and shares_differ(after, before, *self.counts.rows):
             yield f"missing went from {_percent(before)} to {_percent(after)}"

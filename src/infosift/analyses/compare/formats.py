@@ -23,27 +23,36 @@ class Formats:
 
     @lazy
     def aside(self) -> np.ndarray:
-        """The columns that are not compared at all. An ID that is missing somewhere is compared for that."""
+        """The columns that are not compared at all. An ID with gaps or stray words is compared for those."""
         current, aside = self.scale.current, np.zeros(len(self.match.partners), bool)
         for column, what in current.labelling.items():
-            missing = current.levels.grid.missing_levels[column]
+            grid = current.levels.grid
+            odd = slice(
+                grid.missing_levels[column],
+                grid.text_levels(column).stop if grid.bins.sizes[column] else grid.text_levels(column).start,
+            )
             has_gaps = (
-                self.scale.reference[missing]
-                or current.counts[:, missing].any()
+                self.scale.reference[odd].any()
+                or current.counts[:, odd].any()
                 or self.scale.empty_rows.differ
             )
             aside[column] = (what == WEIGHTS or not has_gaps) and column not in self._broken
         return aside
 
-    def broken(self, measured: Measured) -> np.ndarray:
-        """The columns whose type changed, and whose values in this slice cannot be read as the old type."""
-        broken = np.zeros(len(self.aside), bool)
-        for column in self._retyped:
-            broken[column] = column in self._broken or self._is_mostly_new(measured.counts.x, column)
-        return broken
+    def broken(self, measured: Measured) -> dict[int, str]:
+        """The columns that have changed whatever their counts show, and why."""
+        advice = "its values are of another type: if they should not be, see categorical= and numeric="
+        retyped = [
+            at for at in self._retyped if at in self._broken or self._is_mostly_new(measured.counts.x, at)
+        ]
+        repeating = self.scale.current.repeating
+        return {
+            **{at: f"an ID that now repeats, in {share:.0%} of the rows" for at, share in repeating.items()},
+            **dict.fromkeys(retyped, advice),
+        }
 
     def of(
-        self, measured: Measured, undecided: np.ndarray
+        self, measured: Measured, undecided: np.ndarray, place: int
     ) -> tuple[dict[int, tuple[str, ...]], tuple[FormatDifference, ...]]:
         """Each column's notes, and those of them that are differences of format."""
         current = self.scale.current
@@ -51,18 +60,16 @@ class Formats:
         notes: dict[int, list[str]] = defaultdict(list)
         for column, difference in self._retyped.items():
             differences[column].append(difference)
-        for column, spellings in current.levels.differences.items():
-            differences[column] += spellings
+        for column, (spellings, slices) in current.levels.differences.items():
+            differences[column] += spellings if slices[place] else []
         for column, rounding in measured.roundings.items():
             (differences if rounding.is_mild else notes)[column].append(str(rounding))
         for column, what in current.labelling.items():
             if column not in self._broken:
                 fate = "set aside" if self.aside[column] else "only its missing share is compared"
                 notes[column].append(f"{what}, so {fate}")
-        for column in np.flatnonzero(self.broken(measured)).tolist():
-            notes[column].append(
-                "its values are of another type: if they should not be, see categorical= and numeric="
-            )
+        for column, reason in self.broken(measured).items():
+            notes[column].append(reason)
         for column in np.flatnonzero(undecided).tolist():
             notes[column].append(
                 "it differs, but too few of its rows are independent to tell a change from chance"

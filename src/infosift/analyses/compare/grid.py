@@ -56,6 +56,18 @@ class Grid:
         has_fraction = np.bincount(self.bins.owners, self.edges != np.floor(self.edges), len(self.exact))
         return (has_fraction == 0) & (self.types == NUMBER)
 
+    @lazy
+    def quartiles(self) -> np.ndarray:
+        """Each column's edges a quarter and three quarters of the way, on which outliers have no bearing."""
+        edges = np.append(np.nan_to_num(self.edges, posinf=0, neginf=0), 0)
+        return edges[self.bins.starts[:-1] + self.bins.sizes * [[1], [3]] // 4]
+
+    @lazy
+    @np.errstate(over="ignore")
+    def usual_width(self) -> np.ndarray:
+        """Of each column's bins."""
+        return abs(self.quartiles[1] - self.quartiles[0]) / np.maximum(self.bins.sizes // 2, 1)
+
     def text_levels(self, column: int) -> slice:
         return slice(self.missing_levels[column] + 1, self.levels.starts[column + 1])
 

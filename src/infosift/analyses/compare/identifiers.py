@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from infosift.analyses.compare.grid import LABEL, NUMBER, seconds_in
+from infosift.analyses.compare.hiding import blurred
 from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.table.schema import NEARLY_ALL, runs_with_the_rows
-from infosift.table.survey import MOST_EXACT
+from infosift.table.survey import MOST_EXACT, LabelSurvey
 
 ID = "an ID"
 COUNTER = "a counter that carries on from the other table"
 TIMESTAMP = "a timestamp"
 
-_UNIX_YEARS = (6e8, 2.5e9)
-"""1989 to 2049, in seconds."""
+_YEAR = 3.15e7
+_UNIX_YEARS = (19 * _YEAR, 80 * _YEAR)
 _FEWEST_COUNTED = 8
 _GLANCES = 40
 """The order is judged at so many places, since events are often written a little late."""
@@ -27,38 +28,41 @@ _ABOUT = 0.1
 """Of the longer range: how near a start must be to the other table's start or end."""
 _PAUSE = 0.5
 """The same for dates, which pause at night and at weekends."""
+_AGES = 10
+"""Years, or lengths of the reference's period if that is more. Further off lie stand-ins such as 1970."""
+_FEWEST_REPEATS = 10
 
 
 class Course(NamedTuple):
-    """How one table's values go in a column that may be an ID or a time, judged by its sample."""
+    """How one table's values go in a column that may be an ID or a time. For numbers, in its sample."""
 
     is_id: bool
-    is_unique: bool
-    """Labels or whole numbers that hardly ever repeat."""
+    present: int
+    distinct: int
     start: float = 0.0
     end: float = 0.0
     """Without stragglers."""
+    whole: bool = True
     in_order: bool = False
     numbers_rows: bool = False
     counts: bool = False
     """A short run that skips numbers is more likely a quantity that grows, such as a population."""
     may_be_unix_time: bool = False
 
+    @property
+    def is_unique(self) -> bool:
+        return self.distinct >= NEARLY_ALL * self.present
+
 
 def courses_of(excerpt: Excerpt, types: np.ndarray, wanted: np.ndarray | None = None) -> dict[int, Course]:
     """Of the wanted columns, or else of all that may be IDs or times."""
-    schema, is_date = excerpt.schema, np.char.startswith(types, "<M")
+    schema, is_date, courses = excerpt.schema, types.astype("U2") == "<M", {}
     if wanted is None:
-        wanted = (
-            schema.unique
-            | schema.many_wholes
-            | is_date
-            | _are_unix_times(schema.ends.lowest, schema.ends.highest)
-        )
-    courses = {
-        column: Course(bool(schema.identifier[column]), bool(schema.unique[column]))
-        for column in np.flatnonzero(wanted & (types == LABEL)).tolist()
-    }
+        in_unix_time = _are_unix_times(schema.ends.lowest, schema.ends.highest)
+        wanted = schema.unique | schema.many_wholes | is_date | in_unix_time
+    for first, found in zip(schema.firsts.tolist(), schema.surveys, strict=False):
+        if isinstance(found, LabelSurvey) and wanted[first] and types[first] == LABEL:
+            courses[first] = Course(bool(schema.identifier[first]), found.present, found.distinct)
     ordered = np.flatnonzero(wanted & (is_date | (types == NUMBER)))
     lines = excerpt.values(ordered) * seconds_in(types[ordered])[:, None] if len(ordered) else []
     for column, values in zip(ordered.tolist(), lines, strict=True):
@@ -70,39 +74,50 @@ def courses_of(excerpt: Excerpt, types: np.ndarray, wanted: np.ndarray | None = 
 
 
 def identifiers(
-    reference: Mapping[int, Course], current: dict[int, Course], types: np.ndarray
-) -> Iterator[tuple[int, str]]:
-    """Each such column, and what it is. Either table may show an ID, since both may list the same people."""
-    for column in sorted(reference.keys() & current.keys()):
-        old, new, is_date = reference[column], current[column], types[column].startswith("<M")
-        is_id, are_unique = old.is_id or new.is_id, old.is_unique and new.is_unique and not is_date
-        if types[column] == LABEL:
-            if is_id and are_unique:
-                yield column, ID
-        elif _is_clock(old, new, is_date):
-            yield column, TIMESTAMP
-        elif are_unique and (
-            old.numbers_rows or new.numbers_rows or (is_id and _restarts_or_carries_on(old, new))
-        ):
-            yield column, ID
-        elif (
-            are_unique
-            and (old.counts or new.counts)
-            and old.in_order
-            and new.in_order
-            and _carries_on(old, new)
-        ):
-            yield column, COUNTER
+    reference: Mapping[int, Course], current: Mapping[int, Course], types: np.ndarray
+) -> dict[int, str]:
+    """Each such column, and what it is."""
+    found = {
+        column: _identified(reference[column], course, types[column]) for column, course in current.items()
+    }
+    return {column: what for column, what in found.items() if what}
+
+
+def repeats_anew(old: Course, new: Course) -> bool:
+    """An ID never repeated, and now it does, more often than the longer table's luck would have it."""
+    if not old.is_id or old.distinct < old.present:
+        return False
+    fewest = max(_FEWEST_REPEATS * max(new.present / old.present, 1) ** 2, _STRAGGLERS * new.present)
+    return new.present - new.distinct >= max(min(fewest, new.present / 4), _FEWEST_REPEATS)
+
+
+def _identified(old: Course, new: Course, column_type: str) -> str | None:
+    """Either table may show an ID, since both may list the same people."""
+    is_date, is_id = column_type.startswith("<M"), old.is_id or new.is_id
+    if column_type != LABEL and _is_clock(old, new, is_date):
+        return TIMESTAMP
+    if is_date or not (old.is_unique and new.is_unique and old.whole and new.whole):
+        return None
+    if old.numbers_rows or new.numbers_rows or (is_id and _restarts_or_carries_on(old, new)):
+        return ID
+    return (
+        COUNTER
+        if (old.counts or new.counts) and old.in_order and new.in_order and _carries_on(old, new)
+        else None
+    )
 
 
 def _course(values: np.ndarray, is_id: bool, numbers_rows: bool) -> Course:
     ascending, stragglers = np.sort(values), int(_STRAGGLERS * len(values))
-    steps = np.diff(ascending)
+    steps, ends = np.diff(ascending), ascending[[stragglers, -1 - stragglers]]
+    start, end = blurred(ends, np.ptp(ends) * _STRAGGLERS).tolist()
     return Course(
         is_id,
-        is_unique=bool(1 + np.count_nonzero(steps) >= NEARLY_ALL * len(values) and not (values % 1).any()),
-        start=float(ascending[stragglers]),
-        end=float(ascending[-1 - stragglers]),
+        present=len(values),
+        distinct=1 + int(np.count_nonzero(steps)),
+        start=start,
+        end=end,
+        whole=not (values % 1).any(),
         in_order=runs_with_the_rows(values[:: max(len(values) // _GLANCES, 1)]),
         numbers_rows=numbers_rows,
         counts=len(values) > MOST_EXACT or (len(values) >= _FEWEST_COUNTED and bool((steps == 1).all())),
@@ -118,15 +133,24 @@ def _are_unix_times(lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
 
 
 def _is_clock(old: Course, new: Course, is_date: bool) -> bool:
-    """Times that run with the rows, or carry on. But those that all fell back to one moment are a fault."""
-    if not (is_date or (old.may_be_unix_time and new.may_be_unix_time)) or old.start >= new.end == new.start:
+    """Times that run with the rows, or carry on. A number may be something else, so it must do more."""
+    if not is_date:
+        are_times = old.may_be_unix_time and new.may_be_unix_time and not _has_stopped(old, new)
+        apart = new.start >= old.end or old.start >= new.end
+        return are_times and (_carries_on(old, new) or (apart and old.in_order and new.in_order))
+    if _has_stopped(old, new) or max(old.start - new.start, new.end - old.end) > _AGES * max(
+        _span(old), _YEAR
+    ):
         return False
     first, second = sorted((old, new), key=lambda side: side.start)
-    span, gap = _span(old, new), second.start - first.end
-    follows = (
-        -_ABOUT * min(_span(old), _span(new)) <= gap <= _PAUSE * span if is_date else _carries_on(old, new)
-    )
-    return follows or (old.in_order and new.in_order and (is_date or gap >= 0))
+    follows = -_ABOUT * min(_span(old), _span(new)) <= second.start - first.end <= _PAUSE * _span(old, new)
+    return follows or (old.in_order and (new.in_order or new.start >= old.end > old.start))
+
+
+def _has_stopped(old: Course, new: Course) -> bool:
+    """At one moment: an earlier one, or any if no two rows used to share one."""
+    was_unique = old.is_unique and new.present >= _FEWEST_REPEATS
+    return new.start == new.end and (new.end <= old.start or was_unique)
 
 
 def _restarts_or_carries_on(old: Course, new: Course) -> bool:

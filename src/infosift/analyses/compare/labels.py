@@ -23,15 +23,19 @@ class Texts(NamedTuple):
     """One table's labels or stray words in one column."""
 
     labels: pa.Array
-    counts: np.ndarray
-    """One more, at the end, for missing."""
+    by_slice: np.ndarray
+    """Their counts, and at the end that of missing."""
     rows: int
 
     @staticmethod
     def of(grid: Grid, counts: np.ndarray, column: int) -> Texts:
-        own = np.append(counts[grid.text_levels(column)], counts[grid.missing_levels[column]])
+        own = np.column_stack([counts[:, grid.text_levels(column)], counts[:, grid.missing_levels[column]]])
         labels = grid.texts[column] if column in grid.texts else strings([])
-        return Texts(labels, own, int(counts[grid.levels.span(column)].sum()))
+        return Texts(labels, own, int(counts[:, grid.levels.span(column)].sum()))
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.by_slice[:, :-1].any())
 
 
 class SharedLabels(NamedTuple):
@@ -41,6 +45,8 @@ class SharedLabels(NamedTuple):
     """The place of each of that table's labels among them, or -1 if it means missing."""
     differences: list[str]
     """Of spelling."""
+    respelled_in: np.ndarray = np.empty(0, bool)
+    """The slices that have them."""
 
 
 def as_one(reference: Texts, current: Texts, name: str) -> SharedLabels:
@@ -61,8 +67,12 @@ def shared_labels(reference: Texts, current: Texts, most_hidden: int | None, poo
         else reference.labels
     )
     old, new = np.zeros((2, len(labels) + 1), np.int64)
-    old[np.r_[:known, -1]], new[np.append(places, -1)] = reference.counts, current.counts
+    old[np.r_[:known, -1]], places = reference.by_slice[0], np.append(places, -1)
 
+    # A spelling may start in one period, so only the slices that have unknown labels are asked.
+    in_doubt = current.by_slice[:, :-1][:, old[places[:-1]] == 0].sum(axis=1) > 0
+    in_doubt |= not in_doubt.any()
+    new[places] = current.by_slice[in_doubt].sum(axis=0)
     into, differences = respell(labels, old, new)
     if pooled or most_hidden is not None:
         is_common = new[:-1] >= max(
@@ -75,7 +85,7 @@ def shared_labels(reference: Texts, current: Texts, most_hidden: int | None, poo
             unknown = np.flatnonzero((old[:-1] == 0) & (new[:-1] > 0) & ~is_common)
             hidden, labels = _into_aliases(labels, known, unknown[np.argsort(-new[unknown], kind="stable")])
             into = hidden[into]
-    return SharedLabels(labels, into[:known], into[places], differences)
+    return SharedLabels(labels, into[:known], into[places[:-1]], differences, in_doubt)
 
 
 def _into_pool(labels: pa.Array, old: np.ndarray, is_common: np.ndarray, pool: int) -> np.ndarray:

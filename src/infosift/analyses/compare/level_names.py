@@ -23,8 +23,9 @@ class Run(NamedTuple):
 
     first: int
     last: int
-    is_single: bool
-    """It holds one value."""
+    before: int | None
+    after: int | None
+    """The nearest other bins that hold rows, if there are any."""
 
 
 @dataclass(frozen=True)
@@ -77,35 +78,31 @@ class Naming:
         )
 
     def ranges(self, runs: Sequence[Run]) -> list[str]:
-        """For consecutive runs, which cover all values between them."""
-        if self.exact:
-            ends = iter(self._spelled([end for run in runs for end in run[:2]], exact=False))
-            names = [f"{low} to {high}" for low, high in zip(ends, ends, strict=True)]
-        else:
-            firsts = [run.first for run in runs[1:]]
-            edges = list(zip(self._spelled(firsts, exact=False), self.above[firsts].tolist(), strict=True))
-            for place, before in enumerate(runs[:-1]):
-                if before.is_single:
-                    edges[place] = self.level(before.first), True
-            names = list(map(_between, [None, *edges], [*edges, None]))
-        return [
-            self.level(run.first) if run.is_single else name for run, name in zip(runs, names, strict=True)
-        ]
+        """All are spelled with the same digits."""
+        ends = [run[:2] if self.exact else (run.first, run.after) for run in runs]
+        bins = sorted({end for each in ends for end in each if end is not None})
+        spelled = dict(zip(bins, self._spelled(bins, exact=False), strict=True))
+        return [self._range(run, spelled) for run in runs]
 
-    def end(self, start: int, stop: int) -> str:
-        """All the bins from one end of the column."""
-        cut = stop if start == 0 else start
-        near = [
-            place
-            for place in (cut - 1, cut + 1)
-            if 0 < place < self.missing and self.edges[place] != self.edges[cut]
-        ]
-        edge = self._spelled([cut, *near], exact=False)[0], bool(self.above[cut])
-        return _between(None, edge) if start == 0 else _between(edge, None)
+    def _range(self, run: Run, spelled: dict[int, str]) -> str:
+        if run.first == run.last and self.single[run.first]:
+            return self.level(run.first)
+        if self.exact:
+            return f"{spelled[run.first]} to {spelled[run.last]}"
+        low, high = (
+            (spelled[at], bool(self.above[at])) if at is not None else None for at in (run.first, run.after)
+        )
+        if run.before is not None and self.single[run.before] and run.after is None:
+            low = self.level(run.before), True
+        return _between(None if run.before is None else low, high)
 
     def _spelled(self, bins: list[int], *, exact: bool) -> list[str]:
-        """Unless `exact`, with no more digits than it takes to tell the values apart."""
-        values = self.edges[bins]
+        """Unless `exact`, with no more digits than it takes to tell each edge from the one before."""
+        if exact:
+            return self._in_words(self.edges[bins], exact=True)
+        return self._in_words(self.edges[[*bins, *(max(at - 1, 0) for at in bins)]], exact=False)[: len(bins)]
+
+    def _in_words(self, values: np.ndarray, *, exact: bool) -> list[str]:
         if self.column_type == BOOLEAN and np.isin(values, (0, 1)).all():
             return [BOOLEANS[int(value)] for value in values]
         if self.column_type.startswith("<m"):
@@ -169,7 +166,7 @@ def _durations(seconds: np.ndarray) -> list[str]:
         (
             each
             for each in (("days", 86400), ("h", 3600), ("min", 60))
-            if abs(seconds).max(initial=0) >= 2 * each[1]
+            if abs(seconds[np.isfinite(seconds)]).max(initial=0) >= 2 * each[1]
         ),
         ("s", 1),
     )

@@ -9,7 +9,7 @@ import numpy as np
 from infosift.analyses.compare.baseline import Baseline
 from infosift.analyses.compare.cells import FOLD_BINS, FOLD_OTHER, Cells, of_texts
 from infosift.analyses.compare.edges import SharedBins
-from infosift.analyses.compare.grid import Grid
+from infosift.analyses.compare.grid import LABEL, Grid
 from infosift.table.counts import sum_by
 
 ANY_VALUE = "(any value)"
@@ -23,8 +23,8 @@ class SharedLevels:
     of_current: np.ndarray
     """Where each of that table's own levels lies among them."""
     cells: Cells
-    differences: dict[int, list[str]]
-    """Of spelling, by column."""
+    differences: dict[int, tuple[list[str], np.ndarray]]
+    """Of spelling, by column, and the slices that have them."""
 
     def summed(self, places: np.ndarray, counts: np.ndarray) -> np.ndarray:
         return sum_by(places, counts, self.grid.levels.starts[-1])
@@ -38,17 +38,17 @@ def shared_levels(
     pooled: np.ndarray,
     by_presence: np.ndarray,
 ) -> SharedLevels:
-    """`own` is the current table's grid, and `counts` its counts on that.
+    """`own` is the current table's grid, and `counts` its counts on that, as slices x levels.
 
-    In the columns `by_presence` all values count as one, which leaves only whether they are missing.
+    In the columns `by_presence` all values count as one, which leaves gaps and stray words.
     """
     old = baseline.grid
     texts = {}
     for column in sorted({*old.texts, *own.texts}):
         from infosift.analyses.compare.labels import Texts, as_one, shared_labels
 
-        reference, current = Texts.of(old, baseline.counts, column), Texts.of(own, counts, column)
-        if by_presence[column] and reference.counts[:-1].any() and current.counts[:-1].any():
+        reference, current = Texts.of(old, baseline.counts[None], column), Texts.of(own, counts, column)
+        if by_presence[column] and old.types[column] == LABEL and reference.has_labels and current.has_labels:
             texts[column] = as_one(reference, current, ANY_VALUE)
         else:
             texts[column] = shared_labels(
@@ -59,7 +59,7 @@ def shared_levels(
         old.types,
         bins.cuts.bins,
         bins.edges,
-        old.exact & own.exact,
+        old.exact & own.exact & ~by_presence,
         {at: each.labels for at, each in texts.items()},
     )
     of_reference = _places(
@@ -68,7 +68,7 @@ def shared_levels(
     of_current = _places(own, grid, bins.of_current, {at: each.of_current for at, each in texts.items()})
     cells, into = _cells(baseline, grid, bins, of_reference), _by_presence(grid, by_presence)
     differences = {
-        column: each.differences
+        column: (each.differences, each.respelled_in)
         for column, each in texts.items()
         if each.differences and not by_presence[column]
     }
@@ -85,13 +85,7 @@ def _places(own: Grid, shared: Grid, bins: np.ndarray, texts: dict[int, np.ndarr
 
 def _by_presence(grid: Grid, columns: np.ndarray) -> np.ndarray:
     """For each level, the one that it is counted in."""
-    into = np.where(
-        grid.levels.spread(columns),
-        grid.levels.spread(grid.levels.starts[:-1] + (grid.bins.sizes == 0)),
-        np.arange(grid.levels.starts[-1]),
-    )
-    into[grid.missing_levels] = grid.missing_levels
-    return into
+    return grid.joined(~grid.bins.spread(columns))
 
 
 def _cells(baseline: Baseline, grid: Grid, bins: SharedBins, of_reference: np.ndarray) -> Cells:

@@ -28,6 +28,7 @@ from infosift.pipeline.dataset import (
 from infosift.pipeline.options import Options, check_options
 from infosift.results.comparison import FormatDifference
 from infosift.sources import names
+from infosift.sources.source import Named
 from infosift.table.likeness import caseless
 
 
@@ -136,7 +137,7 @@ def _refuse_sequences(options: Any) -> None:
 class _ColumnPairs:
     """Every column of either table: those of the reference, and then the rest."""
 
-    def __init__(self, sources: Sequence[Any], ignored: Sequence[str]) -> None:
+    def __init__(self, sources: Sequence[Named], ignored: Sequence[str]) -> None:
         self.sources, self.ignored = sources, ignored
         self.names = first, second = sources[0].names, sources[1].names
         self.identical = list(first) == list(second)

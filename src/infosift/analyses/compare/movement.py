@@ -13,7 +13,6 @@ from infosift.analyses.compare.levels import ANY_VALUE
 from infosift.estimators.binned import settled
 from infosift.estimators.divergence import js_term
 from infosift.lazy import lazy
-from infosift.phrases import MISSING
 from infosift.results.comparison import Level
 from infosift.table.merging import groups_of
 
@@ -23,16 +22,18 @@ _LABELS = 12
 _MOVES = 3
 _WORTH_SAYING = 0.1
 """A move's part of the divergence, against that of the largest."""
+_PLAINER = 1.2
+"""One value, or a range that is open at one end, is preferred to a range that holds so much more of it."""
 
 
 @dataclass(frozen=True)
 class Movement:
     naming: Naming
     counts: np.ndarray
-    """By code: a row for the reference, and one for the current table."""
+    """By level: a row for the reference, and one for the current table."""
 
     def lonely(self, *, values_too: bool) -> list[np.ndarray]:
-        """The codes of the labels that only the reference has, and those that only the current table has."""
+        """The levels of the labels that only the reference has, and those that only the current table has."""
         lonely = self.counts[::-1] == 0
         lonely &= self.counts > 0
         lonely[:, self.naming.missing] = False
@@ -45,62 +46,39 @@ class Movement:
         return tuple(map(self.naming.level, self._largest(codes, self.counts[:, codes].sum(axis=0), most)))
 
     def moved(self, spots: Sequence[tuple[int, int]]) -> tuple[Level, ...]:
-        """The few largest parts of the JS divergence, and these stretches of rare levels."""
-        bulk = self._bulk()
-        rare = [
-            Level(
-                self._stretch_name(*spot), *(self.counts[:, slice(*spot)].sum(axis=1) / self._rows).tolist()
-            )
-            for spot in spots
-        ]
-        if not rare:
-            return bulk
-        rare = _largest_first(rare)[: _MOVES - bool(bulk)]
-        said, least = {(each.reference, each.current) for each in rare}, _WORTH_SAYING * _parts(rare).max()
-        others = [
-            each for each in bulk if (each.reference, each.current) not in said and _parts([each])[0] >= least
-        ]
-        return tuple(_largest_first(rare + others[: _MOVES - len(rare)]))
-
-    def _stretch_name(self, start: int, stop: int) -> str:
-        used = start + np.flatnonzero(self.counts[:, start:stop].any(axis=0))
-        is_one = len(used) == 1 and (used[0] >= self.naming.missing or self.naming.single[used[0]])
-        return self.naming.level(used[0]) if is_one else self.naming.end(start, stop)
-
-    def _bulk(self) -> tuple[Level, ...]:
-        """The largest parts, with the bulk of the rows that left or arrived."""
-        levels = list(
-            dict.fromkeys(
-                self._ranges(self._joined(self._runs)) + self._labels(self._movers + self._single_movers)
-            )
-        )
-        parts = settled(_parts(levels)).tolist()
-        steps = [abs(level.current - level.reference) for level in levels]
-        notable = [
-            place
-            for place, (part, step) in enumerate(zip(parts, steps, strict=True))
-            if step and (part >= _WORTH_SAYING * max(parts) or step >= max(steps) / 2)
-        ]
-        return tuple(levels[place] for place in sorted(notable, key=lambda place: -parts[place])[:_MOVES])
+        """The few largest parts of the JS divergence, and these stretches of rare levels. None overlap."""
+        rare = [start for start, _ in spots if start >= self.naming.missing]
+        in_bins = [self._used.searchsorted(spot).tolist() for spot in spots if spot[0] < self.naming.missing]
+        taken = _apart(in_bins)[:_MOVES]
+        ranges = self._ranges(taken + self._most_moved_ranges(taken))
+        always = ranges[: len(taken)] + self._labels(rare)
+        others = ranges[len(taken) :] + self._labels([code for code in self._movers if code not in rare])
+        levels = always + [level for level in others if level.label != ANY_VALUE]
+        if not levels:
+            return ()
+        before, after = np.array([(level.reference, level.current) for level in levels]).T
+        parts, steps = settled(js_term(before, after, 1, 1)), abs(after - before)
+        is_bulk = steps >= steps.max() / 2 if not always else False
+        notable = (steps > 0) & ((parts >= _WORTH_SAYING * parts.max()) | is_bulk)
+        order = sorted(range(len(levels)), key=lambda place: (-parts[place], levels[place].label))
+        kept = [place for place in order if place < len(always)][: _MOVES - 1]
+        kept += [place for place in order if notable[place] and place not in kept][: _MOVES - len(kept)]
+        return tuple(levels[place] for place in order if place in kept)
 
     def distributions(self) -> tuple[Level, ...]:
         """The ranges in order, then the labels that are commonest or moved most, then the rest as one."""
         codes = self._unordered
         common = self._largest(codes, (self.counts[:, codes].T / self._rows).sum(axis=1), _LABELS)
         shown = list(dict.fromkeys(common + self._movers))
-        levels = self._ranges(self._runs) + self._labels(shown)
+        levels = self._ranges(self._even_ranges()) + self._labels(shown)
         if len(codes) > len(shown):
             rest = self.counts[:, codes].sum(axis=1) - self.counts[:, shown].sum(axis=1)
             levels.append(Level(f"({len(codes) - len(shown):,} more)", *(rest / self._rows).tolist()))
         return tuple(levels)
 
-    def presence(self) -> tuple[Level, ...]:
-        before, after = (self.counts[:, self.naming.missing] / self._rows).tolist()
-        return Level(ANY_VALUE, 1 - before, 1 - after), Level(MISSING, before, after)
-
     @lazy
-    def _rows(self) -> list[int]:
-        return self.counts.sum(axis=1).tolist()
+    def _rows(self) -> np.ndarray:
+        return self.counts.sum(axis=1)
 
     @lazy
     def _unordered(self) -> np.ndarray:
@@ -108,59 +86,60 @@ class Movement:
 
     @lazy
     def _movers(self) -> list[int]:
-        return self._most_moved(self._unordered)
+        old, new = self.counts[:, self._unordered]
+        return self._largest(self._unordered, js_term(old, new, *self._rows), _MOVES) if len(old) else []
 
     @lazy
-    def _single_movers(self) -> list[int]:
-        """Rows can leave one value for its neighbour, which no range shows."""
-        return self._most_moved(
-            np.flatnonzero(self.naming.single & self.counts[:, : self.naming.missing].any(axis=0))
-        )
-
-    def _most_moved(self, codes: np.ndarray) -> list[int]:
-        old, new = self.counts[:, codes]
-        return self._largest(codes, js_term(old, new, *self._rows), _MOVES) if len(old) else []
+    def _used(self) -> np.ndarray:
+        """The bins that hold rows. A range is a start and a stop among these."""
+        return np.flatnonzero(self.counts[:, : self.naming.missing].any(axis=0))
 
     @lazy
-    def _below(self) -> list[list[int]]:
-        """For each side, the rows before each bin and after the last."""
-        return [[0, *side] for side in self.counts[:, : self.naming.missing].cumsum(axis=1).tolist()]
+    def _below(self) -> np.ndarray:
+        """For each table, its rows before each used bin and after the last."""
+        below = np.zeros((2, len(self._used) + 1), np.int64)
+        self.counts[:, self._used].cumsum(axis=1, out=below[:, 1:])
+        return below
 
-    @lazy
-    def _runs(self) -> list[Run]:
-        """The bins in about equal parts of an even mixture of both sides, so that a small table shows too."""
-        mixture = np.ceil((self.counts[:, : self.naming.missing].T / self._rows).sum(axis=1) * 1e9)
-        used = mixture.nonzero()[0].tolist()
-        cuts = list(range(len(used)))
-        if len(used) > _LABELS:
-            groups = groups_of(mixture[used].astype(np.int64), len(used), _RANGES).tolist()
+    def _even_ranges(self) -> list[tuple[int, int]]:
+        """About equal parts of an even mixture of both tables, so that a small one shows too."""
+        cuts = list(range(len(self._used)))
+        if len(cuts) > _LABELS:
+            mixture = np.ceil((self.counts[:, self._used].T / self._rows).sum(axis=1) * 1e9).astype(np.int64)
+            groups = groups_of(mixture, len(cuts), _RANGES).tolist()
             cuts = [place for place in cuts if not place or groups[place] != groups[place - 1]]
-        return [self._run(used[start], used[stop - 1]) for start, stop in pairwise([*cuts, len(used)])]
+        return list(pairwise([*cuts, len(self._used)]))
 
-    def _run(self, first: int, last: int) -> Run:
-        return Run(first, last, first == last and bool(self.naming.single[first]))
+    def _most_moved_ranges(self, taken: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The range with the largest part, then the largest beside it, and so on. A few values stay apart."""
+        count = len(self._used)
+        if count <= _LABELS and self.naming.exact:
+            return [(at, at + 1) for at in range(count) if not any(a <= at < b for a, b in taken)]
+        old, new = (self._below / self._rows[:, None]).astype(np.float32)
+        gained, both = new - old, new + old
+        # Start x stop, as (p - q)^2 / (p + q), which is within a factor of 1.4 of the JS term's eightfold.
+        parts = np.square(gained - gained[:, None]) / (both - both[:, None] + np.float32(1e-9))
+        singles = np.flatnonzero(self.naming.single[self._used])
+        parts[1:-1, -1] *= _PLAINER
+        parts[0] *= _PLAINER
+        parts[singles, singles + 1] *= _PLAINER
+        found: list[tuple[int, int]] = []
+        for start, stop in taken:
+            parts[:stop, start + 1 :] = 0
+        while len(found) < _MOVES and parts.flat[best := int(parts.argmax())] > 0:
+            start, stop = divmod(best, count + 1)
+            parts[:stop, start + 1 :] = 0
+            found.append((start, stop))
+        return found
 
-    def _shares(self, run: Run) -> tuple[float, float]:
-        (old, new), (m, n) = self._below, self._rows
-        return (old[run.last + 1] - old[run.first]) / m, (new[run.last + 1] - new[run.first]) / n
-
-    def _joined(self, runs: list[Run]) -> list[Run]:
-        """Neighbouring ranges that clearly moved the same way are one move. Single values stay apart."""
-        if not runs:
-            return runs
-        before, after = np.array(list(map(self._shares, runs))).T
-        parts = js_term(before, after, 1, 1)
-        ways = (np.sign(after - before) * (parts >= _WORTH_SAYING * parts.max())).tolist()
-        joined = runs[:1]
-        for run, (last_way, way) in zip(runs[1:], pairwise(ways), strict=True):
-            if way and way == last_way and not (run.is_single or joined[-1].is_single):
-                run = Run(joined.pop().first, run.last, False)
-            joined.append(run)
-        return joined
-
-    def _ranges(self, runs: list[Run]) -> list[Level]:
-        names = self.naming.ranges(runs) if runs else []
-        return [Level(name, *self._shares(run)) for name, run in zip(names, runs, strict=True)]
+    def _ranges(self, ranges: list[tuple[int, int]]) -> list[Level]:
+        if not ranges:
+            return []
+        used, (starts, stops) = self._used.tolist(), np.array(ranges).T
+        around = [None, *used, None]
+        runs = [Run(used[start], used[stop - 1], around[start], around[stop + 1]) for start, stop in ranges]
+        before, after = ((self._below[:, stops] - self._below[:, starts]) / self._rows[:, None]).tolist()
+        return list(map(Level, self.naming.ranges(runs), before, after))
 
     def _labels(self, codes: list[int]) -> list[Level]:
         return [
@@ -178,18 +157,10 @@ class Movement:
         return codes[np.lexsort((self.naming.ranks(codes), -weights))[:most]].tolist()
 
 
-def _largest_first(levels: list[Level]) -> list[Level]:
-    ranked = sorted(
-        zip(
-            (-settled(_parts(levels))).tolist(),
-            (each.label for each in levels),
-            range(len(levels)),
-            strict=True,
-        )
-    )
-    return [levels[place] for *_, place in ranked]
-
-
-def _parts(levels: list[Level]) -> np.ndarray:
-    before, after = np.array([(level.reference, level.current) for level in levels]).T
-    return js_term(before, after, 1, 1)
+def _apart(ranges: list[list[int]]) -> list[tuple[int, int]]:
+    """Of those that overlap, the first."""
+    kept: list[tuple[int, int]] = []
+    for start, stop in ranges:
+        if start < stop and all(stop <= a or b <= start for a, b in kept):
+            kept.append((start, stop))
+    return kept

@@ -7,9 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc
 
+from infosift.analyses.compare.cells import FOLD_OTHER
 from infosift.analyses.compare.dependence import Witnesses
 from infosift.analyses.compare.levels import SharedLevels
+from infosift.estimators.divergence import Counts
 
+FAR, ABSURD, LEVEL, TAIL, CELL = range(5)
+"""The kinds of spot, of which the earlier is named. The first two lie outside the reference's range.
+
+A cell of the folds is tested on its own, since a column that drifts as a whole may still be steady there.
+"""
 _CHANGE = 2.0
 _CLEARLY = 1.5
 """A share must have doubled or halved, and have changed by more than this beyond doubt."""
@@ -24,8 +31,7 @@ class Spots(NamedTuple):
     columns: np.ndarray
     starts: np.ndarray
     stops: np.ndarray
-    is_far: np.ndarray
-    """It lies far outside the reference's range."""
+    kinds: np.ndarray
 
     def only(self, kept: np.ndarray) -> Spots:
         return Spots(*(each[kept] for each in self))
@@ -47,56 +53,69 @@ class RareChanges(NamedTuple):
         return least
 
 
-def spots_of(levels: SharedLevels, reference: np.ndarray, has_tails: np.ndarray) -> Spots:
-    """Each level that is one value, and at either end of a column its tail and what lies far beyond."""
+def spots_of(
+    levels: SharedLevels, reference: np.ndarray, is_binned: np.ndarray, in_blocks: np.ndarray
+) -> Spots:
+    """In the order of their kinds. Only binned columns have tails, and only those in blocks have cells."""
     grid, outside = levels.grid, levels.bins.outside
     is_single = np.ones(len(reference), bool)
     is_single[grid.bin_levels] = grid.bins.spread(grid.exact)
     singles = np.flatnonzero(is_single)
-    found = [Spots(grid.levels.owners[singles], singles, singles + 1, np.zeros(len(singles), bool))]
 
-    counts, columns = reference[grid.bin_levels], np.flatnonzero(grid.bins.sizes)
-    owners, before = grid.bins.owners, grid.bins.before(counts)
-    present = np.bincount(owners, counts, len(has_tails))[owners]
-    most = np.maximum(_TAIL * present, _FEWEST_IN_A_TAIL) * has_tails[owners] - ~has_tails[owners]
-    firsts, ends = grid.levels.starts[columns], grid.missing_levels[columns]
-    for low, high, is_far in (
-        (before + counts <= most, present - before <= most, False),
-        (outside < -1, outside > 1, True),
-    ):
-        below, above = (np.bincount(owners[each], minlength=len(has_tails))[columns] for each in (low, high))
-        far = np.full(len(columns), is_far)
-        found += [Spots(columns, firsts, firsts + below, far), Spots(columns, ends - above, ends, far)]
-    return Spots(*map(np.concatenate, zip(*found, strict=True)))
+    counts, owners = reference[grid.bin_levels], grid.bins.owners
+    before, present = grid.bins.before(counts), grid.bins.totals(counts)
+    most = np.where(is_binned[owners], np.maximum(_TAIL * present, _FEWEST_IN_A_TAIL), -1)
+    starts = np.flatnonzero(
+        grid.joined(np.diff(levels.cells.fold[grid.bin_levels], prepend=0) != 0) == np.arange(len(reference))
+    )
+    cells = Spots(
+        grid.levels.owners[starts], starts, np.append(starts[1:], len(reference)), np.full(len(starts), CELL)
+    )
+    found = [
+        *_ends(levels, outside <= -2, outside >= 2, FAR),
+        *_ends(levels, outside <= -3, outside >= 3, ABSURD),
+        Spots(grid.levels.owners[singles], singles, singles + 1, np.full(len(singles), LEVEL)),
+        *_ends(levels, before + counts <= most, present - before <= most, TAIL),
+        cells.only((is_binned & in_blocks)[cells.columns] & (starts < grid.missing_levels[cells.columns])),
+    ]
+    spots = Spots(*map(np.concatenate, zip(*found, strict=True)))
+    return spots.only(spots.starts < spots.stops)
 
 
-def rare_changes(
-    spots: Spots,
-    reference: np.ndarray,
-    current: np.ndarray,
-    rows: tuple[int, int],
-    levels: SharedLevels,
-    witnesses: Witnesses,
-) -> RareChanges:
+def _ends(levels: SharedLevels, low: np.ndarray, high: np.ndarray, kind: int) -> tuple[Spots, Spots]:
+    """Each column's first bins and its last, as many as are marked."""
+    grid = levels.grid
+    columns, firsts, ends = np.arange(len(grid.exact)), grid.levels.starts[:-1], grid.missing_levels
+    below, above = (np.bincount(grid.bins.owners[each], minlength=len(columns)) for each in (low, high))
+    kinds = np.full(len(columns), kind)
+    return Spots(columns, firsts, firsts + below, kinds), Spots(columns, ends - above, ends, kinds)
+
+
+def rare_changes(spots: Spots, counts: Counts, levels: SharedLevels, witnesses: Witnesses) -> RareChanges:
     """Given a spot's rows in both tables, those in the current one are binomial."""
-    (n, m), x, y = rows, spots.rows(current), spots.rows(reference)
-    tested = (x + y >= _WORTH_TESTING) & ~spots.is_far
+    (n, m), x, y, is_far = counts.rows, spots.rows(counts.x), spots.rows(counts.y), spots.kinds <= ABSURD
+    tested = (x + y >= _WORTH_TESTING) & ~is_far
     tests = 2 * np.bincount(spots.columns[tested], minlength=witnesses.width)
     rose, fell = x * float(m) >= _CHANGE * y * n, y * float(n) >= _CHANGE * x * m
-    kept = (tested & (rose | fell)) | (spots.is_far & (x > 0))
-    spots, x, y, rose = spots.only(kept), x[kept], y[kept], rose[kept]
+    kept = (tested & (rose | fell)) | (is_far & (x > 0))
+    spots, x, y, rose, is_far = spots.only(kept), x[kept], y[kept], rose[kept], is_far[kept]
 
-    inflation = _inflation(spots, levels, witnesses)
-    more, fewer = np.where(rose, [x, y], [y, x]) / inflation
-    odds = np.where(rose, n / m, m / n) * np.where(spots.is_far, 1, _CLEARLY)
-    p_value = betainc(more, fewer + 1, odds / (1 + odds)) * np.where(spots.is_far, 1, tests[spots.columns])
+    more, fewer = np.where(rose, [x, y], [y, x]) / _inflation(spots, levels, witnesses)
+    odds = np.where(rose, n / m, m / n) * np.where(is_far, 1, _CLEARLY)
+    p_value = betainc(more, fewer + 1, odds / (1 + odds)) * np.where(is_far, 1, tests[spots.columns])
     return RareChanges(spots, np.minimum(p_value, 1))
 
 
 def _inflation(spots: Spots, levels: SharedLevels, witnesses: Witnesses) -> np.ndarray:
-    """That of a label's own cell, or else the column's. For a series to go far out of range is a change."""
+    """That of the spot's own cell. An end that the reference hardly reaches has the whole column's.
+
+    No group's luck explains an absurd value, and no wandering of a series a far one.
+    """
     by_cell = witnesses.inflation_by_cell[spots.columns, levels.cells.fold[spots.starts]]
-    by_column = witnesses.inflation.max(axis=0)[spots.columns]
-    is_bin = spots.starts < levels.grid.missing_levels[spots.columns]
-    found = np.where(is_bin | ~witnesses.reference.in_blocks, np.maximum(by_cell, by_column), by_cell)
-    return np.where(spots.is_far & witnesses.reference.in_blocks, 1, found)
+    by_both = np.maximum(by_cell, witnesses.inflation.max(axis=0)[spots.columns])
+    if not witnesses.reference.in_blocks:
+        return np.where(spots.kinds == ABSURD, 1, by_both)
+    is_outside = (levels.cells.fold[spots.starts] == FOLD_OTHER) & (
+        spots.starts < levels.grid.missing_levels[spots.columns]
+    )
+    return np.where(spots.kinds <= ABSURD, 1, np.where((spots.kinds == TAIL) | is_outside, by_both, by_cell))

@@ -141,6 +141,9 @@ class Relations:
         for column in np.flatnonzero(moved).tolist():
             own = grid.bin_levels[grid.bins.span(column)]
             old, new = measured.counts.y[own], measured.counts.x[own]
+            if grid.exact[column] and np.count_nonzero(old) == np.count_nonzero(new):
+                cells[own[new > 0]] = cells[own[old > 0]]  # value for value, as in a change of unit
+                continue
             ends = np.bincount(cells[own], old, PAIR_BINS).cumsum() / max(old.sum(), 1)
             cells[own] = ends[:-1].searchsorted((new.cumsum() - new / 2) / max(new.sum(), 1), side="right")
         return cells

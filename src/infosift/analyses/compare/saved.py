@@ -48,7 +48,9 @@ def counts_of(dataset: Dataset, options: Options, target: str | None) -> Deferre
     """Groups or weights that were given as a sequence are no column that a later table must have."""
     table = dataset.table
     known = SavedReference({"columns": [{"name": name} for name in table.names]})
-    baseline, _ = baseline_of(dataset, options, None if target is None else position_of(target, known))  # type: ignore[arg-type]
+    baseline, _ = baseline_of(
+        dataset, options, None if target is None else position_of(target, known), to_share=True
+    )
     apart = [at for role, at in dataset.roles.items() if not isinstance(options.get(role), str | int)]
     kept = {name: options.get(name) for name in _REMEMBERED}
     return _Counts(baseline.picked(np.delete(np.arange(len(table.names)), apart)), kept)  # type: ignore[arg-type]

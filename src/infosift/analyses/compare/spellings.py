@@ -78,7 +78,7 @@ class _Spellings:
 
     def _merge_alike(self) -> list[_Group]:
         numbers: dict[str, int] = {}
-        groups = np.array([numbers.setdefault(skeleton(label), len(numbers)) for label in self.labels])
+        groups = np.array([numbers.setdefault(skeleton(label), len(numbers)) for label in self.labels], int)
         old, new = self.reference[:-1] > 0, self.current[:-1] > 0
         in_doubt = (np.bincount(groups, old | new) > 1) & (np.bincount(groups, old != new) > 0)
         members: defaultdict[int, _Group] = defaultdict(lambda: ([], []))

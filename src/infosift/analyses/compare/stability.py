@@ -18,7 +18,7 @@ def decile_groups(grid: Grid, reference: np.ndarray, single: np.ndarray) -> np.n
     `single` has the bins in which the reference holds one value. With at most ten, each keeps its own group.
     """
     bins, counts = grid.bins, reference[grid.bin_levels]
-    present = bins.spread(np.bincount(bins.owners, counts, len(bins.sizes)))
+    present = bins.totals(counts)
     before = bins.before(counts)
     deciles = np.where(
         single & (counts > 0),

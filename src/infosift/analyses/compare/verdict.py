@@ -15,6 +15,7 @@ from infosift.analyses.compare.columns import Measured, Scale
 from infosift.analyses.compare.findings import Findings, Numbers, RelationFindings
 from infosift.analyses.compare.formats import Formats
 from infosift.analyses.compare.matching import Matched
+from infosift.analyses.compare.rare import ABSURD, TAIL
 from infosift.analyses.compare.relations import Relations
 from infosift.dispatch.folds import WORTH_TESTING
 from infosift.estimators.binned import holm
@@ -73,7 +74,7 @@ class Judge:
         decided = self._decided(measured, js)
         needed = rows_needed(decided.level)
         undecided = self._undecided(measured, decided, needed)
-        notes, differences = self.formats.of(measured, undecided)
+        notes, differences = self.formats.of(measured, undecided, place)
         relations = self._relations(place, measured)
         (n, m), names = measured.counts.rows, self.match.baseline.names
         return Comparison(
@@ -128,8 +129,8 @@ class Judge:
         in_bulk = (measured.whole_p <= bar) & (js >= self.thresholds.least)
         columns = measured.rare.spots.columns
         spots = (measured.rare.p_value <= bar[columns]) & (js[columns] >= (min_effect or 0))
-        changed = (p_adjusted <= alpha) & (js >= self.thresholds.least) | self.formats.broken(measured)
-        changed[columns[spots]] = True
+        changed = (p_adjusted <= alpha) & (js >= self.thresholds.least)
+        changed[[*columns[spots], *self.formats.broken(measured)]] = True
         return _Decisions(p_value, p_adjusted, changed, in_bulk, spots, level)
 
     def _undecided(self, measured: Measured, decided: _Decisions, needed: float) -> np.ndarray:
@@ -186,9 +187,7 @@ def rows_needed(level: float) -> float:
 def _spots_to_name(measured: Measured, decided: _Decisions) -> dict[int, list[tuple[int, int]]]:
     """Where the whole distribution moved, its largest moves say more than its rare levels or its tails."""
     spots = measured.rare.spots
-    has_far = np.isin(spots.columns, spots.columns[decided.spots & spots.is_far])
-    is_tail = spots.stops - spots.starts > 1
-    named = decided.spots & (spots.is_far | ~(decided.in_bulk[spots.columns] | (has_far & is_tail)))
+    named = decided.spots & (spots.kinds <= np.where(decided.in_bulk[spots.columns], ABSURD, TAIL))
     found = defaultdict(list)
     for column, start, stop in zip(*(each[named].tolist() for each in spots[:3]), strict=True):
         found[column].append((start, stop))
