@@ -128,4 +128,4 @@ def test_one_number_is_the_weight_of_every_row():
 
 
 def test_kept_columns_are_in_the_support(numbers):
-    assert InformationSelector(keep=["x7"]).fit(*numbers).get_support(indices=True).tolist() == [2, 5, 7]
+    assert InformationSelector(keep=[7]).fit(*numbers).get_support(indices=True).tolist() == [2, 5, 7]

@@ -166,6 +166,14 @@ def test_a_sampled_table_gives_one_answer_in_any_partitions(rng, tmp_path, targe
     assert select(tmp_path, target, memory_limit="100kB").selected == expected.selected
 
 
+def test_repeated_rows_do_not_give_each_other_away(rng):
+    x = rng.normal(size=(300, 20))
+    y, rows = x[:, 0] + rng.normal(size=300), rng.permutation(np.arange(300).repeat(3))
+    selection = select(x[rows], y[rows])
+    assert len(selection.names) <= 2
+    assert selection.total == pytest.approx(select(x, y).total, abs=0.07)
+
+
 def test_a_criterion_without_k_orders_what_the_model_keeps(rng):
     x = rng.normal(size=(2000, 8))
     y = x[:, 0] + 2 * x[:, 1] + 3 * x[:, 2] + rng.normal(size=2000)

@@ -1,5 +1,6 @@
 """`select` as a step of a pipeline."""
 
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.utils import Tags, _safe_indexing
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from infosift.analyses.select import select
+from infosift.pipeline.dataset import listed
 from infosift.sklearn.inputs import as_table, as_target, as_weights, by_position
 from infosift.sources import open_source
 
@@ -20,8 +22,8 @@ class InformationSelector(SelectorMixin, BaseEstimator):
 
     After `fit`, `selection_` is the whole result, with the reason for each column left out.
     `transform` returns the kind of table that it is given, with the same values and dtypes.
-    `keep` names columns to pick first. `categorical` names those whose numbers are labels, and "target"
-    stands for y. The columns of an array are called "x0", "x1" and so on.
+    `keep` names columns to pick first, those of an array by position. `categorical` names those whose
+    numbers are labels, and "target" stands for y.
     """
 
     # A selector that an earlier release pickled has neither of its own.
@@ -50,6 +52,10 @@ class InformationSelector(SelectorMixin, BaseEstimator):
         X = as_table(X)
         validate_data(self, X, y, skip_check_array=True)
         options = {name: getattr(self, name) for name in _OPTIONS}
+        if not hasattr(X, "columns"):
+            options["keep"] = [
+                f"x{each}" if isinstance(each, Integral) else each for each in listed(self.keep)
+            ]
         weights, groups = as_weights(X, sample_weight), by_position(X, groups)
         self.selection_ = select(X, as_target(X, y), weights=weights, groups=groups, **options)
         picked = set(self.selection_.names)

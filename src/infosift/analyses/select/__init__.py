@@ -9,11 +9,11 @@ import numpy as np
 from infosift.analyses.assessment import assess
 from infosift.analyses.select import reasons
 from infosift.analyses.select.by_criterion import CriterionSearch
-from infosift.analyses.select.by_model import SHARE_OF_TOTAL, ModelSearch
+from infosift.analyses.select.by_model import ModelSearch
 from infosift.analyses.select.candidates import Candidates
 from infosift.analyses.select.totals import Totalled, running_totals, with_totals
 from infosift.criteria import CHOICES, CRITERIA, MODEL
-from infosift.dispatch.joint import MOST_CLASSES, joint_sample
+from infosift.dispatch.joint import MOST_CLASSES
 from infosift.errors import InputError, check_choice, check_whole
 from infosift.estimators.methods import COUNTED_METHODS, method_named
 from infosift.pipeline.dataset import column_roles, open_dataset
@@ -131,7 +131,7 @@ def _selected(
         for index, (pick, score) in enumerate(zip(picks, found.scores or (), strict=True))
     )
     paired = tuple(place for place, pick in enumerate(found.picks) if pick in found.partners)
-    sample = joint_sample(candidates.relevance, np.array(found.picks))
+    sample = candidates.sample(np.array(found.picks))
     return Totalled(tuple(scored), sample, paired, kept, usable, unit.nats)
 
 
@@ -140,9 +140,12 @@ def _stop_reason(candidates: Candidates, picks: list[int]) -> str:
         return f"Reached k={candidates.k}."
     if candidates.allowed[picks].sum() == candidates.allowed.sum():
         return "Every column was picked."
-    if not picks:
-        return "No column, alone or in a pair, tells more about the target than chance would."
-    return f"No other column adds both more than chance and {SHARE_OF_TOTAL:.1%} of the total."
+    reason = "No column, alone or in a pair, tells more about the target than chance would."
+    if picks:
+        reason = "No other column adds enough on held-out rows."
+    if np.delete(candidates.by_position(candidates.assessment.lost_to_dependence), picks).any():
+        return f"{reason} That is if rows belong together; with groups=False more may be kept."
+    return reason
 
 
 def _leak_notices(names: Sequence[str], notes: Sequence[tuple[str, ...]]) -> list[str]:

@@ -8,13 +8,13 @@ import numpy as np
 
 from infosift.analyses.select.candidates import LEAST_SHARE, Candidates
 from infosift.analyses.select.totals import Step, replayed
-from infosift.dispatch.joint import joint_sample, most_columns
+from infosift.dispatch.joint import most_columns
 from infosift.estimators.binned import best_first
 from infosift.estimators.joint import JointModel
 from infosift.estimators.joint.growth import Growth, adds
 from infosift.lazy import lazy
 
-SHARE_OF_TOTAL = 0.004
+_SHARE_OF_TOTAL = 0.004
 """What a pick must add."""
 _MOST_ENTROPY = 1.0
 """Nats, for the least gain. A number's entropy only says how many bins it has."""
@@ -25,6 +25,8 @@ _LUCK = 1.5
 _FALSE_DISCOVERIES = 0.05
 _BRISK, _SLOW = 0.2, 0.5
 """Of a column's variance, the share that lies between folds."""
+_A_HINT = 0.01
+"""A p-value too small for "no signal" to be fair."""
 _LITTLE_LEFT = 0.1
 
 
@@ -34,18 +36,19 @@ class ModelSearch:
     def __init__(self, candidates: Candidates, keep: Sequence[int]) -> None:
         self._candidates, self._kept = candidates, len(keep)
         self.columns = _weighed(candidates, keep)
-        self.sample = joint_sample(candidates.relevance, self.columns)
+        self.sample = candidates.sample(self.columns)
         self._places = dict(zip(self.columns.tolist(), range(len(self.columns)), strict=True))
         self._empty = self.model = self.sample.empty_model()
         self.steps: list[Step] = []
 
         self._growth = Growth(candidates.score[self.columns])
         self._pairs = list(candidates.screening.pairs)
-        self._likely = candidates.by_position(_discoveries(candidates.relevance.information.p_value))[
-            self.columns
-        ]
+        # Repeating each row m times raises a p-value of noise to about the power of m.
+        p_values = candidates.relevance.information.p_value ** (1 / self.sample.repetition)
+        self._likely = candidates.by_position(_discoveries(p_values))[self.columns]
+        self._hinting = candidates.by_position(p_values < _A_HINT)[self.columns]
         worthwhile = candidates.score >= LEAST_SHARE * min(candidates.relevance.target_entropy, _MOST_ENTROPY)
-        self._convincing = (candidates.significant & worthwhile)[self.columns]
+        self._convincing = (candidates.significant & worthwhile)[self.columns] & self._likely
         self._brisk, self._wandering = _in_doubt(candidates, self.columns, self._empty)
         self._likely |= self._brisk
 
@@ -78,7 +81,8 @@ class ModelSearch:
     @property
     def shows_signal(self) -> np.ndarray:
         """Which of the columns do, alone or beside the picks."""
-        return (self._likely | (self._growth.promise > self._bars)) & bool(self.steps)
+        beside_picks = self._growth.promise > -math.log(_A_HINT)
+        return (self._likely | self._hinting | beside_picks) & bool(self.steps)
 
     def explains(self, pick: int, columns: np.ndarray) -> np.ndarray:
         """Whether a model of the pick alone leaves little of what each column tells."""
@@ -93,7 +97,7 @@ class ModelSearch:
     def _least(self, model: JointModel) -> float:
         shares = model.target.shares
         entropy = min(-(shares * np.log(shares)).sum(), _MOST_ENTROPY)
-        return max(SHARE_OF_TOTAL * model.nats, LEAST_SHARE * entropy * self._rows)
+        return max(_SHARE_OF_TOTAL * model.nats, LEAST_SHARE * entropy * self._rows)
 
     @lazy
     def _bars(self) -> np.ndarray:
@@ -112,7 +116,7 @@ class ModelSearch:
         """The ranking's test decides whether there is any, so that noise gives nothing."""
         if not self._convincing.any():
             return self._growth.next(self.model, np.where(self._brisk, 2 * _luck(len(self.columns)), np.inf))
-        best = self._growth.next(self.model, np.where(self._convincing, 0, np.inf))
+        best = self._growth.next(self.model, np.where(self._convincing | self._brisk, 0, np.inf))
         return best or self.model.with_columns(int(self._convincing.argmax()))
 
     def _better_pair(self, rival: float) -> list[JointModel]:

@@ -7,6 +7,7 @@ import numpy as np
 from infosift.analyses.assessment import ALPHA, Assessment
 from infosift.analyses.select.coarsening import coarsened
 from infosift.analyses.select.screening import Screening, screen
+from infosift.dispatch.joint import JointSample, joint_sample
 from infosift.dispatch.measuring import Measurer
 from infosift.dispatch.relevance import Relevance
 from infosift.estimators.binned import entropies, settled
@@ -82,6 +83,11 @@ class Candidates:
         cells = self.relevance.coding.codes.effective_rows * len(self.relevance.features)
         budget = max(_SCREEN_STEPS, cells / 4) * (20 if self.k is None else 1)
         return screen(self.measurer, np.flatnonzero(self.usable), budget, _PAIR_ALPHA, self.least)
+
+    def sample(self, columns: np.ndarray) -> JointSample:
+        dataset = self.assessment.dataset
+        may_repeat = dataset.groups is not False and "counts" not in dataset.roles
+        return joint_sample(self.relevance, columns, may_repeat=may_repeat)
 
     def copies_of(self, pick: int, among: np.ndarray) -> np.ndarray:
         """Columns that are the pick under other names for its values: each determines the other."""

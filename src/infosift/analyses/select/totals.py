@@ -28,7 +28,7 @@ class Step(NamedTuple):
 
     @staticmethod
     def of(sample: JointSample, model: JointModel) -> Step:
-        return Step(model.nats, sample.information(model) if model.nats > 0 else 0.0)
+        return Step(model.nats, min(sample.information(model), sample.entropy) if model.nats > 0 else 0.0)
 
 
 def replayed(model: JointModel, places: Sequence[int], sure: Collection[int]) -> Iterator[JointModel]:

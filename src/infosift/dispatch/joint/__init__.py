@@ -8,8 +8,11 @@ import numpy as np
 
 from infosift.dispatch.joint.drawing import Drawn, draw
 from infosift.dispatch.joint.labels import by_other_rows, commonest, renumbered
+from infosift.dispatch.joint.repeats import equal_rows
 from infosift.dispatch.relevance import Relevance
 from infosift.estimators.joint import Columns, JointModel
+from infosift.lazy import lazy
+from infosift.table.folds import FOLDS
 
 MOST_CLASSES = 64
 """The model pools rarer ones."""
@@ -33,7 +36,11 @@ class JointSample:
     folds: np.ndarray | None
     thinning: np.ndarray | None
     """For each level of the target, how many of the table's rows a drawn one stands for."""
+    entropy: float
+    """Of the target, in the whole table."""
     is_whole: bool
+    may_repeat: bool
+    """The user has not said that equal rows are separate observations."""
 
     def empty_model(self) -> JointModel:
         order = self._order()
@@ -44,6 +51,8 @@ class JointSample:
             self.columns.margins,
         )
         weights, folds = (None if each is None else each[order] for each in (self.weights, self.folds))
+        if self._equal_rows is not None:
+            folds = self._equal_rows[order] % FOLDS
         return JointModel.empty(
             columns, self.target[order], ordered=self.ordered, weights=weights, folds=folds
         )
@@ -57,6 +66,16 @@ class JointSample:
         ratios /= (target.shares * thinning).sum()
         weights = model.rows.weights * thinning[target.codes]
         return float(np.average(model.pointwise - np.log(ratios), weights=weights))
+
+    @property
+    def repetition(self) -> float:
+        """How often a row is in the table, on average, if nothing else has allowed for that."""
+        return 1.0 if self._equal_rows is None else len(self.target) / float(self._equal_rows.max() + 1)
+
+    @lazy
+    def _equal_rows(self) -> np.ndarray | None:
+        unaccounted = self.folds is None and self.is_whole and self.may_repeat
+        return equal_rows(self.columns, self.target) if unaccounted else None
 
     def _order(self) -> np.ndarray | slice:
         """By value, so that shuffling the table does not change which rows are held out together."""
@@ -72,7 +91,7 @@ def most_columns(relevance: Relevance) -> int:
     return _MOST_CODES // min(sum(relevance.coding.rows.sizes), _most_rows(relevance))
 
 
-def joint_sample(relevance: Relevance, columns: np.ndarray) -> JointSample:
+def joint_sample(relevance: Relevance, columns: np.ndarray, *, may_repeat: bool) -> JointSample:
     """The model's columns are these of the table, in this order."""
     coded, margin, rows = relevance.coding.codes, relevance.target_margin, _most_rows(relevance)
     grouped = coded.dependence is not None and coded.dependence.matters
@@ -94,7 +113,9 @@ def joint_sample(relevance: Relevance, columns: np.ndarray) -> JointSample:
         drawn.weights if coded.unit else None,
         drawn.folds if grouped else None,
         by_class if np.ptp(thinning) else None,
+        relevance.target_entropy,
         sum(relevance.coding.rows.sizes) <= rows,
+        may_repeat,
     )
 
 

@@ -44,6 +44,8 @@ class JointModel:
     dispersions: np.ndarray
     """For each term, how many rows of a group tell as much about it as one independent row."""
     fit: Fit
+    baseline: np.ndarray
+    """Each row's held-out log-likelihood with no column."""
 
     @staticmethod
     def empty(
@@ -60,8 +62,11 @@ class JointModel:
         """
         rows = Rows.of(target, weights, folds)
         fit = Fit.of_shares(Target.of(target, rows.weights, ordered=ordered), rows)
-        model = JointModel(columns, (Term(()),), np.ones(1), fit)
-        return model.fitted_further if rows.grouped else model  # each lane's shares may differ
+        if rows.grouped:  # the shares may differ from lane to lane
+            fit = fit.stepped(np.ones(1)).stepped(np.ones(1))
+        return JointModel(
+            columns, (Term(()),), np.ones(1), fit, rows.held_out(fit.derivatives.log_likelihood)
+        )
 
     @property
     def target(self) -> Target:
@@ -79,8 +84,7 @@ class JointModel:
     @lazy
     def pointwise(self) -> np.ndarray:
         """For each row, log P(its target | its columns) / P(its target), by a fit that never saw the row."""
-        before = np.log(self.target.shares)[self.target.codes]
-        return self.rows.held_out(self.fit.derivatives.log_likelihood) - before
+        return self.rows.held_out(self.fit.derivatives.log_likelihood).astype(float) - self.baseline
 
     @lazy
     def nats(self) -> float:
@@ -119,9 +123,8 @@ class JointModel:
     def without(self, column: int) -> JointModel:
         kept = np.flatnonzero([column not in term.columns for term in self.terms])
         terms = tuple(self.terms[index] for index in kept)
-        return JointModel(self.columns, terms, self.dispersions[kept], self.fit.narrowed(kept))._fitted(
-            len(kept), aim=self.nats
-        )
+        rest = replace(self, terms=terms, dispersions=self.dispersions[kept], fit=self.fit.narrowed(kept))
+        return rest._fitted(len(kept), aim=self.nats)
 
     @lazy
     def fitted_further(self) -> JointModel:
@@ -184,7 +187,9 @@ class JointModel:
     def _with(self, terms: list[Term]) -> JointModel:
         dispersions = np.append(self.dispersions, self._dispersions(terms))
         fit = self.fit.widened(list(map(self._table, terms)))
-        return JointModel(self.columns, (*self.terms, *terms), dispersions, fit)._fitted(len(self.terms))
+        return replace(self, terms=(*self.terms, *terms), dispersions=dispersions, fit=fit)._fitted(
+            len(self.terms)
+        )
 
     def _fitted(self, first_new: int, aim: float = 0.0) -> JointModel:
         """It also stops where the steps have become too short ever to reach the `aim`, in nats."""

@@ -51,7 +51,16 @@ def _named(result: Selection, ax: Axes) -> None:
         ax.barh(range(stop), [pick.alone for pick in picks], 0.76, color=PALE, label="alone")
         ax.barh(range(stop), added, 0.46, left=totals - added, color=BLUE, label="added")
         if result.total is not None:
-            ax.plot(totals, range(stop), "o-", color=INK, markersize=3.5, linewidth=1.1, label="total")
+            ax.plot(
+                totals,
+                range(stop),
+                "o-",
+                drawstyle="steps-pre",
+                color=INK,
+                markersize=3.5,
+                linewidth=1.1,
+                label="total",
+            )
         legend(ax, "lower right")
     for row, (pick, total) in enumerate(zip(picks, totals, strict=True)):
         write_beside(ax, f" +{information(pick.added)}", max(total, pick.alone), row, BLUE)

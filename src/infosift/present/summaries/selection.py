@@ -50,7 +50,7 @@ def _fields(result: Selection) -> tuple[Field, ...]:
 
 
 def _key(result: Selection) -> str:
-    added = f"added: what it adds to all earlier picks, in {result.unit}. total: their sum so far."
+    added = f"added: what it adds to all earlier picks, less luck, in {result.unit}. total: their sum so far."
     if result.total is None:
         added = f"added: the least that it adds to any one earlier pick, in {result.unit}."
     score = (
