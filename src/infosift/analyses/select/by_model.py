@@ -6,28 +6,18 @@ from itertools import accumulate
 
 import numpy as np
 
-from infosift.analyses.select.candidates import LEAST_SHARE, Candidates
+from infosift.analyses.select.bars import HINT, LIKELY, LUCK, find_bars
+from infosift.analyses.select.candidates import Candidates, least_gain
 from infosift.analyses.select.totals import Step, replayed
 from infosift.dispatch.joint import most_columns
 from infosift.estimators.binned import best_first
 from infosift.estimators.joint import JointModel
 from infosift.estimators.joint.growth import Growth, adds
-from infosift.lazy import lazy
 
 _SHARE_OF_TOTAL = 0.004
 """What a pick must add."""
-_MOST_ENTROPY = 1.0
-"""Nats, for the least gain. A number's entropy only says how many bins it has."""
-_BAR = 0.75
-"""Nats of all rows together, which a column with a signal of its own must add. Set by cross-validation."""
-_LUCK = 1.5
-"""Beyond log(columns). About one table in eight then gains a column of noise beside its real ones."""
-_FALSE_DISCOVERIES = 0.05
-_BRISK, _SLOW = 0.2, 0.5
-"""Of a column's variance, the share that lies between folds."""
-_A_HINT = 0.01
-"""A p-value too small for "no signal" to be fair."""
 _LITTLE_LEFT = 0.1
+"""Of what a column promises on its own."""
 
 
 class ModelSearch:
@@ -43,14 +33,7 @@ class ModelSearch:
 
         self._growth = Growth(candidates.score[self.columns])
         self._pairs = list(candidates.screening.pairs)
-        # Repeating each row m times raises a p-value of noise to about the power of m.
-        p_values = candidates.relevance.information.p_value ** (1 / self.sample.repetition)
-        self._likely = candidates.by_position(_discoveries(p_values))[self.columns]
-        self._hinting = candidates.by_position(p_values < _A_HINT)[self.columns]
-        worthwhile = candidates.score >= LEAST_SHARE * min(candidates.relevance.target_entropy, _MOST_ENTROPY)
-        self._convincing = (candidates.significant & worthwhile)[self.columns] & self._likely
-        self._brisk, self._wandering = _in_doubt(candidates, self.columns, self._empty)
-        self._likely |= self._brisk
+        self._bars = find_bars(candidates, self.columns, self._empty, self.sample.repetition)
 
     def run(self) -> list[int]:
         k = self._candidates.k
@@ -81,8 +64,7 @@ class ModelSearch:
     @property
     def shows_signal(self) -> np.ndarray:
         """Which of the columns do, alone or beside the picks."""
-        beside_picks = self._growth.promise > -math.log(_A_HINT)
-        return (self._likely | self._hinting | beside_picks) & bool(self.steps)
+        return (self._bars.hinting | (self._growth.promise > -math.log(HINT))) & bool(self.steps)
 
     def explains(self, pick: int, columns: np.ndarray) -> np.ndarray:
         """Whether a model of the pick alone leaves little of what each column tells."""
@@ -95,29 +77,23 @@ class ModelSearch:
         return float(self._empty.rows.weights.sum())
 
     def _least(self, model: JointModel) -> float:
-        shares = model.target.shares
-        entropy = min(-(shares * np.log(shares)).sum(), _MOST_ENTROPY)
-        return max(_SHARE_OF_TOTAL * model.nats, LEAST_SHARE * entropy * self._rows)
-
-    @lazy
-    def _bars(self) -> np.ndarray:
-        """Most columns without a signal of their own are noise, and must beat the luckiest of so many."""
-        bars = np.where(self._likely, _BAR, _luck(int((~self._likely).sum())))
-        return np.where(self._wandering, np.inf, bars)
+        entropy = -(model.target.shares * np.log(model.target.shares)).sum()
+        return max(_SHARE_OF_TOTAL * model.nats, least_gain(entropy) * self._rows)
 
     def _next(self) -> list[JointModel]:
         """After one more pick, or after each half of a pair."""
         model = self.model
-        single = self._growth.next(model, self._bars, self._least(model)) if model.used else self._first()
+        single = (
+            self._growth.next(model, self._bars.later, self._least(model)) if model.used else self._first()
+        )
         rival = single.information - model.information if single else 0
         return self._better_pair(rival) or ([single] if single else [])
 
     def _first(self) -> JointModel | None:
-        """The ranking's test decides whether there is any, so that noise gives nothing."""
-        if not self._convincing.any():
-            return self._growth.next(self.model, np.where(self._brisk, 2 * _luck(len(self.columns)), np.inf))
-        best = self._growth.next(self.model, np.where(self._convincing | self._brisk, 0, np.inf))
-        return best or self.model.with_columns(int(self._convincing.argmax()))
+        best, convincing = self._growth.next(self.model, self._bars.first), self._bars.convincing
+        if best is None and convincing.any():
+            return self.model.with_columns(int(convincing.argmax()))
+        return best
 
     def _better_pair(self, rival: float) -> list[JointModel]:
         """The first of the screen's pairs that adds more for each new column than the rival does."""
@@ -129,7 +105,7 @@ class ModelSearch:
                 continue
             models = list(accumulate(new, JointModel.with_columns, initial=self.model))[1:]
             least = len(new) * max(self._least(self.model), rival * self._rows)
-            if adds(models[-1], self.model, len(new) * _LUCK, least):
+            if adds(models[-1], self.model, len(new) * LUCK, least):
                 return models
         return []
 
@@ -138,7 +114,7 @@ class ModelSearch:
         model = self.model
         for place in model.used[self._kept : -1]:
             rest = model.without(place)
-            if rest.nats > 0 and not adds(model, rest, _BAR, self._least(rest)):
+            if rest.nats > 0 and not adds(model, rest, LIKELY, self._least(rest)):
                 model = rest
         if model is not self.model:
             self.model, self.steps = self._empty, []
@@ -157,35 +133,3 @@ def _weighed(candidates: Candidates, keep: Sequence[int]) -> np.ndarray:
     room = most_columns(candidates.relevance)
     halves = [column for pair in candidates.screening.pairs for column in pair[:2]]
     return np.array(list(dict.fromkeys([*keep, *ranked[:room].tolist(), *halves])), np.int64)
-
-
-def _discoveries(p_values: np.ndarray) -> np.ndarray:
-    """By Benjamini and Hochberg's rule."""
-    ascending = np.sort(p_values)
-    passing = ascending <= _FALSE_DISCOVERIES * np.arange(1, len(p_values) + 1) / len(p_values)
-    return p_values <= ascending[passing].max(initial=-1)
-
-
-def _luck(columns: int) -> float:
-    """The bar that the luckiest of so many columns of noise seldom passes."""
-    return _LUCK + math.log(max(columns, 1))
-
-
-def _in_doubt(
-    candidates: Candidates, columns: np.ndarray, model: JointModel
-) -> tuple[np.ndarray, np.ndarray]:
-    """Two kinds of the columns that would convince only if the rows were independent.
-
-    The brisk ones vary mostly within folds, so held-out folds are a fair test of them. The wandering ones are
-    slow series, and not clocks. Two such predict each other's held-out blocks by mere chance.
-    """
-    coding, (brisk, wandering) = candidates.relevance.coding, np.zeros((2, len(columns)), bool)
-    in_blocks = coding.codes.dependence is not None and coding.codes.dependence.in_blocks
-    for place in np.flatnonzero(candidates.by_position(candidates.assessment.lost_to_dependence)[columns]):
-        ranks, folds = model.columns.contrast(int(place)), model.rows.folds
-        means = np.bincount(folds, ranks) / np.bincount(folds)
-        between, steps = means[folds].var() / (ranks.var() or 1), np.diff(means)
-        brisk[place] = between < _BRISK
-        is_series = in_blocks and not coding.schema.classes[columns[place]] and between > _SLOW
-        wandering[place] = is_series and steps.min() < 0 < steps.max()
-    return brisk, wandering

@@ -28,6 +28,11 @@ _LEFT_BY_BINNING = 0.1
 """A binned pick leaves about this share of a copy's information unexplained, however many rows there are."""
 
 
+def least_gain(entropy: float) -> float:
+    """For the joint model. Past a nat, the entropy mostly says how many bins or classes the target has."""
+    return LEAST_SHARE * min(entropy, 1.0)
+
+
 @dataclass(frozen=True)
 class Candidates:
     assessment: Assessment
