@@ -148,6 +148,26 @@ def test_numbers_given_several_common_causes(rng, link, curve, noise):
     assert found == pytest.approx(log(1 + link) / 2, abs=0.045 if link else 0.01)
 
 
+def test_counts_given_their_common_rate(rng):
+    z = rng.normal(size=ROWS)
+    x, y = rng.poisson(np.exp(1.5 + z), (2, ROWS))
+    assert mutual_information(x, y, given=z) < 0.02
+
+
+@pytest.mark.parametrize("link", [0, 1])
+def test_numbers_given_numbered_groups(rng, link):
+    group, (own, other) = rng.integers(100, size=ROWS), rng.normal(size=(2, ROWS))
+    level = rng.normal(0, 2, 100)[group]
+    found = mutual_information(level + own, level + other + link * own, given=group)
+    assert found == pytest.approx(log(1 + link) / 2, abs=0.06)
+
+
+def test_hundreds_of_columns_that_moved_a_little_or_not_at_all(rng):
+    x, y = rng.normal(size=(2, ROWS, 300))
+    assert kl_divergence(x, y) < 0.04
+    assert kl_divergence(x + 0.15, y) == pytest.approx(300 * 0.15**2 / 2, rel=0.25)
+
+
 def test_a_function_of_the_given_columns_adds_nothing(rng):
     z = rng.lognormal(size=(300, 4))
     y = np.sin(z.prod(axis=1))

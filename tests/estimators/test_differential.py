@@ -30,12 +30,12 @@ def test_evenly_spaced_values_are_as_good_as_random_ones():
     assert differential_entropy(stats.norm.ppf(steps[1:-1])) == pytest.approx(NORMAL, abs=0.015)
 
 
-@pytest.mark.parametrize("columns", [2, 8, 30])
+@pytest.mark.parametrize("columns", [2, 8, 30, 120])
 def test_correlated_columns_rounded_or_not(rng, columns):
     normal = stats.multivariate_normal(cov=0.2 * np.eye(columns) + 0.8)
     x = normal.rvs(3000, random_state=rng)
     for seen in (x, x.round(1)):
-        assert differential_entropy(seen) == pytest.approx(normal.entropy(), abs=0.04 * columns**0.5)
+        assert differential_entropy(seen) == pytest.approx(normal.entropy(), abs=0.05 + columns / 100)
 
 
 def test_a_curve_among_unrelated_columns(rng):

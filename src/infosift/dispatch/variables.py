@@ -89,6 +89,16 @@ class Variable:
             return self.codes
         return self._with_labels(np.floor(bins * ndtr(self.scores / _TAIL_STRETCH)))
 
+    def unrounded(self, random: np.random.Generator) -> Variable:
+        """Equal numbers are spread at random over their cell, which leaves all information as it is."""
+        finite = np.isfinite(self.numbers)
+        distinct, places, counts = np.unique(self.numbers[finite], return_inverse=True, return_counts=True)
+        gaps = np.diff(distinct / 2, prepend=-np.inf, append=np.inf)
+        reach = np.where((counts > 1) & (len(counts) > 1), np.minimum(gaps[:-1], gaps[1:]), 0)
+        numbers = self.numbers.copy()
+        numbers[finite] += reach[places] * random.uniform(-1, 1, len(places))
+        return replace(self, numbers=numbers)
+
     def flags(self, most: int) -> np.ndarray:
         """Flags x rows, for the commonest labels but the first."""
         commonest = np.argsort(-(counts := np.bincount(self.labels)), kind="stable")[1 : most + 1]

@@ -52,7 +52,7 @@ def _jointly(density: Density, own: float) -> float:
 
     turned, log_stretch = _on_principal_axes(unrounded)
     on_axes = sum(_by_spacings(column, k) for column in turned.T) - _total_correlation(turned, k)
-    on_axes += log_stretch + density.log_scale
+    on_axes += log_stretch + density.log_scale + _by_chance(rows, dimensions)
     if least - on_axes > _noise(rows, k):
         least = on_axes
     if dimensions > MOST_COLUMNS:
@@ -108,11 +108,15 @@ def _total_correlation(points: np.ndarray, k: int) -> float:
     variances, axes = np.linalg.eigh(np.corrcoef(scores.T))
     # Columns in just the same order are still known only to about a step of the ranks.
     variances = np.maximum(variances, 1 / rows**2)
-    by_chance = np.sum(digamma((rows - 1) / 2) - digamma((rows - 1 - np.arange(dimensions)) / 2)) / 2
-    linear = max(-np.log(variances).sum() / 2 - by_chance, 0.0)
+    linear = max(-np.log(variances).sum() / 2 - _by_chance(rows, dimensions), 0.0)
     uncorrelated = scores @ (axes / np.sqrt(variances) @ axes.T)
     at_once = _from_normal(uncorrelated, k) if dimensions <= MOST_COLUMNS else 0.0
     return linear + max(at_once, _along_best_tree(uncorrelated, k) if dimensions > 2 else 0.0)
+
+
+def _by_chance(rows: int, dimensions: int) -> float:
+    """The mean of -log det / 2 of the correlations of independent normal columns."""
+    return float(np.sum(digamma((rows - 1) / 2) - digamma((rows - 1 - np.arange(dimensions)) / 2)) / 2)
 
 
 def _along_best_tree(points: np.ndarray, k: int) -> float:

@@ -21,10 +21,11 @@ from infosift.dispatch.several.modelling import (
     fill_their_cells,
     trend,
 )
-from infosift.dispatch.variables import Variable
+from infosift.dispatch.variables import Variable, combinations
 from infosift.estimators.trend import VALUES, Scale
 
 _MOST_TARGETS = 20
+_ROWS_PER_STRATUM = 15
 _WORTH_REMOVING = 0.05
 """The share of a measurement's variance. A slighter trend would only blur its repeated values."""
 _SHORT, _DEARER = 2, 6
@@ -56,7 +57,7 @@ def gains(sides: Sides) -> list[Gain]:
     if not x or not y:
         return [Gain(0.0)]
     y, x = sorted((x, y), key=_simplest_first)
-    sides = Sides(x, y, sides.given)
+    sides = Sides(x, y, _as_strata(sides.given))
     sample = _detrended(sides.take(drawn(sides.columns, np.arange(sides.rows), MOST_ROWS)))
     modelled = _by_chain_rule(sample)
     if len(x) <= _SHORT and _outputs(x) <= _DEARER * _outputs(y):
@@ -68,6 +69,15 @@ def gains(sides: Sides) -> list[Gain]:
 def _is_among(column: Variable, given: Sequence[Variable]) -> bool:
     """Whether it is one of them, on whatever scale."""
     return any(np.array_equal(column.codes, each.codes) for each in given)
+
+
+def _as_strata(given: Sequence[Variable]) -> Sequence[Variable]:
+    """Numbers whose every combination has rows enough are taken value by value. They may number groups."""
+    if all(column.are_classes for column in given):
+        return given
+    if combinations([column.keys for column in given]).max() >= len(given[0]) / _ROWS_PER_STRATUM:
+        return given
+    return [Variable.of_labels(column.name, column.codes) for column in given]
 
 
 def _simplest_first(side: Sequence[Variable]) -> tuple[float, ...]:
@@ -88,9 +98,10 @@ def _outputs(targets: Sequence[Variable]) -> int:
 def _by_chain_rule(sides: Sides) -> float:
     """I(X; Y1, Y2 | Z) = I(X; Y1 | Z) + I(X; Y2 | Z, Y1)."""
     x, y, given = sides
-    found = [_about_one(Sides(x, y[:1], given))]
-    for done in range(1, min(len(y), _MOST_TARGETS)):
-        found.append(_about_one(_detrended(Sides(x, [y[done]], [*given, *y[:done]]))))
+    found, random = [_about_one(Sides(x, y[:1], given))], np.random.default_rng(1)
+    for done, target in enumerate(y[1:_MOST_TARGETS], 1):
+        known = [*given, *y[:done]]
+        found.append(_about_one(Sides(x, [_less_trend(target, known, random)], known)))
     # Among many terms, noise would give a few that pass for evident.
     return sum(term for term in found if term * sides.rows > EVIDENT + 2 * math.log(len(found)))
 
@@ -113,7 +124,8 @@ def _about_complete(sides: Sides) -> float:
     x, (target,), given = sides
     x, fitted_terms = _with_trend(x, target)
     modelled = Modelled.of(target, x, given)
-    if not modelled.information or is_confounded(modelled, given):
+    optimism = fitted_terms / (2 * sides.rows)
+    if modelled.information <= optimism or is_confounded(modelled, given):
         return 0.0
     needed = modelled.needed()
     fewer = Sides(
@@ -121,8 +133,7 @@ def _about_complete(sides: Sides) -> float:
         [target],
         [given[column] for column in needed if column < len(given)],
     )
-    found = max(modelled.information, _local(fewer).score if fewer.x else 0.0)
-    return max(found - fitted_terms / (2 * sides.rows), 0.0)
+    return max(modelled.information, _local(fewer).score if fewer.x else 0.0) - optimism
 
 
 def _with_trend(columns: Sequence[Variable], target: Variable) -> tuple[list[Variable], int]:
@@ -134,22 +145,22 @@ def _with_trend(columns: Sequence[Variable], target: Variable) -> tuple[list[Var
 
 def _detrended(sides: Sides) -> Sides:
     """Taking a function of Z off X or Y leaves I(X; Y | Z) as it is, and leaves Z less to explain."""
-    if not sides.given:
-        return sides
-    x, y = ([_less_trend(column, sides.given) for column in side] for side in (sides.x, sides.y))
+    random = np.random.default_rng(0)
+    x, y = ([_less_trend(column, sides.given, random) for column in side] for side in (sides.x, sides.y))
     return Sides(x, y, sides.given)
 
 
-def _less_trend(column: Variable, given: Sequence[Variable]) -> Variable:
+def _less_trend(column: Variable, given: Sequence[Variable], random: np.random.Generator) -> Variable:
     rows = np.flatnonzero(column.present)
-    if column.are_classes or len(rows) < FEWEST_POINTS:
+    if not given or column.are_classes or len(rows) < FEWEST_POINTS:
         return column
-    if len(rows) == len(column):
-        found = trend(column, given)
-    else:
-        found = trend(column.take(rows), [each.take(rows) for each in given])
+    own, given = column.take(rows), given if len(rows) == len(column) else [each.take(rows) for each in given]
+    found = trend(own, given)
     if found is None or found.share < _WORTH_REMOVING:
         return column
+    if not found.is_exact and own.codes.max() + 1 < len(rows):
+        # What is left of equal numbers would trace the trend itself.
+        found = trend(own.unrounded(random), given) or found
     numbers = column.numbers.copy()
     numbers[rows] = 0 if found.is_exact else found.outcome - found.fitted
     return replace(column, numbers=numbers)

@@ -18,6 +18,8 @@ MOST_CLASSES = 24
 """Of a target. The rarer ones are pooled."""
 EVIDENT = 2.0
 """Nats of all rows together, which noise seldom adds on held-out rows."""
+_NOISE_MEAN, _NOISE_REACH = 0.2, 1.5
+"""Held-out nats that a table of noise adds, since all rows choose its smoothness; and two deviations."""
 _COLUMN_BINS, _TARGET_BINS, _ROWS_PER_BIN = 128, 64, 8
 _MOST_LEVELS = 4096
 _MOST_PAIRED = 16
@@ -78,9 +80,8 @@ class Modelled(NamedTuple):
     @property
     def information(self) -> float:
         """What the other columns add, or 0 if noise would add as much."""
-        chance = EVIDENT + math.log(len(self.after.columns.levels)) / 2
-        gain = self.after.nats - max(self.before.nats, 0)
-        return self.after.information - max(self.before.information, 0) if gain > chance else 0.0
+        gain = self.after.information - max(self.before.information, 0)
+        return gain if _adds(self.after, self.before) and gain > 0 else 0.0
 
     def needed(self) -> list[int]:
         """The columns that either model cannot do without."""
@@ -98,16 +99,28 @@ def _pooled(codes: np.ndarray, column: Variable, most: int) -> np.ndarray:
 
 
 def _with_all(model: JointModel, columns: np.ndarray) -> JointModel:
-    """All enter at once, as a pair may tell what neither of its columns does."""
-    if not len(columns):
-        return model
-    if len(columns) > _MOST_PAIRED:
-        promise = model.promise(columns)
-        order = np.argsort(-np.maximum(promise, _promise_in_pairs(model, columns)), kind="stable")
-        further = columns[order[_MOST_PAIRED:]][promise[order[_MOST_PAIRED:]] > 0]
-        model = model.with_columns(*columns[order[:_MOST_PAIRED]].tolist())
-        return model.with_columns(*further.tolist(), with_pairs=False) if len(further) else model
-    return model.with_columns(*columns.tolist())
+    """All enter at once, as a pair may tell what neither of its columns does.
+
+    Of many, either the evident ones enter or all do. Picking among the rest would flatter the held-out rows.
+    """
+    if len(columns) <= _MOST_PAIRED:
+        return model.with_columns(*columns.tolist()) if len(columns) else model
+    promise = np.maximum(model.promise(columns), _promise_in_pairs(model, columns))
+    evident = columns[np.argsort(-promise, kind="stable")][
+        : np.count_nonzero(promise > math.log(len(columns)))
+    ]
+    few = _with_singly(_with_all(model, evident[:_MOST_PAIRED]), evident[_MOST_PAIRED:])
+    every = _with_singly(few, np.setdiff1d(columns, evident))
+    return every if _adds(every, few) else few
+
+
+def _adds(larger: JointModel, smaller: JointModel) -> bool:
+    tables = (len(larger.used) - len(smaller.used)) * len(larger.target.intercepts)
+    return larger.nats - smaller.nats > EVIDENT + _NOISE_MEAN * tables + _NOISE_REACH * math.sqrt(tables)
+
+
+def _with_singly(model: JointModel, columns: np.ndarray) -> JointModel:
+    return model.with_columns(*columns.tolist(), with_pairs=False) if len(columns) else model
 
 
 def _promise_in_pairs(model: JointModel, columns: np.ndarray) -> np.ndarray:
