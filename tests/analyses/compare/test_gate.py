@@ -235,3 +235,10 @@ def test_scattered_damage_shows_in_a_column_that_drifts(against, spoil):
     levels = rng.normal(size=20).repeat(300)
     reference, current = levels + rng.normal(0, 2, size=(2, 6000))
     assert against(reference, spoil(current, rng.random(6000) < 0.12), groups="row order").changed
+
+
+def test_a_walk_that_left_the_range_is_seldom_called_a_change():
+    rng = np.random.default_rng(10)
+    results = [compare(*rng.normal(size=(2, 3200, 6)).cumsum(axis=1)[:, 200:]) for _ in range(25)]
+    assert not any(result.passed for result in results)
+    assert sum(result.changed for result in results) <= 6

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.cells import FOLD_BINS, FOLD_CELLS
+from infosift.analyses.compare.cells import FOLD_BINS, FOLD_CELLS, FOLD_OTHER
 from infosift.analyses.compare.counting import Counter
 from infosift.estimators.folds import VERDICT, Axis, Design, FoldTable, judged
 from infosift.lazy import lazy
@@ -19,11 +19,13 @@ from infosift.pipeline.dependence import Dependence
 from infosift.table.codes import GROUPED, SCATTERED
 from infosift.table.folds import FOLDS
 from infosift.table.key import Key
+from infosift.table.schema import MOST_CLASSES
 
 _STEPS = 4096.0
 """For each row's worth of evidence, so that both tables' weights are on one scale."""
 _TABLES = Axis(levels=2, ordered=0, mergeable=0)
 _MOST_CORRELATED = 0.9
+_MOST_OUTSIDE = 0.25
 
 
 class Grouping(NamedTuple):
@@ -74,7 +76,12 @@ class FoldCounts:
     @lazy
     def inflation_by_cell(self) -> np.ndarray:
         """How many rows tell as much about a cell's share as one independent row."""
-        return self._inflation(self.counts / self.unit)
+        inflation, totals = self._inflation(self.counts / self.unit), self.counts.sum(axis=1)
+        # A few folds show little of one cell, so none of many is taken for steadier than they are on average.
+        bins, are_many = slice(FOLD_BINS), np.count_nonzero(totals[:, :FOLD_BINS], axis=1) > MOST_CLASSES
+        usual = _weighted(inflation[:, bins], totals[:, bins]) * are_many
+        inflation[:, bins] = np.maximum(inflation[:, bins], usual[:, None])
+        return inflation
 
     @lazy
     def inflation(self) -> np.ndarray:
@@ -85,7 +92,7 @@ class FoldCounts:
             counts.cumsum(axis=2),
         )
         cuts = shares.cumsum(axis=1)
-        by_cell = _weighted(self.inflation_by_cell, shares * (1 - shares))
+        by_cell = _weighted(self._inflation(counts), shares * (1 - shares))
         return np.maximum(
             by_cell, _weighted(self._inflation(below, counts), (cuts * (1 - cuts)) ** 2 * (shares > 0))
         )
@@ -122,6 +129,7 @@ def fold_counts(
     concerned = np.full(len(columns), dependence is not None)
     if dependence and dependence.in_blocks:  # under a key, a rare level may cluster too faintly to detect
         concerned = dependence.concerns(counter.columns[columns])
+        concerned |= concerned.mean() > 0.5  # in a short series, the rest may only have escaped notice
     columns = columns if weighted else columns[concerned]
     if not len(columns):
         return [no_folds()] * counter.by_slice.levels
@@ -156,6 +164,15 @@ class Witnesses:
         return has
 
     @lazy
+    def _shows(self) -> np.ndarray:
+        """Rows outside the reference's range share one cell, in which a series would seem to stand still."""
+        shows, own = self._has.copy(), self.current
+        if own is not None and own.in_blocks and self.reference.in_blocks:
+            totals = own.counts.sum(axis=1)
+            shows[1, own.columns] = totals[:, FOLD_OTHER] < _MOST_OUTSIDE * totals.sum(axis=1)
+        return shows
+
+    @lazy
     def concerned(self) -> np.ndarray:
         """A key in either table holds for both. Row order must matter in both, if both can tell."""
         if self.current is not None and self.reference.in_blocks:
@@ -169,6 +186,7 @@ class Witnesses:
         for side, own in enumerate((self.reference, self.current)):
             if own is not None and len(own.columns):
                 found[side, own.columns] = own.inflation
+        found[~self._shows] = np.nan
         found = (
             np.fmin(found, found[::-1])
             if self.reference.in_blocks
@@ -187,7 +205,7 @@ class Witnesses:
 
     def evidence(self, columns: np.ndarray, totals: np.ndarray, axes: list[Axis]) -> Evidence:
         """`totals` has both tables' counts of these columns by cell, as 2 x columns x cells."""
-        verdicts, has = np.zeros((2, len(columns)), VERDICT), self._has[:, columns]
+        verdicts, has = np.zeros((2, len(columns)), VERDICT), self._shows[:, columns]
         verdicts["p_value"] = np.inf
         paired = has[0] & has[1] & (not self.reference.in_blocks)
         if paired.any() and self.current:

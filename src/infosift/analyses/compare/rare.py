@@ -21,6 +21,8 @@ _CHANGE = 2.0
 _CLEARLY = 1.5
 """A share must have doubled or halved, and have changed by more than this beyond doubt."""
 _TAIL, _FEWEST_IN_A_TAIL = 0.001, 3
+_STEADY = 20
+"""Independent rows."""
 _WORTH_TESTING = 5
 """Rows in both tables together."""
 
@@ -100,22 +102,31 @@ def rare_changes(spots: Spots, counts: Counts, levels: SharedLevels, witnesses: 
     kept = (tested & (rose | fell)) | (is_far & (x > 0))
     spots, x, y, rose, is_far = spots.only(kept), x[kept], y[kept], rose[kept], is_far[kept]
 
-    more, fewer = np.where(rose, [x, y], [y, x]) / _inflation(spots, levels, witnesses)
+    more, fewer = np.where(rose, [x, y], [y, x]) / _inflation(spots, x / n, m, levels, witnesses)
     odds = np.where(rose, n / m, m / n) * np.where(is_far, 1, _CLEARLY)
     p_value = betainc(more, fewer + 1, odds / (1 + odds)) * np.where(is_far, 1, tests[spots.columns])
     return RareChanges(spots, np.minimum(p_value, 1))
 
 
-def _inflation(spots: Spots, levels: SharedLevels, witnesses: Witnesses) -> np.ndarray:
-    """That of the spot's own cell. An end that the reference hardly reaches has the whole column's.
+def _inflation(
+    spots: Spots, shares: np.ndarray, rows: int, levels: SharedLevels, witnesses: Witnesses
+) -> np.ndarray:
+    """That of the spot's own cell, or else the whole column's. `rows` are the reference's.
 
-    No group's luck explains an absurd value, and no wandering of a series a far one.
+    No group's luck explains a few absurd values. In a steady series none explains far ones, and a cell of its
+    numbers speaks for itself. A series that has shown only a few of its states may go anywhere.
     """
-    by_cell = witnesses.inflation_by_cell[spots.columns, levels.cells.fold[spots.starts]]
-    by_both = np.maximum(by_cell, witnesses.inflation.max(axis=0)[spots.columns])
-    if not witnesses.reference.in_blocks:
-        return np.where(spots.kinds == ABSURD, 1, by_both)
-    is_outside = (levels.cells.fold[spots.starts] == FOLD_OTHER) & (
-        spots.starts < levels.grid.missing_levels[spots.columns]
+    cells = levels.cells.fold[spots.starts]
+    by_cell, by_column = (
+        witnesses.inflation_by_cell[spots.columns, cells],
+        witnesses.inflation.max(axis=0)[spots.columns],
     )
-    return np.where(spots.kinds <= ABSURD, 1, np.where((spots.kinds == TAIL) | is_outside, by_both, by_cell))
+    found = np.maximum(by_cell, by_column)
+    if witnesses.reference.in_blocks:
+        is_steady = rows >= _STEADY * by_column
+        is_text = spots.starts >= levels.grid.missing_levels[spots.columns]
+        has_a_cell = is_steady & (spots.kinds != TAIL) & (cells != FOLD_OTHER)
+        found = np.where(
+            is_steady & (spots.kinds <= ABSURD), 1, np.where(is_text | has_a_cell, by_cell, found)
+        )
+    return np.where((spots.kinds == ABSURD) & (shares < 0.5), 1, found)

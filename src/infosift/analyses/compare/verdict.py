@@ -28,10 +28,10 @@ MIN_EFFECT = 0.001
 """In nats: about the JS divergence between two normal distributions a tenth of a standard deviation apart."""
 RELATIONS_SHARE = 0.2
 """Of alpha."""
-_LARGE, _NOTICEABLE = 0.1, 0.01
-"""The same for one standard deviation, and for about a quarter of one."""
+_NOTICEABLE = 0.01
+"""The same for about a quarter of a standard deviation."""
 _POWER, _EFFICIENCY = 0.8, 0.62
-"""How often a large change must be found, and how much of a t-test's evidence on it the bins keep."""
+"""How often a large change must be found, and how much of a t-test's evidence the bins keep."""
 
 
 class Thresholds(NamedTuple):
@@ -73,9 +73,15 @@ class Judge:
         js, kl = (each * measured.repeats for each in (measured.raw.js, measured.raw.kl))
         decided = self._decided(measured, js)
         needed = rows_needed(decided.level)
-        undecided = self._undecided(measured, decided, needed)
+        are_few = self._have_few_rows(measured, needed)
+        differs = (measured.independent_p <= decided.level) & (
+            measured.raw.js >= max(_NOTICEABLE, self.thresholds.least)
+        )
+        relations, in_unsure_pairs = self._relations(place, measured, are_few, are_few & differs)
+        undecided = (
+            (are_few & differs & (measured.whole_p > decided.level)) | in_unsure_pairs
+        ) & ~decided.changed
         notes, differences = self.formats.of(measured, undecided, place)
-        relations = self._relations(place, measured)
         (n, m), names = measured.counts.rows, self.match.baseline.names
         return Comparison(
             **provenance,
@@ -133,32 +139,32 @@ class Judge:
         changed[[*columns[spots], *self.formats.broken(measured)]] = True
         return _Decisions(p_value, p_adjusted, changed, in_bulk, spots, level)
 
-    def _undecided(self, measured: Measured, decided: _Decisions, needed: float) -> np.ndarray:
-        """The columns that differ, but have so few independent rows that a large change could hide."""
+    def _have_few_rows(self, measured: Measured, needed: float) -> np.ndarray:
+        """The columns with so few independent rows that a large change could hide, or chance pass for one."""
         witnesses, (n, m) = measured.witnesses, measured.counts.rows
-        js = measured.raw.js
-        differs = (
-            witnesses.concerned
-            & (measured.independent_p <= decided.level)
-            & (measured.whole_p > decided.level)
-        )
-        differs &= (js >= max(_NOTICEABLE, self.thresholds.least)) & ~decided.changed & ~self.formats.aside
-        if not differs.any():
-            return differs
-        are_few = witnesses.inflation[0] / m + witnesses.inflation[1] / n > 1 / needed
-        return differs & (are_few | (witnesses.reference.in_blocks & (js >= _LARGE)))
+        concerned = witnesses.concerned & ~self.formats.aside
+        if not concerned.any():
+            return concerned
+        return concerned & (witnesses.inflation[0] / m + witnesses.inflation[1] / n > 1 / needed)
 
-    def _relations(self, place: int, measured: Measured) -> RelationFindings | None:
+    def _relations(
+        self, place: int, measured: Measured, are_few: np.ndarray, wandered: np.ndarray
+    ) -> tuple[RelationFindings | None, np.ndarray]:
+        """And the columns whose relation differs, but has too few independent rows to judge."""
+        in_unsure_pairs = np.zeros(len(are_few), bool)
         if not len(self.relations):
-            return None
+            return None, in_unsure_pairs
         share = RELATIONS_SHARE / self.thresholds.slices
         tested = self.relations.tested(place, measured, bar=share)
-        p_adjusted = np.minimum(tested.p_adjusted / share, 1)
-        changed = (p_adjusted <= self.thresholds.alpha) & (tested.effect >= self.thresholds.least)
-        names = self.match.baseline.names
+        pairs, p_adjusted = np.array([tested.first, tested.second]), np.minimum(tested.p_adjusted / share, 1)
+        differs = (p_adjusted <= self.thresholds.alpha) & (tested.effect >= self.thresholds.least)
+        is_unsure = are_few[pairs].all(axis=0) | wandered[pairs].any(axis=0)
+        in_unsure_pairs[pairs[:, differs & is_unsure]] = True
+        tested = tested._replace(p_adjusted=np.where(is_unsure, 1, p_adjusted))
+        names, target = self.match.baseline.names, self.match.target
         return RelationFindings(
-            names, tested._replace(p_adjusted=p_adjusted), changed, self.match.target, self.unit.nats
-        )
+            names, tested, differs & ~is_unsure, target, self.unit.nats
+        ), in_unsure_pairs & are_few
 
     def _assumed(self, measured: Measured) -> dict[str, Any]:
         """The order of the rows is only a suspicion until it affects a result."""
