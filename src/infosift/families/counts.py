@@ -32,7 +32,7 @@ class Counting(Family):
 class DiscreteUniform(Counting):
     key, name, parameters = "randint", "uniform", ("low", "high")
     aliases = ("discrete uniform",)
-    support = (-np.inf, np.inf)
+    support, about_ends = (-np.inf, np.inf), True
 
     def refusal(self, sample: Sample) -> str | None:
         too_large = max(map(abs, sample.span)) > _LARGEST_WITH_HALVES

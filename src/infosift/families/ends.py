@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from infosift.families.family import Family
 from infosift.families.sample import Sample
 
 # Enough values to steady the estimate of a gap, and few enough that the density hardly changes across them.
@@ -15,6 +16,8 @@ from infosift.families.sample import Sample
 _NEAREST, _NEAR = 5, 30
 # An end this many standard deviations from the data no longer shapes the density there.
 _FARTHEST = 50
+# Where so many rows share the extreme value, it is a limit of the data itself.
+_SETTLED = 3
 
 ALMOST_NO_ROWS = 0.1
 """The room left by families whose published estimates are the plain maximum. They pay the `surcharge`."""
@@ -79,14 +82,13 @@ def extremes(sample: Sample, rows: float | None = None) -> tuple[Extreme, Extrem
 
 
 def even_ends(sample: Sample, low: float, high: float) -> tuple[float, float]:
-    """These ends of evenly spread values, moved out, but not past 0, the 1 of shares, or a truncation."""
+    """These ends of evenly spread values, moved out, but not past 0 or a bound of truncation."""
     if sample.has_intervals:
         return low, high
     x, (floor, ceiling) = sample.values, sample.window
     gap = min(_by_rows(x, sample.counts), _by_empty_cells(x, sample.step))
     room = max(rows_beyond(sample) * gap - sample.step / 2, 0)
-    if x[0] >= 0:
-        floor, ceiling = max(floor, 0), min(ceiling, 1 if x[-1] <= 1 else np.inf)
+    floor = max(floor, 0) if x[0] >= 0 else floor
     return max(low - room, min(low, floor)), min(high + room, max(high, ceiling))
 
 
@@ -95,6 +97,18 @@ def surcharge(ends: tuple[float, float], sample: Sample) -> float:
     if np.isinf(ends).all():
         return 0.0
     return float(sum(each.rows_lacking(end) for each, end in zip(extremes(sample), ends, strict=True)))
+
+
+def stops_short(family: Family, params: tuple[Any, ...], sample: Sample) -> bool:
+    """Whether a fitted end rules out values just beyond an extreme that only a row or two reach."""
+    if not params or (family.discrete and family.given) or sample.labels:
+        return False
+    points, (low, high) = sample.summary.points(), family.support
+    extreme = points.x[[0, -1]]
+    reach = np.minimum(points.deviation, np.abs(extreme - [low, high]) / 2)
+    beyond = extreme + [-1, 1] * (np.floor(reach + 0.5) if family.discrete else reach)
+    unsettled = (points.weights[[0, -1]] < _SETTLED) & (reach > 0)
+    return bool((unsettled & (family.log_density(beyond, *params) == -np.inf)).any())
 
 
 def is_far(deviations: float) -> bool:

@@ -31,7 +31,7 @@ class GeneralisedExtreme(Family):
 
     key, name, parameters = "genextreme", "GEV", ("c", "loc", "scale")
     aliases = ("generalised extreme value", "generalized extreme value")
-    contains, elaborate = ("gumbel_r",), True
+    contains, elaborate, about_ends = ("gumbel_r",), True, True
 
     def log_density(self, x: Array, c: Array, loc: Array, scale: Array) -> Array:
         y = bent((x - loc) / scale, -c)

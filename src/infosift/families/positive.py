@@ -242,6 +242,7 @@ class Pareto(Positive):
 
 class Beta(Positive):
     key, name, parameters = "beta", "beta", ("a", "b")
+    contains = ("uniform",)
     support, implied = (0, 1), MappingProxyType({"loc": 0, "scale": 1})
 
     def log_density(self, x: Array, a: Array, b: Array) -> Array:

@@ -212,7 +212,7 @@ class Gumbel(Family):
 class Uniform(Family):
     key = name = "uniform"
     parameters = irregular = ("loc", "scale")
-    solved = True
+    solved = about_ends = True
 
     def log_density(self, x: Array, loc: Array, scale: Array) -> Array:
         return np.where((x >= loc) & (x - loc <= scale), -log(scale), -np.inf)
@@ -220,12 +220,22 @@ class Uniform(Family):
     def cdf(self, x: Array, loc: Array, scale: Array) -> Array:
         return np.clip((x - loc) / scale, 0, 1)
 
+    def variants(self, sample: Sample) -> list[Family]:
+        """Shares may be spread over all of 0 to 1, and then there is nothing to fit."""
+        if not 0 <= sample.stated[0] <= sample.stated[1] <= 1:
+            return [self]
+        whole = Uniform()
+        whole.given = self.parameters
+        return [self, whole]
+
     def search(self, sample: Sample) -> Search:
+        if self.given:
+            return Search(lambda: (0.0, 1.0), [()])
         width = sample.span[1] - sample.span[0]
         low, low_start = support_end(sample.upper.min(), sample.lower.min(), width)
         high, high_start = support_end(sample.lower.max(), sample.upper.max(), width)
         return Search(lambda left, right: (low(left), high(right) - low(left)), [(low_start, high_start)])
 
     def widened(self, sample: Sample, loc: float, scale: float) -> tuple[float, float]:
-        low, high = even_ends(sample, loc, loc + scale)
+        low, high = (loc, loc + scale) if self.given else even_ends(sample, loc, loc + scale)
         return low, scale + (loc - low) + (high - (loc + scale))

@@ -23,7 +23,7 @@ class FittedStart(Family):
 
     base: Gamma | Weibull | Lognormal
     far_limit = "normal"
-    elaborate = True
+    elaborate = about_ends = True
 
     def log_density(self, x: Array, shape: Array, loc: Array, scale: Array) -> Array:
         return np.where(x > loc, self.base.log_density(x - loc, shape, scale), -np.inf)

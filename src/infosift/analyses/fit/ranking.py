@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
+from infosift.families.counts import DiscreteUniform
+from infosift.families.ends import stops_short
 from infosift.families.estimation import Estimate
 from infosift.families.folds import Variation
 from infosift.families.sample import Sample
@@ -60,8 +62,21 @@ def _virtues(
             "hides less behind the truncation",
             lambda each: each.model.share_seen(sample.summary) > _MOSTLY_HIDDEN,
         )
+
+    def is_short(each: Estimate) -> bool:
+        return len(tied) > 1 and stops_short(each.model.family, each.model.params, sample)
+
+    def is_for_counts(each: Estimate) -> bool:
+        """A uniform whose ends are in doubt is no more so than any other curve."""
+        family = each.model.family
+        return family.discrete and not (isinstance(family, DiscreteUniform) and is_short(each))
+
+    yield (
+        "leaves room beyond the values seen",
+        lambda each: each.model.family.about_ends or not is_short(each),
+    )
     if sample.uncountable is None:
-        yield "is a family of counts", lambda each: each.model.family.discrete
+        yield "is a family of counts", is_for_counts
     elif sample.span[1] < 0.5:  # The beta ends at 1, so a change of units could choose the winner.
         yield "does not depend on the units", lambda each: not 1 <= each.model.family.support[1] < 2
 
