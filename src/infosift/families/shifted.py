@@ -9,7 +9,7 @@ from numpy import exp, log
 from numpy import ndarray as Array
 from scipy.special import expit
 
-from infosift.families.ends import extremes, is_far
+from infosift.families.ends import extremes, is_far, rows_beyond
 from infosift.families.family import Family, Search, grid
 from infosift.families.positive import Beta, Gamma, Lognormal, Weibull
 from infosift.families.sample import Sample
@@ -37,7 +37,8 @@ class FittedStart(Family):
     def search(self, sample: Sample) -> Search:
         """By the mean and the standard deviation, which hardly change as the start moves."""
         points = self.points(sample)
-        start = extremes(sample)[0].end(points.sd)
+        # Half the usual room: the density mostly thins out towards the start, and more would bend the fit.
+        start = extremes(sample, rows_beyond(sample) / 2)[0].end(points.sd)
 
         def decode(end: Array, mean: Array, sd: Array) -> tuple[Array, Array, Array]:
             loc = start(end)

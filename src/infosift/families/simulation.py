@@ -4,7 +4,7 @@ Each cell's count is drawn as a Poisson of its own, from a table that every test
 such counts are multinomial, so the total is projected out of the residuals like a fitted parameter.
 """
 
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from scipy.special import gammaln
@@ -12,6 +12,8 @@ from scipy.special import gammaln
 DRAWS = 999
 LEAST_P = 1 / (1 + DRAWS)
 _BLOCKS = 10
+# A p-value in this range could be either side of the level by the luck of the draws, so it gets more of them.
+_IN_DOUBT, _ROUNDS = (0.004, 0.022), 5
 
 # The table has this many expected counts to each factor of e, between these two. Beyond, nothing changes.
 _LEVELS_PER_NAT = 25
@@ -42,15 +44,33 @@ def simulated_p(
     `absorbed` holds, in orthonormal rows, the residuals that refitting removes. The samples are of
     independent rows, or else are random sums of the folds' `deviations`.
     """
+    test = partial(_share_beyond, observed, shares, absorbed, ordered, deviations)
+    first = test(0)
+    return (
+        float(np.mean([first, *map(test, range(1, _ROUNDS))]))
+        if _IN_DOUBT[0] < first < _IN_DOUBT[1]
+        else first
+    )
+
+
+def _share_beyond(
+    observed: np.ndarray,
+    shares: np.ndarray,
+    absorbed: np.ndarray,
+    ordered: bool,
+    deviations: np.ndarray | None,
+    seed: int,
+) -> float:
+    """The data is the first column of a table of residuals, and the draws are the rest."""
     rows, roots = observed.sum(), np.sqrt(shares)
     expected = rows * shares
     table = np.empty((len(shares), 1 + DRAWS), np.float32)
     table[:, 0] = residuals(observed, expected)
     if deviations is None:
-        table[:, 1:] = _drawn_residuals(expected)
+        table[:, 1:] = _drawn_residuals(expected, seed)
     else:
         slopes = 2 / (np.sqrt(observed) + np.sqrt(expected))  # of the residuals, by the counts
-        table[:, 1:] = _mapped((deviations * slopes).T, _normal_draws(len(deviations)))[:, 1:]
+        table[:, 1:] = _mapped((deviations * slopes).T, _normal_draws(len(deviations), seed))[:, 1:]
 
     parts = _mapped(np.vstack([roots, absorbed]), table)
     parts *= parts
@@ -61,9 +81,9 @@ def simulated_p(
         statistics.append(np.einsum("ij,ij->j", gaps, gaps))
     scores = np.cbrt(np.maximum(statistics, 0.01))  # which makes sums of squares nearly normal, so comparable
     scores -= scores[:, 1:].mean(axis=1, keepdims=True)
-    spreads = np.sqrt(np.einsum("ij,ij->i", scores[:, 1:], scores[:, 1:]) / DRAWS) + 0.01
+    spreads = np.sqrt(np.einsum("ij,ij->i", scores[:, 1:], scores[:, 1:]) / DRAWS) + 0.003
     worst = (scores / spreads[:, None]).max(axis=0)
-    return np.count_nonzero(worst >= worst[0] - 0.02) / len(worst)
+    return np.count_nonzero(worst >= worst[0] - 0.01) / len(worst)
 
 
 def _mapped(matrix: np.ndarray, table: np.ndarray) -> np.ndarray:
@@ -84,11 +104,11 @@ def _weighted_gaps(shares: np.ndarray, absorbed: np.ndarray, rows: float) -> np.
     return gaps - gaps @ absorbed.T @ absorbed
 
 
-def _drawn_residuals(expected: np.ndarray) -> np.ndarray:
+def _drawn_residuals(expected: np.ndarray, seed: int) -> np.ndarray:
     """Cells x draws."""
     levels = np.rint(np.log(expected.clip(*_TABULATED)) * _LEVELS_PER_NAT).astype(int)
     ascending = np.concatenate([_poisson_residuals(level) for level in levels.tolist()])
-    return ascending.take(_shuffles(1 << len(levels).bit_length())[: len(levels)])
+    return ascending.take(_shuffles(1 << len(levels).bit_length(), seed)[: len(levels)])
 
 
 @cache
@@ -101,15 +121,15 @@ def _poisson_residuals(level: int) -> np.ndarray:
     return residuals(counts, mean).astype(np.float32)[drawn]
 
 
-@lru_cache(8)
-def _shuffles(cells: int) -> np.ndarray:
+@lru_cache(16)
+def _shuffles(cells: int, seed: int) -> np.ndarray:
     """For each cell, the places of its own draws among all the cells', in an order of its own."""
-    return np.random.default_rng(0).permuted(np.arange(cells * DRAWS).reshape(cells, DRAWS), axis=1)
+    return np.random.default_rng(seed).permuted(np.arange(cells * DRAWS).reshape(cells, DRAWS), axis=1)
 
 
-@lru_cache(8)
-def _normal_draws(terms: int) -> np.ndarray:
-    return np.random.default_rng(0).standard_normal((terms, 1 + DRAWS), np.float32)
+@lru_cache(16)
+def _normal_draws(terms: int, seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).standard_normal((terms, 1 + DRAWS), np.float32)
 
 
 @lru_cache(128)

@@ -7,6 +7,7 @@ import numpy as np
 from infosift.families.intervals import inner_points
 from infosift.families.points import Points
 from infosift.families.sample import Sample
+from infosift.lazy import lazy
 
 _MOST_VALUES = 256
 _MOST_LABELS = 2048
@@ -20,6 +21,12 @@ class Strata:
     """The rows below the first edge, between each two, and from the last."""
     outcomes: np.ndarray
     """How many recordable outcomes each range holds: infinitely many, for exact values."""
+
+    @lazy
+    def occupied(self) -> tuple[int, int]:
+        """The first and the last range that holds a row."""
+        first, last = np.flatnonzero(self.observed)[[0, -1]].tolist()
+        return first, last
 
     def holding(self, sample: Sample) -> np.ndarray:
         """The range that each outcome is in."""

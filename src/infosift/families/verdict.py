@@ -28,6 +28,8 @@ CLOSE = 0.02
 _MOST_CELLS = 48
 _MOST_MISFITS = 3
 _FEW_VALUES = 64
+# So many are expected beyond the extreme value in one sample in a hundred.
+_TELLING_ROWS = 4.6
 # The part of the test's level that each of the two extreme values gets.
 _FOR_AN_EXTREME = 0.05
 
@@ -130,7 +132,11 @@ def _cuts(shares: np.ndarray, strata: Strata, sample: Sample) -> np.ndarray:
     if sample.labels or len(sample.weights) <= _FEW_VALUES:
         common = (strata.outcomes == 1) & (shares * sample.rows >= (0 if sample.labels else 2))
         cuts = np.concatenate([cuts, np.flatnonzero(common[1:] | common[:-1])])
-    cuts = np.unique(cuts)
+    # Where the model expects rows beyond all the data, that emptiness is a cell of its own.
+    first, last = strata.occupied
+    beyond = [first - 1] * bool(first and below[first - 1] * sample.rows > _TELLING_ROWS)
+    beyond += [last] * bool(last < len(below) and (1 - below[last]) * sample.rows > _TELLING_ROWS)
+    cuts = np.array(sorted({*cuts.tolist(), *beyond}))
     # A cut beyond the model's support would only make a cell that is empty on both sides.
     seen = np.cumsum(strata.observed)[cuts]
     return cuts[((below[cuts] > 0) | (seen > 0)) & ((below[cuts] < 1 - 1e-15) | (seen < sample.rows))]
