@@ -63,6 +63,8 @@ TRUTHS: dict[str, list[Any]] = {
         lognorm_mixture(0.6, 1, 1, 0.5, 20),
     ],
 }
+# These leave room beyond the data, and so stop short of the greatest likelihood on purpose.
+WITH_ROOM = {"randint", "uniform", "pareto", "gamma3", "weibull3", "lognorm3", "beta4"}
 
 
 def rival_log_likelihood(best: Any, truth: Any, values: np.ndarray) -> float:
@@ -106,6 +108,9 @@ def worst_shortfall(family: str) -> tuple[float, int]:
         except infosift.InputError:
             skipped += 1
             continue
+        if best.family != family:  # its limit
+            skipped += 1
+            continue
         with warnings.catch_warnings(action="ignore"):
             shortfalls.append((rival_log_likelihood(best, truth, values) - best.log_likelihood) / rows)
     return max(shortfalls), skipped
@@ -122,11 +127,12 @@ def recovery(family: str, samples: int) -> tuple[float, float]:
 
 
 def main(families: Iterable[str] = TRUTHS, samples: int = 30) -> None:
-    print(f"{'family':<14}{'shortfall/row':>14}{'skipped':>9}{'best or tied':>14}{'consistent':>12}")
-    print(f"{'(aim)':<14}{'1e-06':>14}{'':>9}{'90%':>14}{'90%':>12}")
+    print(f"{'family':<16}{'shortfall/row':>14}{'skipped':>9}{'best or tied':>14}{'consistent':>12}")
+    print(f"{'(aim)':<16}{'1e-06':>14}{'':>9}{'90%':>14}{'90%':>12}")
     for family in families:
-        (shortfall, skipped), (tied, consistent) = worst_shortfall(family), recovery(family, samples)
+        shortfall, skipped = (np.nan, 0) if family in WITH_ROOM else worst_shortfall(family)
+        tied, consistent = recovery(family, samples)
         missed = "  MISSED" * bool(shortfall > 1e-6 or min(tied, consistent) < 0.9)
         print(
-            f"{family:<14}{shortfall:>14.1e}{skipped:>9}{tied:>14.0%}{consistent:>12.0%}{missed}", flush=True
+            f"{family:<16}{shortfall:>14.1e}{skipped:>9}{tied:>14.0%}{consistent:>12.0%}{missed}", flush=True
         )

@@ -1,13 +1,15 @@
 """`fit` on random numeric columns of public tables: how often nothing fits, and how winners do on new rows.
 
-python -m benchmarks.accuracy.fit_columns 7 draws the columns with seed 7. The same seed, run against another
-version, gives a cross-entropy to compare with.
+python -m benchmarks.accuracy.fit_columns 7 draws the columns with seed 7. A file name after the seed saves
+each column's held-out cross-entropy, or, if the file exists, compares with those that another version saved.
 """
 
+import json
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,16 +69,29 @@ def outcome(values: np.ndarray) -> Outcome:
     return Outcome(verdict, half.best.name, float(-logs.mean()))
 
 
-def main(seed: int = 0) -> None:
-    outcomes = [outcome(values) for _, values in islice(columns(seed), COLUMNS)]
-    verdicts = Counter(each.verdict for each in outcomes)
+def compare(ours: dict[str, float], saved: Path) -> None:
+    if not saved.exists():
+        saved.write_text(json.dumps(ours))
+        return
+    theirs = json.loads(saved.read_text())
+    changes = np.array([ours[name] - theirs[name] for name in ours])
+    changes = changes[np.isfinite(changes)]
+    print(
+        f"held-out cross-entropy less the saved, in {len(changes)} columns where both are finite: mean "
+        f"{changes.mean():.3g}, or {changes.clip(-1, 1).mean():.3g} with each held to 1 nat (aim 0 or less)"
+    )
+
+
+def main(seed: str = "0", saved: str | None = None) -> None:
+    outcomes = {name: outcome(values) for name, values in islice(columns(int(seed)), COLUMNS)}
+    verdicts = Counter(each.verdict for each in outcomes.values())
     print(", ".join(f"{word} {count / COLUMNS:.1%}" for word, count in verdicts.most_common()))
     print(f"nothing fits: {verdicts['poor'] / COLUMNS:.1%} (aim 20%)")
-    impossible = Counter(each.winner for each in outcomes if each.cross_entropy == np.inf)
+    impossible = Counter(each.winner for each in outcomes.values() if each.cross_entropy == np.inf)
     print(f"a held-out value is impossible: {impossible.total() / COLUMNS:.1%} (aim 5%), {dict(impossible)}")
-    finite = [each.cross_entropy for each in outcomes if np.isfinite(each.cross_entropy)]
-    print(f"held-out cross-entropy otherwise: mean {np.mean(finite):.4f}, median {np.median(finite):.4f}")
+    if saved:
+        compare({name: each.cross_entropy for name, each in outcomes.items()}, Path(saved))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

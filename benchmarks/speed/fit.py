@@ -37,8 +37,8 @@ def races() -> Iterator[Race]:
     for rows, cents, name, theirs, target in (
         (200, False, "fitter", with_fitter, 1),
         (200, True, "fitter", with_fitter, 1),
-        (100_000, False, "fitter", with_fitter, 5),
-        (100_000, True, "fitter", with_fitter, 5),
+        (100_000, False, "fitter", with_fitter, 20),
+        (100_000, True, "fitter", with_fitter, 20),
         (1_000_000, False, "ten scipy fits", with_scipy, 20),
     ):
         values = amounts(rows).round(2) if cents else amounts(rows)

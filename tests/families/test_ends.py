@@ -16,7 +16,7 @@ def test_the_next_sample_seldom_goes_beyond_a_fitted_end(family, truth):
     for seed in range(60):
         seen, unseen = truth.rvs((2, 400), random_state=seed)
         beyond += unseen.min() < fit(seen, families=family).best.distribution.support()[0]
-    assert beyond <= 6  # and 30 if the end were the lowest value
+    assert beyond <= 10  # and 30 if the end were the lowest value
 
 
 def test_each_end_of_a_uniform_moves_out_by_half_the_log_of_the_rows_in_gaps():

@@ -108,6 +108,13 @@ class BorrowedContinuous(Borrowed):
         low, high = self.generator.support(**self._named(params))
         return -np.inf if self.anchored else low, high
 
+    def limit(self, *params: float) -> str | None:
+        return (
+            "outer"
+            if any(abs(shape) > np.exp(_LARGEST_LOG) for shape in params[: len(self.shapes)])
+            else None
+        )
+
     def flaw(self, sample: Sample, *params: float) -> str | None:
         """A density that adds up to more than 1 would beat every honest one."""
         if is_scipys(self.generator):

@@ -39,9 +39,9 @@ class Extreme(NamedTuple):
     def nearest_end(self) -> float:
         return self.value + self.side * self.room
 
-    def end(self, sd: float) -> Callable[[Any], Any]:
-        """The decoder of an end, which is nearest at 0 and farthest at pi / 2."""
-        growth = self._growth(sd)
+    def end(self, sd: float, at_most: float = np.inf) -> Callable[[Any], Any]:
+        """The decoder of an end, which is nearest at 0 and farthest, `at_most` so far, at pi / 2."""
+        growth = min(self._growth(sd), np.log(at_most / self.room))
         return lambda at: self.value + self.side * self.room * np.exp(growth * np.sin(at) ** 2)
 
     def coordinate(self, end: float, sd: float) -> float:

@@ -90,6 +90,7 @@ def estimate(
 
     limit = family.limit(*model.params)
     notes = [note, limit and f"at its {limit} limit", "needs no extra zeros" if _no_zeros(model) else None]
+    notes.append(family.caveat(rest, *model.params))
     size = len(minimum.point)
     nearby = optimum.model_at(minimum.neighbours) if size and sound else None
     cornered = model in optimum.corners and not family.kinked

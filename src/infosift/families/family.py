@@ -79,6 +79,8 @@ class Family:
     """The ends of the support that the search may leave too near the data. Any other end is infinite."""
     widened: Callable[..., tuple[Any, ...]] = lambda _, sample, *params: params
     """The likeliest parameters for a sample, with the ends moved out to where future values may lie."""
+    caveat: Callable[..., str | None] = lambda *_: None
+    """What a sample leaves open about some parameters that were fitted to it."""
     flaw: Callable[..., str | None] = lambda *_: None
     """Why some parameters, fitted to a sample, give no distribution at all."""
     collapsed: Callable[..., bool] = lambda *_: False

@@ -13,7 +13,9 @@ from infosift.families.special import HALF_LOG_2PI, softplus
 # Both searches keep these quantiles near the data's while the shapes move.
 _LEVELS = np.array([0.1, 0.5, 0.9])
 # Beyond these shapes, each family is its limit to within 1e-4 nats or so.
-_BURR_D = (0.02, 500)
+_BURR_D = (0.002, 500)
+# A small d alone is ordinary, as when few lifetimes end. With so large a c, the start is a Pareto's cliff.
+_CLIFF_D, _CLIFF_C = 0.02, 30
 _JOHNSON_B = (0.05, 30)
 _JOHNSON_LEAN = 0.9999
 
@@ -40,14 +42,16 @@ class Burr(Positive):
 
         def decode(tail: Array, shape: Array, scale: Array) -> tuple[Array, Array, Array]:
             d = 1 / (up_to(1 / _BURR_D[0], tail) + 1 / _BURR_D[1])
-            low, middle, high = (log(np.expm1(hazard / d)) for hazard in hazards)
+            low, middle, high = (hazard / d + log(-np.expm1(-hazard / d)) for hazard in hazards)
             c = (high - low) / spread * exp(shape)
             return c, d, exp(median + spread * scale - middle / c)
 
-        return Search(decode, [grid(np.linspace(0.15, 1.35, 6), 0, 0)])
+        return Search(decode, [grid(np.linspace(0.15, 1.45, 7), 0, 0)])
 
     def limit(self, c: float, d: float, scale: float) -> str | None:
-        return "Weibull" if d > 0.99 * _BURR_D[1] else "Pareto" if d < 1.01 * _BURR_D[0] else None
+        if d > 0.99 * _BURR_D[1]:
+            return "Weibull"
+        return "Pareto" if d < 1.01 * _BURR_D[0] or (d < _CLIFF_D and c > _CLIFF_C) else None
 
 
 class JohnsonSU(Family):

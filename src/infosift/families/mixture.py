@@ -74,6 +74,8 @@ class Mixture(Family):
         points, widths = self.along_axis(sample.fine_summary)
         normals = self.to_normal(*both[:2]), self.to_normal(*both[2:])
         for share, (loc, scale) in zip((weight, 1 - weight), normals, strict=True):
+            if self._outlasts(sample, loc):
+                continue
             narrow = scale < _NARROW * max(normals[0][1], normals[1][1])
             enough = share * sample.rows >= (_ROWS_OF_A_NARROW_PEAK if narrow else _FEWEST_ROWS)
             distances = np.abs(points.x - loc)
@@ -83,6 +85,16 @@ class Mixture(Family):
             if narrow and rows.max() > rows.sum() / 2:  # a pile on one value is no peak
                 return True
         return False
+
+    def caveat(self, sample: Sample, weight: float, *both: float) -> str | None:
+        last = max(self.to_normal(*both[:2])[0], self.to_normal(*both[2:])[0])
+        note = "one component lies beyond all the data, so only its weight is known"
+        return note if self._outlasts(sample, last) else None
+
+    def _outlasts(self, sample: Sample, loc: float) -> bool:
+        """Whether a component there holds only rows that are known just to exceed some value."""
+        open_ended = sample.has_intervals and sample.intervals.upper.max() == np.inf
+        return bool(open_ended and loc > self.along_axis(sample.fine_summary)[0].x[-1])
 
 
 class NormalMixture(Mixture):

@@ -9,17 +9,18 @@ from numpy import exp, log
 from numpy import ndarray as Array
 from scipy.special import expit
 
-from infosift.families.ends import extremes, is_far, rows_beyond
+from infosift.families.ends import Extreme, extremes, is_far, rows_beyond
 from infosift.families.family import Family, Search, grid
 from infosift.families.positive import Beta, Gamma, Lognormal, Weibull
 from infosift.families.sample import Sample
 
 _ENDS_TRIED = np.linspace(0.1, 1.5, 10)
+_AT_ZERO = 1e-5
 _BETA = Beta()
 
 
 class FittedStart(Family):
-    """A family of positive numbers with a shape and a scale, from wherever the data starts."""
+    """A positive family with a shape and a scale, from a start that is below 0 only if values are."""
 
     base: Gamma | Weibull | Lognormal
     far_limit = "normal"
@@ -37,8 +38,8 @@ class FittedStart(Family):
     def search(self, sample: Sample) -> Search:
         """By the mean and the standard deviation, which hardly change as the start moves."""
         points = self.points(sample)
-        # Half the usual room: the density mostly thins out towards the start, and more would bend the fit.
-        start = extremes(sample, rows_beyond(sample) / 2)[0].end(points.sd)
+        lowest = self._lowest(sample)
+        start = lowest.end(points.sd, lowest.value if lowest.value > 0 else np.inf)
 
         def decode(end: Array, mean: Array, sd: Array) -> tuple[Array, Array, Array]:
             loc = start(end)
@@ -51,10 +52,21 @@ class FittedStart(Family):
         return Search(decode, [grid(_ENDS_TRIED, 0, 0)])
 
     def limit(self, shape: float, loc: float, scale: float) -> str | None:
+        if abs(loc) < _AT_ZERO * scale:
+            return self.base.name
         return self.far_limit if is_far(1 / self.base.variation(shape)) else None
 
+    def _lowest(self, sample: Sample) -> Extreme:
+        """With half the usual room: the density mostly thins out there, so more would bend the fit."""
+        lowest = extremes(sample, rows_beyond(sample) / 2)[0]
+        return lowest._replace(room=min(lowest.room, lowest.value / 2)) if lowest.value > 0 else lowest
+
     def out_of_place(self, sample: Sample) -> str | None:
-        return None if sample.shape.skewness > 0 else "the values are not skewed to the right"
+        lowest = self._lowest(sample)
+        if 0 <= lowest.value <= 2 * lowest.room:
+            return "the values start at 0"
+        only_right = self.far_limit == "normal"
+        return "the values are not skewed to the right" if only_right and sample.shape.skewness <= 0 else None
 
     @property
     def scipy_name(self) -> str:
@@ -74,7 +86,6 @@ class Lognormal3(FittedStart):
 class Weibull3(FittedStart):
     key, name, parameters = "weibull3", "shifted Weibull", ("c", "loc", "scale")
     base, contains, far_limit = Weibull(), ("weibull_min", "expon"), "mirrored Gumbel"
-    out_of_place = Family.out_of_place  # it can lean either way
 
 
 class Beta4(Family):

@@ -79,3 +79,7 @@ def test_a_huge_whole_number_among_small_ones_gets_a_fit():
     result = fit(values)
     assert np.isfinite(result.best.distribution.logpdf(values)).all()
     assert len(result.picture.overlays) == len(result.fits)
+
+
+def test_a_handful_of_lifetimes_is_not_given_a_last_possible_value():
+    assert fit([16, 34, 53, 75, 93, 120]).best.distribution.sf(200) > 0

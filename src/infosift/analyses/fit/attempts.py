@@ -14,6 +14,9 @@ from infosift.families.sample import Sample
 from infosift.families.trials import Successes
 from infosift.results.fitting import Skipped
 
+# With fewer, a flexible family fits the accidents of the sample.
+_ROWS_FOR_A_PARAMETER = 6
+
 
 @dataclass(frozen=True)
 class Masses:
@@ -106,6 +109,9 @@ def _needless(family: Family, sample: Sample) -> str | None:
     # With a parameter for nearly every cell, it would fit anything, and no test could object.
     if family.elaborate and sample.distinct < len(family.parameters) + 2:
         return "there are too few distinct values"
+    seen = sample.counts.sum() if sample.censored and len(sample.values) else sample.rows
+    if family.elaborate and seen < _ROWS_FOR_A_PARAMETER * (len(family.parameters) - len(family.given)):
+        return "there are too few values"
     return family.out_of_place(sample)
 
 

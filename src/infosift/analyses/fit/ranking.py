@@ -23,6 +23,8 @@ _ONE_SIDED_5_PERCENT = 1.645
 _MOSTLY_HIDDEN = 0.01
 # Two forms of one model, such as the Lomax and a generalised Pareto, differ by less than this.
 _VISIBLE = 0.01
+# Among fewer, the uniform would win a third of bell-shaped samples.
+_ROWS_TO_SHOW_AN_END = 20
 
 
 class Order(NamedTuple):
@@ -71,10 +73,10 @@ def _virtues(
         family = each.model.family
         return family.discrete and not (isinstance(family, DiscreteUniform) and is_short(each))
 
-    yield (
-        "leaves room beyond the values seen",
-        lambda each: each.model.family.about_ends or not is_short(each),
-    )
+    def leaves_room(each: Estimate) -> bool:
+        return (each.model.family.about_ends and sample.rows >= _ROWS_TO_SHOW_AN_END) or not is_short(each)
+
+    yield "leaves room beyond the values seen", leaves_room
     if sample.uncountable is None:
         yield "is a family of counts", is_for_counts
     elif sample.span[1] < 0.5:  # The beta ends at 1, so a change of units could choose the winner.
