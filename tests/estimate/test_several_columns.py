@@ -148,6 +148,19 @@ def test_numbers_given_several_common_causes(rng, link, curve, noise):
     assert found == pytest.approx(log(1 + link) / 2, abs=0.045 if link else 0.01)
 
 
+def test_an_unrelated_number_hides_nothing_between_many_labels(rng):
+    x = rng.integers(100, size=5000)
+    y = np.where(rng.random(5000) < 0.8, x, rng.integers(100, size=5000))
+    x, y = x.astype(str), y.astype(str)
+    found = mutual_information(x, y, given=rng.normal(size=5000))
+    assert found == pytest.approx(mutual_information(x, y), rel=0.02)
+
+
+def test_more_columns_than_rows_give_only_what_one_column_does(rng):
+    x, y = rng.normal(size=(2, 50, 200))
+    assert js_divergence(x, y) == max(map(js_divergence, x.T, y.T))
+
+
 def test_counts_given_their_common_rate(rng):
     z = rng.normal(size=ROWS)
     x, y = rng.poisson(np.exp(1.5 + z), (2, ROWS))
@@ -192,7 +205,7 @@ def test_row_order_and_magnitude_do_not_matter(rng):
     )
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(30, 3), (200, 9), (ROWS, 4), (ROWS, 25)])
+@pytest.mark.parametrize(("rows", "columns"), [(30, 3), (200, 9), (ROWS, 4), (ROWS, 25), (200, 100)])
 def test_joint_entropy_of_coins(rng, rows, columns):
     coins = rng.integers(2, size=(rows, columns))
     own = list(map(entropy, coins.T))

@@ -10,7 +10,9 @@ from infosift.table.cells import Cells
 
 _FEW_REPEATS, _RARELY = 10, 0.05
 """Rows that repeat an earlier one, and their share. With fewer, counts only bound the entropy from below."""
-_MOST_COLUMNS = 64
+_ROWS_PER_CLASS = 5
+_MOST_ROWS = 8192
+"""There is a model for every column."""
 
 
 def joint_entropy(columns: Sequence[Cells], weights: np.ndarray | None = None) -> float:
@@ -29,19 +31,21 @@ def joint_entropy(columns: Sequence[Cells], weights: np.ndarray | None = None) -
 def _by_chain_rule(columns: Sequence[Cells], own: list[float]) -> float:
     """Each column adds its entropy, less what the model finds that those before it tell about it.
 
-    One of many values is no target for the model, and counts only if it comes first.
+    No model could learn what an ID tells, so such columns are left out. Rare values of all but the widest
+    column are pooled.
     """
     from infosift.dispatch.neighbours import FEWEST_POINTS
-    from infosift.dispatch.several.modelling import MOST_CLASSES, MOST_ROWS, Modelled, drawn
+    from infosift.dispatch.several import modelling
     from infosift.dispatch.variables import Variable
 
-    widest_first = np.argsort(-np.array(own), kind="stable")[:_MOST_COLUMNS].tolist()
-    variables = [Variable.of_labels("", row_codes([columns[column]])) for column in widest_first]
-    if len(variables[0]) < FEWEST_POINTS or variables[0].codes.max() > len(variables[0]) / FEWEST_POINTS:
+    codes = [row_codes([columns[at]]) for at in np.argsort(-np.array(own), kind="stable").tolist()]
+    rows = len(codes[0])
+    most = max(rows / FEWEST_POINTS, min(modelling.MOST_CLASSES, rows / _ROWS_PER_CLASS))
+    usable = [Variable.of_labels("", each) for each in codes if 0 < each.max() < most]
+    if rows < FEWEST_POINTS or not usable:
         return 0.0
-    rows = drawn(variables, np.arange(len(variables[0])), MOST_ROWS // 4)
-    variables, total = [each.take(rows) for each in variables], own[widest_first[0]]
-    for place, target in enumerate(variables[1:], 1):
-        if 0 < target.codes.max() < MOST_CLASSES:
-            total += max(own[widest_first[place]] - Modelled.of(target, variables[:place]).information, 0)
-    return total
+    chain = [usable[0], *map(modelling.with_few_classes, usable[1:])]
+    first, *others = (auto(np.bincount(each.codes).astype(float)) for each in chain)
+    sample = modelling.drawn(chain, np.arange(rows), _MOST_ROWS)
+    told = modelling.told_by_earlier([each.take(sample) for each in chain])
+    return first + sum(max(entropy - shared, 0) for entropy, shared in zip(others, told, strict=True))

@@ -25,6 +25,8 @@ from infosift.dispatch.variables import Variable, combinations
 from infosift.estimators.trend import VALUES, Scale
 
 _MOST_TARGETS = 20
+_COARSE = 8
+"""Bins."""
 _ROWS_PER_STRATUM = 15
 _WORTH_REMOVING = 0.05
 """The share of a measurement's variance. A slighter trend would only blur its repeated values."""
@@ -133,7 +135,16 @@ def _about_complete(sides: Sides) -> float:
         [target],
         [given[column] for column in needed if column < len(given)],
     )
-    return max(modelled.information, _local(fewer).score if fewer.x else 0.0) - optimism
+    local = max(_local(fewer).score, _by_coarse_cells(fewer)) if fewer.x else 0.0
+    return max(modelled.information, local) - optimism
+
+
+def _by_coarse_cells(sides: Sides) -> float:
+    """For a target of more classes than the model or neighbours can take, beside measurements."""
+    if sides.y[0].codes.max() < MOST_CLASSES or not sides.y[0].are_classes:
+        return 0.0
+    codes = ([each.keys if each.are_classes else each.binned(_COARSE) for each in side] for side in sides)
+    return by_cells(*codes, shuffle=True).score
 
 
 def _with_trend(columns: Sequence[Variable], target: Variable) -> tuple[list[Variable], int]:

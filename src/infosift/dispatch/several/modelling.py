@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from infosift.dispatch.variables import Variable, combinations
-from infosift.estimators.joint import Columns, JointModel
+from infosift.estimators.joint import Columns, JointModel, grown
 from infosift.estimators.trend import Trend, best_trend
 
 MOST_ROWS = 32_768
@@ -24,6 +24,8 @@ _COLUMN_BINS, _TARGET_BINS, _ROWS_PER_BIN = 128, 64, 8
 _MOST_LEVELS = 4096
 _MOST_PAIRED = 16
 """Columns whose pairs are tried. The rest have only their own table."""
+_SLIGHT = 0.005
+"""Of the total. A column that adds less costs neighbours more than that."""
 _MOST_FLAGS = 8
 _SORTED_BY = 24
 """Columns. Few rows are alike in as many."""
@@ -66,14 +68,11 @@ class Modelled(NamedTuple):
         given: Sequence[Variable] = (),
         weights: np.ndarray | None = None,
     ) -> Modelled:
-        finest = max(len(target) // _ROWS_PER_BIN, 2)
         every = [*given, *columns]
-        codes = [_pooled(column.binned(min(_COLUMN_BINS, finest)), column, _MOST_LEVELS) for column in every]
-        ordered = [own[column.present].max(initial=-1) + 1 for own, column in zip(codes, every, strict=True)]
-        outcome = _pooled(target.binned(max(min(_TARGET_BINS, finest), 20)), target, MOST_CLASSES)
-        empty = JointModel.empty(
-            Columns.of(codes, ordered), outcome, ordered=not target.are_classes, weights=weights
+        outcome = _pooled(
+            target.binned(max(min(_TARGET_BINS, _finest(target)), MOST_CLASSES)), target, MOST_CLASSES
         )
+        empty = JointModel.empty(_as_columns(every), outcome, ordered=not target.are_classes, weights=weights)
         before = _with_all(empty, np.arange(len(given)))
         return Modelled(before, _with_all(before, np.arange(len(given), len(every))))
 
@@ -86,6 +85,29 @@ class Modelled(NamedTuple):
     def needed(self) -> list[int]:
         """The columns that either model cannot do without."""
         return sorted({*_needed(self.before), *_needed(self.after)})
+
+
+def told_by_earlier(columns: Sequence[Variable]) -> Iterator[float]:
+    """For each column of classes but the first, what those before it tell about it."""
+    coded = _as_columns(columns)
+    for place, target in enumerate(columns[1:], 1):
+        empty, earlier = JointModel.empty(coded, target.codes), np.arange(place)
+        model = _with_all(empty, earlier) if place <= _MOST_PAIRED else grown(empty, earlier)
+        yield Modelled(empty, model).information
+
+
+def with_few_classes(column: Variable) -> Variable:
+    return Variable.of_labels(column.name, _pooled(column.codes, column, MOST_CLASSES))
+
+
+def _as_columns(columns: Sequence[Variable]) -> Columns:
+    codes = [_pooled(each.binned(min(_COLUMN_BINS, _finest(each))), each, _MOST_LEVELS) for each in columns]
+    ordered = [own[each.present].max(initial=-1) + 1 for own, each in zip(codes, columns, strict=True)]
+    return Columns.of(codes, ordered)
+
+
+def _finest(column: Variable) -> int:
+    return max(len(column) // _ROWS_PER_BIN, 2)
 
 
 def _pooled(codes: np.ndarray, column: Variable, most: int) -> np.ndarray:
@@ -138,6 +160,6 @@ def _needed(model: JointModel) -> list[int]:
         return model.used
     for column in reversed(model.used):
         smaller = model.without(column)
-        if model.nats - smaller.nats < max(EVIDENT, 0.005 * model.nats):
+        if not _adds(model, smaller) or smaller.nats > (1 - _SLIGHT) * model.nats:
             model = smaller
     return model.used
