@@ -29,7 +29,7 @@ from infosift.table.codebook import (
 )
 from infosift.table.codes import Codes
 from infosift.table.encoding import encode
-from infosift.table.rows import with_converted
+from infosift.table.rows import spans, with_converted
 from infosift.table.schema import Schema
 from infosift.table.survey import Draw, Survey, Weighted
 
@@ -61,8 +61,9 @@ class Coding:
             self, codes=replace(self.codes, codes=parts, layout=layout, is_kept=False), encoder=encoder
         )
 
-    def with_coders(self, coders: Sequence[Bins | Levels]) -> Coding:
-        """With other bins or labels for the same blocks."""
+    def with_coders(self, change: Callable[[Bins | Levels, slice], Bins | Levels]) -> Coding:
+        """With other bins or labels, which `change` makes from each block's own and its columns."""
+        coders = list(map(change, self.codebook.coders, spans(self.schema.widths)))
         codebook = codebook_of(coders, self.schema, self.resolution)
         encoder = partial(encode, codebook=codebook, compile_least=is_small_file(self.rows))
         codes = CodeTable(self.parts.map(encoder), codebook.layout, self.rows.sizes)

@@ -111,3 +111,13 @@ def test_a_spelling_that_starts_in_one_period_is_its_difference_of_format(agains
     )
     assert result.passed
     assert [len(each.format_differences) for each in result.slices] == [0, 0, 0, 1]
+
+
+def test_a_slice_without_weight_is_skipped_and_does_not_pass():
+    reference, year = REFERENCE.assign(w=1.0), YEAR.assign(w=np.where(MONTH == 2, 0, 1.0 + YEAR.index % 2))
+    result = compare(reference, year, by="at", every="month", weights="w")
+    assert ([each.label for each in result.skipped], result.changed, result.passed) == (
+        ["2026-02"],
+        False,
+        False,
+    )

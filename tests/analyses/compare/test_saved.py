@@ -155,7 +155,7 @@ def test_a_failed_save_leaves_the_old_file_and_an_input_is_never_replaced(saved,
 
 @pytest.mark.parametrize("role", ["reference", "current"])
 def test_more_labels_than_can_be_listed(role, against, monkeypatch):
-    for module in ("infosift.table.survey", "infosift.analyses.compare.findings"):
+    for module in ("infosift.table.survey", "infosift.analyses.compare.wording.findings"):
         monkeypatch.setattr(f"{module}.MOST_LEVELS", 3000)
     rng = np.random.default_rng(0)
     sizes = (60_000, 8000) if role == "reference" else (8000, 60_000)

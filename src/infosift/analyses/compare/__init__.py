@@ -6,20 +6,20 @@ import math
 from numbers import Real
 from typing import Any, Unpack
 
-from infosift.analyses.compare.columns import Scale
 from infosift.analyses.compare.current import counted
-from infosift.analyses.compare.empty_rows import EmptyRows
-from infosift.analyses.compare.formats import Formats
+from infosift.analyses.compare.evidence.columns import ColumnTests
+from infosift.analyses.compare.evidence.empty_rows import EmptyRows
+from infosift.analyses.compare.evidence.relations import Relations
 from infosift.analyses.compare.matching import Matched, matched
-from infosift.analyses.compare.relations import Relations
 from infosift.analyses.compare.verdict import Judge, Thresholds
+from infosift.analyses.compare.wording.formats import Formats
 from infosift.analyses.slices import combined
 from infosift.errors import InputError
 from infosift.estimators.methods import AUTO, method_named
 from infosift.pipeline.options import Options
-from infosift.pipeline.slicing import find_slicing
+from infosift.pipeline.slicing import Slicing, find_slicing
 from infosift.pipeline.slicing.periods import gap_notices, is_undated
-from infosift.results.slices import Slice
+from infosift.results.slices import SkippedSlice, Slice, Slices
 from infosift.units import Unit, unit_of
 
 
@@ -60,21 +60,29 @@ def compare(
     with matched(reference, current, options, target=target, by=by, every=every, bins=bins) as match:
         slicing = find_slicing(match.current) if by is not None else None
         tables = counted(match, slicing)
-        scale = Scale(match.baseline, tables, bins, _empty_rows(match, sliced=by is not None))
+        tests = ColumnTests(match.baseline, tables, bins, _empty_rows(match, sliced=by is not None))
         relations = Relations.of(match.baseline.pairs, tables, match.target)
         thresholds = Thresholds(float(alpha), least, len(tables.counts))
-        judge = Judge(match, scale, Formats(match, scale), relations, thresholds, unit)
+        judge = Judge(match, tests, Formats(match, tests), relations, thresholds, unit)
         provenance = match.provenance(*tables.notices)
         provenance["notices"] += relations.notices(match.baseline.names)
         if slicing is None:
             return judge.comparison(0, match.current.table.rows, provenance)
-        slices = [
-            Slice(label, judge.comparison(place, rows, provenance | {"undated": is_undated(label, every)}))
-            for place, (label, rows) in enumerate(
-                zip(slicing.labels, slicing.sizes.sum(axis=0).tolist(), strict=True)
-            )
-        ]
-    return combined(slices, by=slicing.by, every=slicing.every, notices=gap_notices(slicing.labels, every))
+        return _by_slice(judge, slicing, provenance)
+
+
+def _by_slice(judge: Judge, slicing: Slicing, provenance: dict[str, Any]) -> Slices:
+    slices, skipped = [], []
+    for place, (label, rows) in enumerate(
+        zip(slicing.labels, slicing.sizes.sum(axis=0).tolist(), strict=True)
+    ):
+        if judge.tests.current.counts[place].any():
+            undated = {"undated": is_undated(label, slicing.every)}
+            slices.append(Slice(label, judge.comparison(place, rows, provenance | undated)))
+        else:
+            skipped.append(SkippedSlice(label, rows, "Its weights add up to less than one row's worth."))
+    notices = gap_notices(slicing.labels, slicing.every)
+    return combined(slices, skipped, by=slicing.by, every=slicing.every, notices=notices)
 
 
 def _empty_rows(match: Matched, *, sliced: bool) -> EmptyRows:

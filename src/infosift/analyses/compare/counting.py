@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.cells import FOLD_CELLS
+from infosift.analyses.compare.levels.cells import FOLD_CELLS
 from infosift.errors import InputError
 from infosift.kernels.threads import for_each
 from infosift.pipeline.code_table import CodeTable
@@ -34,7 +34,7 @@ class Sample(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Counter:
+class TableCounter:
     """Each answer has a first axis for the slices. A table that is not sliced is one slice."""
 
     codes: CodeTable

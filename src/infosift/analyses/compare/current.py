@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.baseline import Baseline, resolution_for
-from infosift.analyses.compare.conforming import family, in_types
-from infosift.analyses.compare.counting import Counter, in_effective_rows
-from infosift.analyses.compare.dependence import FoldCounts, Grouping, fold_counts
-from infosift.analyses.compare.edges import SharedBins, shared_bins
-from infosift.analyses.compare.grid import POOL, Grid, grid_of, levels_of_codes, seconds_in
-from infosift.analyses.compare.identifiers import courses_of, identifiers, repeats_anew
-from infosift.analyses.compare.levels import SharedLevels, shared_levels
+from infosift.analyses.compare.counting import TableCounter, in_effective_rows
+from infosift.analyses.compare.evidence.dependence import FoldCounts, Grouping, fold_counts
+from infosift.analyses.compare.evidence.identifiers import courses_of, identifiers, repeats_anew
+from infosift.analyses.compare.levels.conforming import in_types
+from infosift.analyses.compare.levels.edges import SharedBins, shared_bins
+from infosift.analyses.compare.levels.grid import POOL, Grid, family, grid_of, levels_of_codes
+from infosift.analyses.compare.levels.shared import SharedLevels, shared_levels
 from infosift.analyses.compare.matching import Matched
+from infosift.analyses.compare.reference.baseline import Baseline, resolution_for
 from infosift.estimators.methods import AUTO
 from infosift.lazy import lazy
 from infosift.pipeline.coding import Coding, code
@@ -58,7 +58,7 @@ class Current:
     by_presence: np.ndarray
     own: Grid
     """The levels that it would have alone."""
-    counter: Counter
+    counter: TableCounter
     level_of_code: np.ndarray
     coding: Coding
     excerpt: Excerpt
@@ -74,71 +74,80 @@ class Current:
         return self.counter.sample_at(np.empty(0, int), self.coding.draws).slices
 
 
+class _Surveyed(NamedTuple):
+    """The current table in the reference's types, with the bins that it would have alone."""
+
+    coding: Coding
+    types: np.ndarray
+    excerpt: Excerpt
+    notices: tuple[str, ...]
+
+
 def counted(match: Matched, slicing: Slicing | None) -> Current:
-    baseline, dataset, partners = match.baseline, match.current, match.partners
-    wanted = np.full(len(dataset.table.names), "", baseline.grid.types.dtype)
-    wanted[partners] = baseline.grid.types
-    typed = in_types(dataset.table, wanted, with_conventions(Request([0]), match.options))
-    rows = rows_that_count(typed.table, weights=dataset.roles.get("weights"))
-    surveyed = code(rows, AUTO, resolution=resolution_for(sum(rows.sizes), CURRENT_BINS))
-    excerpt, own = (
-        Excerpt(surveyed.rows, surveyed.schema, surveyed.draws),
-        grid_of(surveyed, typed.types).picked(partners),
+    baseline, partners, is_weighted = match.baseline, match.partners, "weights" in match.current.roles
+    table = _surveyed(match)
+    own, schema = grid_of(table.coding, table.types).picked(partners), table.coding.schema
+    is_empty = (
+        _is_empty(baseline.grid, baseline.counts) | (schema.constant & (schema.distinct == 0))[partners]
     )
+    incomparable = ~is_empty & (family(own.types) != family(baseline.grid.types))
+    labelling, repeating = _labelling(match, table, incomparable, slicing)
+    unlisted = incomparable | np.isin(np.arange(len(partners)), list(labelling))
 
-    has_type = ~surveyed.schema.constant[partners] | (surveyed.schema.distinct[partners] > 0)
-    has_type &= ~_is_empty(baseline.grid, baseline.counts)
-    incomparable = has_type & (family(own.types) != family(baseline.grid.types))
-    labelling, repeating = _labelling(match, excerpt, typed.types, incomparable, slicing)
-    by_presence = incomparable | np.isin(np.arange(len(partners)), list(labelling))
-    bins = shared_bins(_in_units_of(baseline.grid, own.types), baseline.highest, own)
-    coding = _recoded(surveyed, baseline, bins, partners, typed.types, by_presence)
-    grid = grid_of(coding, typed.types)
-    own_levels = (levels_of_codes(coding, grid) - grid.levels.spread(grid.levels.starts[:-1]))[
-        grid.levels.of(partners)
+    bins = shared_bins(baseline.grid.in_units_of(own.types), baseline.highest, own)
+    coding = _recoded(table, baseline, bins, partners, unlisted)
+    dependence, is_witness = _dependence(match, table, sliced=slicing is not None)
+    counter = _counter(coding, partners, slicing, dependence, weighted=is_weighted)
+    grid, own_levels = _levels_in_order(coding, table.types, partners)
+    counts = np.empty((counter.by_slice.levels, len(own_levels)), np.int64)
+    counts[:, own_levels] = [
+        in_effective_rows(each, grid.levels, counter.codes.unit) for each in counter.margins()
     ]
-    grid = grid.picked(partners)
-    own_levels += grid.levels.spread(grid.levels.starts[:-1])
 
-    dependence, is_witness = _dependence(match, surveyed, excerpt, sliced=slicing is not None)
-    counter = _counter(coding, partners, slicing, dependence, weighted="weights" in dataset.roles)
-    margins = np.array(
-        [in_effective_rows(each, grid.levels, counter.codes.unit) for each in counter.margins()]
-    )
-    own_counts = np.empty_like(margins)
-    own_counts[:, own_levels] = margins
-    by_presence |= _is_empty(grid, own_counts.sum(axis=0)) | _is_empty(baseline.grid, baseline.counts)
-    levels = shared_levels(baseline, bins, grid, own_counts, surveyed.schema.pooled[partners], by_presence)
+    levels = shared_levels(baseline, bins, grid, counts, schema.pooled[partners], unlisted | is_empty)
     level_of_code = levels.of_current[own_levels]
-
     among = baseline.folds.columns if len(baseline.folds.columns) else None
     folds = fold_counts(
-        counter,
-        levels.cells.fold[level_of_code],
-        dependence,
-        weighted="weights" in dataset.roles,
-        among=among,
+        counter, levels.cells.fold[level_of_code], dependence, weighted=is_weighted, among=among
     )
     return Current(
         levels=levels,
-        counts=np.array([levels.summed(level_of_code, each) for each in margins]),
+        counts=np.array([levels.summed(levels.of_current, each) for each in counts]),
         folds=[each if is_witness else None for each in folds],
         grouping=Grouping.of(dependence),
         labelling=labelling,
         repeating=repeating,
         incomparable=incomparable,
-        by_presence=by_presence,
+        by_presence=unlisted | is_empty,
         own=own,
         counter=counter,
         level_of_code=level_of_code,
-        coding=surveyed,
-        excerpt=excerpt,
-        notices=(*typed.table.notices[len(dataset.table.notices) :], *surveyed.notices()),
+        coding=table.coding,
+        excerpt=table.excerpt,
+        notices=table.notices,
     )
 
 
+def _surveyed(match: Matched) -> _Surveyed:
+    table, types = match.current.table, match.baseline.grid.types
+    wanted = np.full(len(table.names), "", types.dtype)
+    wanted[match.partners] = types
+    typed = in_types(table, wanted, with_conventions(Request([0]), match.options))
+    rows = rows_that_count(typed.table, weights=match.current.roles.get("weights"))
+    coding = code(rows, AUTO, resolution=resolution_for(sum(rows.sizes), CURRENT_BINS))
+    notices = (*typed.table.notices[len(table.notices) :], *coding.notices())
+    return _Surveyed(coding, typed.types, Excerpt(coding.rows, coding.schema, coding.draws), notices)
+
+
+def _levels_in_order(coding: Coding, types: np.ndarray, partners: np.ndarray) -> tuple[Grid, np.ndarray]:
+    """The compared columns' grid, and the level in it of each of their codes."""
+    whole = grid_of(coding, types)
+    places, grid = whole.levels.places[levels_of_codes(coding, whole)], whole.picked(partners)
+    return grid, places[whole.levels.of(partners)] + grid.levels.spread(grid.levels.starts[:-1])
+
+
 def _labelling(
-    match: Matched, excerpt: Excerpt, types: np.ndarray, incomparable: np.ndarray, slicing: Slicing | None
+    match: Matched, table: _Surveyed, incomparable: np.ndarray, slicing: Slicing | None
 ) -> tuple[dict[int, str], dict[int, float]]:
     """And the IDs that now repeat. A column that the user declared `numeric` is a measurement.
 
@@ -146,7 +155,7 @@ def _labelling(
     """
     old, partners = match.baseline.courses, match.partners
     candidates = [column for column in old if not (match.declared_numeric[column] or incomparable[column])]
-    found = courses_of(excerpt, types, np.isin(np.arange(len(types)), partners[candidates]))
+    found = courses_of(table.excerpt, table.types, np.isin(np.arange(len(table.types)), partners[candidates]))
     new = {column: found[position] for column in candidates if (position := int(partners[column])) in found}
     if slicing:
         most = int(slicing.sizes.sum(axis=0).max())
@@ -161,43 +170,21 @@ def _labelling(
     return {column: what for column, what in labelling.items() if column not in repeating}, repeating
 
 
-def _in_units_of(reference: Grid, types: np.ndarray) -> Grid:
-    """Its dates lose what the current table's are too coarse to hold."""
-    steps = seconds_in(types)
-    coarser = reference.bins.spread(
-        (family(types) == family(reference.types)) & (steps > seconds_in(reference.types))
-    )
-    if not coarser.any():
-        return reference
-    steps = reference.bins.spread(steps)
-    return replace(
-        reference, edges=np.where(coarser, np.floor(reference.edges / steps + 1e-9) * steps, reference.edges)
-    )
-
-
 def _recoded(
-    coding: Coding,
-    baseline: Baseline,
-    bins: SharedBins,
-    partners: np.ndarray,
-    types: np.ndarray,
-    by_presence: np.ndarray,
+    table: _Surveyed, baseline: Baseline, bins: SharedBins, partners: np.ndarray, unlisted: np.ndarray
 ) -> Coding:
-    columns = np.full(len(types), -1)
+    """Numbers get the shared bins. Labels that nobody will look at, such as IDs, are all pooled."""
+    columns = np.full(len(table.types), -1)
     columns[partners] = np.arange(len(partners))
-    coders: list[Bins | Levels] = []
-    for coder, (first, end) in zip(
-        coding.codebook.coders, pairwise(coding.schema.firsts.tolist()), strict=True
-    ):
+
+    def recoded(coder: Bins | Levels, block: slice) -> Bins | Levels:
         if isinstance(coder, Bins):
-            coders.append(bins.cuts.coder(coder, columns[first:end], types[first:end]))
-        elif columns[first] < 0 or by_presence[columns[first]]:
-            coders.append(Levels(strings([]), pooled=True))
-        else:
-            coders.append(
-                _with_common_labels(coder, baseline, int(columns[first])) if coder.pooled else coder
-            )
-    return coding.with_coders(coders)
+            return bins.cuts.coder(coder, columns[block], table.types[block])
+        if (column := int(columns[block.start])) < 0 or unlisted[column]:
+            return Levels(strings([]), pooled=True)
+        return _with_common_labels(coder, baseline, column) if coder.pooled else coder
+
+    return table.coding.with_coders(recoded)
 
 
 def _with_common_labels(own: Levels, baseline: Baseline, column: int) -> Levels:
@@ -205,7 +192,7 @@ def _with_common_labels(own: Levels, baseline: Baseline, column: int) -> Levels:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from infosift.analyses.compare.labels import FEWEST_APART
+    from infosift.analyses.compare.levels.labels import FEWEST_APART
 
     common = baseline.counts[baseline.grid.text_levels(column)] >= FEWEST_APART
     labels = pa.concat_arrays([own.labels, baseline.grid.texts[column].filter(to_arrow(common))]).unique()
@@ -216,19 +203,17 @@ def _is_empty(grid: Grid, counts: np.ndarray) -> np.ndarray:
     return counts[grid.missing_levels] == grid.levels.sums(counts)
 
 
-def _dependence(
-    match: Matched, coding: Coding, excerpt: Excerpt, *, sliced: bool
-) -> tuple[Dependence | None, bool]:
+def _dependence(match: Matched, table: _Surveyed, *, sliced: bool) -> tuple[Dependence | None, bool]:
     """And whether its folds show how it varies. A short table or a slice cannot show a slow drift."""
     baseline, dataset = match.baseline, match.current
     if (key := baseline.grouping.key) is not None:
         names = list(map(caseless, dataset.table.names))
         if caseless(key) in names:
-            return Dependence(key, groups_by(excerpt, names.index(caseless(key)))), True
+            return Dependence(key, groups_by(table.excerpt, names.index(caseless(key)))), True
     is_long = not sliced and 2 * dataset.table.rows >= baseline.rows
     if not is_long and baseline.folds.in_blocks:
         return None, False
-    found = dependence_of(dataset, coding)
+    found = dependence_of(dataset, table.coding)
     if found and found.in_blocks and not (is_long and (baseline.folds.in_blocks or dataset.declares_groups)):
         return None, True
     return found, True
@@ -241,14 +226,14 @@ def _counter(
     dependence: Dependence | None,
     *,
     weighted: bool,
-) -> Counter:
+) -> TableCounter:
     by_slice = Key()
     if slicing:
         by_slice = by_slice.then(len(coding.schema.names), len(slicing.labels))
         coding = coding.extended(
             partial(_slice_codes, slicing.numbers), CodeLayout.of_labels(np.array([by_slice.levels]))
         )
-    return Counter(
+    return TableCounter(
         in_folds(coding, dependence, scatter=weighted).codes.kept(), partners, by_slice, coding.rows.stored
     )
 

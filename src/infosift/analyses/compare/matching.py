@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from infosift.analyses.compare.baseline import Baseline, baseline_of
-from infosift.analyses.compare.rounding import SIDES
-from infosift.analyses.compare.saved import saved_reference
+from infosift.analyses.compare.evidence.rounding import SIDES
+from infosift.analyses.compare.reference.baseline import Baseline, baseline_of
+from infosift.analyses.compare.reference.saved import saved_reference
 from infosift.engines import Engine
 from infosift.errors import InputError
 from infosift.pipeline.dataset import (

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from infosift.analyses.compare.cells import LEFT_OUT, PAIR_CELLS
-from infosift.analyses.compare.counting import Counter, Sample, as_cells
-from infosift.analyses.compare.dependence import FoldCounts
+from infosift.analyses.compare.counting import Sample, TableCounter, as_cells
+from infosift.analyses.compare.evidence.dependence import FoldCounts
+from infosift.analyses.compare.levels.cells import LEFT_OUT, PAIR_CELLS
 from infosift.estimators.relations import heterogeneity
 from infosift.kernels.threads import for_each
 from infosift.table.counting import Job, count
@@ -60,7 +60,7 @@ class PairCounts:
 class PairSample:
     """A table's sampled rows, in the columns that some pairs have."""
 
-    def __init__(self, counter: Counter, first: np.ndarray, second: np.ndarray, slices: int) -> None:
+    def __init__(self, counter: TableCounter, first: np.ndarray, second: np.ndarray, slices: int) -> None:
         counter.check_size(len(first) * PAIR_CELLS**2)
         self.counter, self.columns = counter, np.union1d(first, second)
         rows = min(max(_WORK // len(first), FEWEST_ROWS), MOST_ROWS) * slices
@@ -106,7 +106,7 @@ class PairSample:
 
 
 def pairs_of(
-    counter: Counter, cells: np.ndarray, columns: np.ndarray, target: int | None, folds: FoldCounts
+    counter: TableCounter, cells: np.ndarray, columns: np.ndarray, target: int | None, folds: FoldCounts
 ) -> PairCounts:
     """The reference's, among these columns. A target is paired with them all."""
     with_target = columns[columns != target] if target in columns else columns[:0]
@@ -135,7 +135,7 @@ def pairs_of(
     )
 
 
-def _closest(counter: Counter, cells: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def _closest(counter: TableCounter, cells: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Each column with the one whose cells correlate most with its own, unless that is plainly luck."""
     sample = counter.sample(columns, _SCREENED_ROWS)
     scores = np.array(list(map(np.take, counter.lookups(columns, cells), sample.codes)), np.float32)

@@ -11,12 +11,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from infosift.analyses.assumptions import assumed
-from infosift.analyses.compare.columns import Measured, Scale
-from infosift.analyses.compare.findings import Findings, Numbers, RelationFindings
-from infosift.analyses.compare.formats import Formats
+from infosift.analyses.compare.evidence.columns import ColumnTests, Measured
+from infosift.analyses.compare.evidence.rare import ABSURD, TAIL
+from infosift.analyses.compare.evidence.relations import Relations
 from infosift.analyses.compare.matching import Matched
-from infosift.analyses.compare.rare import ABSURD, TAIL
-from infosift.analyses.compare.relations import Relations
+from infosift.analyses.compare.wording.findings import Findings, Numbers
+from infosift.analyses.compare.wording.formats import Formats
+from infosift.analyses.compare.wording.relation_findings import RelationFindings
 from infosift.dispatch.folds import WORTH_TESTING
 from infosift.estimators.binned import holm
 from infosift.pipeline.dependence import Dependence
@@ -29,7 +30,9 @@ MIN_EFFECT = 0.001
 RELATIONS_SHARE = 0.2
 """Of alpha."""
 _NOTICEABLE = 0.01
-"""The same for about a quarter of a standard deviation."""
+"""A JS divergence: that of a shift by about a quarter of a standard deviation."""
+_AMPLE = 1.25
+"""Times the rows that are needed. A shorter reference would need a current table without end."""
 _POWER, _EFFICIENCY = 0.8, 0.62
 """How often a large change must be found, and how much of a t-test's evidence the bins keep."""
 
@@ -62,27 +65,23 @@ class _Decisions(NamedTuple):
 @dataclass(frozen=True)
 class Judge:
     match: Matched
-    scale: Scale
+    tests: ColumnTests
     formats: Formats
     relations: Relations
     thresholds: Thresholds
     unit: Unit
 
     def comparison(self, place: int, rows: int, provenance: dict[str, Any]) -> Comparison:
-        measured, nats = self.scale.measured(place), self.unit.nats
-        js, kl = (each * measured.repeats for each in (measured.raw.js, measured.raw.kl))
-        decided = self._decided(measured, js)
+        """Of one slice, which has so many rows."""
+        measured, names = self.tests.measured(place), self.match.baseline.names
+        decided, (n, m) = self._decided(measured), measured.counts.rows
         needed = rows_needed(decided.level)
         are_few = self._have_few_rows(measured, needed)
-        differs = (measured.independent_p <= decided.level) & (
-            measured.raw.js >= max(_NOTICEABLE, self.thresholds.least)
-        )
-        relations, in_unsure_pairs = self._relations(place, measured, are_few, are_few & differs)
-        undecided = (
-            (are_few & differs & (measured.whole_p > decided.level)) | in_unsure_pairs
-        ) & ~decided.changed
+        wandered = are_few & self._differ(measured, decided.level)
+        relations, in_unsure_pairs = self._relations(place, measured, are_few, wandered)
+        undecided = (in_unsure_pairs | (wandered & (measured.whole_p > decided.level))) & ~decided.changed
         notes, differences = self.formats.of(measured, undecided, place)
-        (n, m), names = measured.counts.rows, self.match.baseline.names
+        vanished = len(self.match.vanished)
         return Comparison(
             **provenance,
             **self._assumed(measured),
@@ -90,40 +89,39 @@ class Judge:
             reference_rows=self.match.baseline.rows,
             current_rows=rows,
             alpha=self.thresholds.alpha,
-            min_effect=self.thresholds.least / nats,
+            min_effect=self.thresholds.least / self.unit.nats,
             exempts_rare=self.thresholds.min_effect is None,
             target=None if self.match.target is None else names[self.match.target],
-            compared_count=int(np.count_nonzero(~self.formats.aside)) + len(self.match.vanished),
-            changed_count=int(np.count_nonzero(decided.changed)) + len(self.match.vanished),
+            compared_count=int(np.count_nonzero(~self.formats.aside)) + vanished,
+            changed_count=int(np.count_nonzero(decided.changed)) + vanished,
             changed_relation_count=relations.changed_count if relations else 0,
             enough_rows=bool(n * m >= needed * (n + m)),
-            rows_needed=math.ceil(needed * m / (m - needed)) if m > 1.25 * needed else None,
+            rows_needed=math.ceil(needed * m / (m - needed)) if m > _AMPLE * needed else None,
             undecided=tuple(names[column] for column in np.flatnonzero(undecided).tolist()),
             format_differences=self.match.differences + differences,
             relations=relations or (),
-            columns=Findings.of(
-                self.match,
-                self.scale,
-                measured,
-                Numbers(
-                    js / nats,
-                    kl / nats,
-                    measured.psi,
-                    decided.p_value,
-                    decided.p_adjusted,
-                    measured.raw.unseen,
-                ),
-                changed=decided.changed,
-                significant=decided.p_adjusted <= self.thresholds.alpha,
-                aside=self.formats.aside,
-                spots=_spots_to_name(measured, decided),
-                notes=notes,
-            ),
+            columns=self._findings(measured, decided, notes),
         )
 
-    def _decided(self, measured: Measured, js: np.ndarray) -> _Decisions:
+    def _findings(
+        self, measured: Measured, decided: _Decisions, notes: dict[int, tuple[str, ...]]
+    ) -> Findings:
+        js, kl = measured.js / self.unit.nats, measured.kl / self.unit.nats
+        return Findings.of(
+            self.match,
+            self.tests,
+            measured,
+            Numbers(js, kl, measured.psi, decided.p_value, decided.p_adjusted, measured.raw.unseen),
+            changed=decided.changed,
+            significant=decided.p_adjusted <= self.thresholds.alpha,
+            aside=self.formats.aside,
+            spots=_spots_to_name(measured, decided),
+            notes=notes,
+        )
+
+    def _decided(self, measured: Measured) -> _Decisions:
         """A rare change needs no effect unless the user asked for one, and one of type no evidence."""
-        alpha, min_effect, slices = self.thresholds
+        (alpha, min_effect, slices), js = self.thresholds, measured.js
         times = slices / (1 - RELATIONS_SHARE * bool(len(self.relations)))
         at_stake = measured.varies & ~self.formats.aside
         rare_p = measured.rare.least_by_column(len(js))
@@ -138,6 +136,12 @@ class Judge:
         changed = (p_adjusted <= alpha) & (js >= self.thresholds.least)
         changed[[*columns[spots], *self.formats.broken(measured)]] = True
         return _Decisions(p_value, p_adjusted, changed, in_bulk, spots, level)
+
+    def _differ(self, measured: Measured, level: float) -> np.ndarray:
+        """The columns that would have changed, and noticeably, if their rows were independent."""
+        return (measured.independent_p <= level) & (
+            measured.raw.js >= max(_NOTICEABLE, self.thresholds.least)
+        )
 
     def _have_few_rows(self, measured: Measured, needed: float) -> np.ndarray:
         """The columns with so few independent rows that a large change could hide, or chance pass for one."""
@@ -161,27 +165,31 @@ class Judge:
         is_unsure = are_few[pairs].all(axis=0) | wandered[pairs].any(axis=0)
         in_unsure_pairs[pairs[:, differs & is_unsure]] = True
         tested = tested._replace(p_adjusted=np.where(is_unsure, 1, p_adjusted))
-        names, target = self.match.baseline.names, self.match.target
-        return RelationFindings(
-            names, tested, differs & ~is_unsure, target, self.unit.nats
-        ), in_unsure_pairs & are_few
+        names, nats = self.match.baseline.names, self.unit.nats
+        findings = RelationFindings(names, tested, differs & ~is_unsure, self.match.target, nats)
+        return findings, in_unsure_pairs & are_few
 
     def _assumed(self, measured: Measured) -> dict[str, Any]:
-        """The order of the rows is only a suspicion until it affects a result."""
-        dataset, current = self.match.current, self.scale.current
-        groupings = sorted(
-            (self.match.baseline.grouping, current.grouping), key=lambda each: (not each.key, not each.name)
+        current = self.tests.current
+        found = assumed(self.match.current, current.coding.rows, self._dependence(measured))
+        if len(current.counts) > 1:
+            found["effective_rows"] = float(measured.counts.rows[0])
+        return found
+
+    def _dependence(self, measured: Measured) -> Dependence | None:
+        """Only its name and its kind. The order of the rows is a mere suspicion until it affects a result."""
+        groupings, witnesses = (self.match.baseline.grouping, self.tests.current.grouping), measured.witnesses
+        if key := next((each.key for each in groupings if each.key), None):
+            return Dependence(key, Groups(0, None))
+        name = next((each.name for each in groupings if each.name), None)
+        affected = (
+            witnesses.reference.in_blocks
+            and (witnesses.concerned & (measured.independent_p < WORTH_TESTING)).any()
         )
-        name, in_blocks = groupings[0]
-        affected = (measured.witnesses.concerned & (measured.independent_p < WORTH_TESTING)).any()
-        dependence = None
-        if name and (
-            not in_blocks or dataset.declares_groups or (affected and measured.witnesses.reference.in_blocks)
-        ):
-            dependence = Dependence(name, RowBlocks(FOLDS, 0) if in_blocks else Groups(0, None))
-        found = assumed(dataset, current.coding.rows, dependence)
         return (
-            found | {"effective_rows": float(measured.counts.rows[0])} if len(current.counts) > 1 else found
+            Dependence(name, RowBlocks(FOLDS, 0))
+            if name and (affected or self.match.current.declares_groups)
+            else None
         )
 
 

@@ -3,7 +3,7 @@
 from typing import Any, Unpack
 
 from infosift.analyses.assumptions import assumed
-from infosift.analyses.compare.saved import counts_of
+from infosift.analyses.compare.reference.saving import counts_of
 from infosift.analyses.profile.description import describe
 from infosift.errors import InputError
 from infosift.estimators.methods import AUTO

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from infosift.analyses.compare.grid import BOOLEAN, LABEL, NUMBER, are_times, seconds_in
+from infosift.analyses.compare.levels.grid import BOOLEAN, LABEL, NUMBER, are_coarser, are_times
 from infosift.sources.overrides import as_labels, as_numeric
 from infosift.sources.source import Request, Table
 from infosift.sources.typed import Typed
@@ -53,10 +53,7 @@ class TypedTable:
 
     def in_units_of(self, types: np.ndarray) -> TypedTable:
         """Dates lose what the other table's are too coarse to hold."""
-        typed, coarser = (
-            self,
-            (family(types) == family(self.types)) & (seconds_in(types) > seconds_in(self.types)),
-        )
+        typed, coarser = self, are_coarser(types, self.types)
         for dtype in set(types[coarser].tolist()):
             typed = typed._converted(coarser & (types == dtype), partial(_in_unit, dtype), dtype)
         return typed
@@ -86,11 +83,6 @@ def in_types(table: Table, wanted: np.ndarray, request: Request) -> TypedTable:
     typed = typed.read(ordered, partial(_with_numbers, request))
     typed = typed.as_labels((wanted == LABEL) & (typed.types != LABEL))
     return typed.with_booleans_as_numbers(ordered).in_units_of(wanted)
-
-
-def family(types: np.ndarray) -> np.ndarray:
-    """Types of one family can be compared."""
-    return np.where(types == BOOLEAN, NUMBER, types).astype("U2")
 
 
 def _with_dates(request: Request, table: Table, column: int) -> Table:

@@ -5,20 +5,26 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from infosift.analyses.compare.cells import Cells, cells_of, has_many_labels
-from infosift.analyses.compare.conforming import TypedTable, in_own_types
-from infosift.analyses.compare.counting import Counter, in_effective_rows
-from infosift.analyses.compare.dependence import FoldCounts, Grouping, fold_counts
-from infosift.analyses.compare.edges import Cuts, own_cuts
-from infosift.analyses.compare.grid import NUMBER, Grid, grid_of, levels_of_codes, picked_items, seconds_in
-from infosift.analyses.compare.hiding import blurred_grid
-from infosift.analyses.compare.identifiers import Course, courses_of
+from infosift.analyses.compare.counting import TableCounter, in_effective_rows
+from infosift.analyses.compare.evidence.dependence import FoldCounts, Grouping, fold_counts
+from infosift.analyses.compare.evidence.identifiers import Course, courses_of
+from infosift.analyses.compare.levels.cells import Cells, cells_of, has_many_labels
+from infosift.analyses.compare.levels.conforming import TypedTable, in_own_types
+from infosift.analyses.compare.levels.edges import Cuts, own_cuts
+from infosift.analyses.compare.levels.grid import (
+    NUMBER,
+    Grid,
+    grid_of,
+    levels_of_codes,
+    picked_items,
+    seconds_in,
+)
 from infosift.analyses.compare.pairs import PairCounts, pairs_of
+from infosift.analyses.compare.reference.hiding import blurred_grid
 from infosift.estimators.methods import AUTO
 from infosift.pipeline.coding import Coding, code
 from infosift.pipeline.dataset import Dataset, listed, with_conventions
@@ -30,7 +36,7 @@ from infosift.sources.source import Request
 from infosift.table.batch import MISSING_INTEGER
 from infosift.table.bins import Bins
 from infosift.table.blocks import plain_numbers
-from infosift.table.codebook import Resolution
+from infosift.table.codebook import Levels, Resolution
 from infosift.table.counts import sum_by
 from infosift.table.key import Key
 from infosift.table.likeness import caseless
@@ -106,7 +112,7 @@ def baseline_of(
     grid, highest = blurred_grid(grid, highest) if to_share else (grid, highest)
     cuts, is_apart = own_cuts(grid)
     codes = in_folds(_recut(coding, cuts, grid.types), dependence, scatter=weights is not None).codes.kept()
-    counter = Counter(codes, np.arange(len(table.names)), Key(), coding.rows.stored)
+    counter = TableCounter(codes, np.arange(len(table.names)), Key(), coding.rows.stored)
 
     levels = grid.joined(is_apart)[levels_of_codes(coding, grid)]
     counts = sum_by(levels, in_effective_rows(counter.margins()[0], grid.levels, codes.unit), len(levels))
@@ -157,13 +163,10 @@ def _grid_with_range(coding: Coding, types: np.ndarray) -> tuple[Grid, np.ndarra
 
 
 def _recut(coding: Coding, cuts: Cuts, types: np.ndarray) -> Coding:
-    spans = pairwise(coding.schema.firsts.tolist())
-    return coding.with_coders(
-        [
-            cuts.coder(coder, np.arange(*span), types[slice(*span)]) if isinstance(coder, Bins) else coder
-            for coder, span in zip(coding.codebook.coders, spans, strict=True)
-        ]
-    )
+    def recut(coder: Bins | Levels, block: slice) -> Bins | Levels:
+        return cuts.coder(coder, np.r_[block], types[block]) if isinstance(coder, Bins) else coder
+
+    return coding.with_coders(recut)
 
 
 def _may_be_related(coding: Coding, dataset: Dataset, key: int | None) -> np.ndarray:

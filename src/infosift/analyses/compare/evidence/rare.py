@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc
 
-from infosift.analyses.compare.cells import FOLD_OTHER
-from infosift.analyses.compare.dependence import Witnesses
-from infosift.analyses.compare.levels import SharedLevels
+from infosift.analyses.compare.evidence.dependence import Witnesses
+from infosift.analyses.compare.levels.cells import FOLD_OTHER
+from infosift.analyses.compare.levels.shared import SharedLevels
 from infosift.estimators.divergence import Counts
 
 FAR, ABSURD, LEVEL, TAIL, CELL = range(5)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.grid import LABEL, NUMBER, seconds_in
-from infosift.analyses.compare.hiding import blurred
+from infosift.analyses.compare.levels.grid import LABEL, NUMBER, seconds_in
+from infosift.analyses.compare.reference.hiding import blurred
 from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.table.schema import NEARLY_ALL, runs_with_the_rows
 from infosift.table.survey import MOST_EXACT, LabelSurvey

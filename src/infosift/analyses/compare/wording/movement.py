@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from infosift.analyses.compare.level_names import Naming, Run
-from infosift.analyses.compare.levels import ANY_VALUE
+from infosift.analyses.compare.levels.shared import ANY_VALUE
+from infosift.analyses.compare.wording.level_names import Naming, Run
 from infosift.estimators.binned import settled
 from infosift.estimators.divergence import js_term
 from infosift.lazy import lazy

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.grid import Grid, seconds_in
+from infosift.analyses.compare.levels.grid import Grid, seconds_in
 from infosift.kernels.encoding import encode_sparse
 from infosift.kernels.views import read_only
 from infosift.table.bins import Bins

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.grid import LABEL, Grid
-from infosift.analyses.compare.hiding import alias_numbers, may_be_named
+from infosift.analyses.compare.levels.grid import LABEL, Grid
+from infosift.analyses.compare.reference.hiding import alias_numbers, may_be_named
 from infosift.sources.buffers import to_arrow
 from infosift.table.schema import MOST_CLASSES
 

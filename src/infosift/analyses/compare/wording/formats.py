@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from infosift.analyses.compare.columns import Measured, Scale
 from infosift.analyses.compare.current import WEIGHTS
-from infosift.analyses.compare.grid import LABEL
+from infosift.analyses.compare.evidence.columns import ColumnTests, Measured
+from infosift.analyses.compare.levels.grid import LABEL
 from infosift.analyses.compare.matching import Matched
 from infosift.lazy import lazy
 from infosift.results.comparison import FormatDifference
@@ -19,12 +19,12 @@ from infosift.table.batch import Kind
 @dataclass(frozen=True)
 class Formats:
     match: Matched
-    scale: Scale
+    tests: ColumnTests
 
     @lazy
     def aside(self) -> np.ndarray:
         """The columns that are not compared at all. An ID with gaps or stray words is compared for those."""
-        current, aside = self.scale.current, np.zeros(len(self.match.partners), bool)
+        current, aside = self.tests.current, np.zeros(len(self.match.partners), bool)
         for column, what in current.labelling.items():
             grid = current.levels.grid
             odd = slice(
@@ -32,9 +32,9 @@ class Formats:
                 grid.text_levels(column).stop if grid.bins.sizes[column] else grid.text_levels(column).start,
             )
             has_gaps = (
-                self.scale.reference[odd].any()
+                self.tests.reference[odd].any()
                 or current.counts[:, odd].any()
-                or self.scale.empty_rows.differ
+                or self.tests.empty_rows.differ
             )
             aside[column] = (what == WEIGHTS or not has_gaps) and column not in self._broken
         return aside
@@ -45,7 +45,7 @@ class Formats:
         retyped = [
             at for at in self._retyped if at in self._broken or self._is_mostly_new(measured.counts.x, at)
         ]
-        repeating = self.scale.current.repeating
+        repeating = self.tests.current.repeating
         return {
             **{at: f"an ID that now repeats, in {share:.0%} of the rows" for at, share in repeating.items()},
             **dict.fromkeys(retyped, advice),
@@ -55,7 +55,7 @@ class Formats:
         self, measured: Measured, undecided: np.ndarray, place: int
     ) -> tuple[dict[int, tuple[str, ...]], tuple[FormatDifference, ...]]:
         """Each column's notes, and those of them that are differences of format."""
-        current = self.scale.current
+        current = self.tests.current
         differences: dict[int, list[str]] = defaultdict(list)
         notes: dict[int, list[str]] = defaultdict(list)
         for column, difference in self._retyped.items():
@@ -90,7 +90,7 @@ class Formats:
     @lazy
     def _retyped(self) -> dict[int, str]:
         """A column with no values has no type, and dates may be held as text."""
-        baseline, current = self.match.baseline, self.scale.current
+        baseline, current = self.match.baseline, self.tests.current
         kinds, found = self.match.current.table.kinds, {}
         if (
             list(baseline.kinds) == list(kinds)
@@ -116,7 +116,7 @@ class Formats:
     @lazy
     def _broken(self) -> set[int]:
         """Whatever the slice. IDs that arrive as another type are no longer the same IDs."""
-        current, types = self.scale.current, self.match.baseline.grid.types
+        current, types = self.tests.current, self.match.baseline.grid.types
         return {
             column
             for column in self._retyped
@@ -124,15 +124,15 @@ class Formats:
         }
 
     def _has_values(self, column: int) -> bool:
-        current = self.scale.current
+        current = self.tests.current
         own, missing = current.levels.grid.levels.span(column), current.levels.grid.missing_levels[column]
         return all(
-            side[..., own].sum() > side[..., missing].sum() for side in (self.scale.reference, current.counts)
+            side[..., own].sum() > side[..., missing].sum() for side in (self.tests.reference, current.counts)
         )
 
     def _is_mostly_new(self, counts: np.ndarray, column: int) -> bool:
         """Most of its values are texts that the reference lacks."""
-        grid = self.scale.current.levels.grid
+        grid = self.tests.current.levels.grid
         texts = grid.text_levels(column)
         present = counts[grid.levels.span(column)].sum() - counts[grid.missing_levels[column]]
-        return bool(2 * counts[texts][self.scale.reference[texts] == 0].sum() > present)
+        return bool(2 * counts[texts][self.tests.reference[texts] == 0].sum() > present)

@@ -8,21 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.columns import Measured, Scale
-from infosift.analyses.compare.empty_rows import shares_differ
-from infosift.analyses.compare.grid import Grid
-from infosift.analyses.compare.level_names import Naming
+from infosift.analyses.compare.evidence.columns import ColumnTests, Measured
+from infosift.analyses.compare.evidence.empty_rows import shares_differ
+from infosift.analyses.compare.evidence.rare import FAR
+from infosift.analyses.compare.levels.grid import Grid
 from infosift.analyses.compare.matching import Matched
-from infosift.analyses.compare.movement import Movement
-from infosift.analyses.compare.rare import FAR
-from infosift.analyses.compare.relations import TestedPairs
+from infosift.analyses.compare.wording.level_names import Naming
+from infosift.analyses.compare.wording.movement import Movement
 from infosift.estimators.binned import settled
 from infosift.estimators.divergence import Counts
-from infosift.estimators.relations import agreement, information
 from infosift.lazy import lazy
 from infosift.phrases import MISSING, counted
-from infosift.results.comparison import ComparedColumn, Level, Relation
-from infosift.results.deferred import Deferred, Rows
+from infosift.results.comparison import ComparedColumn, Level
+from infosift.results.deferred import Deferred
 from infosift.sources.names import listed
 from infosift.table.survey import MOST_LEVELS
 
@@ -32,8 +30,6 @@ _MISSED = 5
 """A vanished label earns a note if the current table should have held it this often."""
 _LONG_TAIL = 5
 _THIN = 0.01
-_GONE, _WEAKER, _REVERSED = 0.1, 0.7, -0.5
-"""Two shares of a relation's information that is left, and a cosine."""
 
 
 class Numbers(NamedTuple):
@@ -75,8 +71,10 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
     vanished: Sequence[tuple[str, str]]
 
     @staticmethod
-    def of(match: Matched, scale: Scale, measured: Measured, numbers: Numbers, **decided: Any) -> Findings:
-        current, spots = scale.current, measured.rare.spots
+    def of(
+        match: Matched, tests: ColumnTests, measured: Measured, numbers: Numbers, **decided: Any
+    ) -> Findings:
+        current, spots = tests.current, measured.rare.spots
         far = spots.only(spots.kinds == FAR)
         return Findings(
             names=match.baseline.names,
@@ -84,13 +82,13 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
             numbers=numbers,
             incomparable=current.incomparable,
             by_presence=current.by_presence,
-            classes=scale.is_class,
+            classes=tests.is_class,
             pooled=current.coding.schema.pooled[match.partners],
             far=np.bincount(far.columns, far.rows(measured.counts.x), len(match.partners)).astype(int),
             counts=replace(measured.counts),  # the copy has none of the tests' cached arrays
             grid=current.levels.grid,
             above=current.levels.bins.above,
-            single=scale.single[0] & scale.single[1] & ~current.levels.grid.bins.spread(current.by_presence),
+            single=tests.single[0] & tests.single[1] & ~current.levels.grid.bins.spread(current.by_presence),
             vanished=match.vanished,
             **decided,
         )
@@ -197,53 +195,6 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
             yield "detectable, but below min_effect"
         if self.pooled[column] and not self.by_presence[column]:
             yield f"over {MOST_LEVELS:,} labels, so the rare ones are pooled"
-
-
-@dataclass(frozen=True)
-class RelationFindings(Deferred[tuple[Relation, ...]]):
-    names: Sequence[str]
-    pairs: TestedPairs
-    changed: np.ndarray
-    target: int | None
-    nats: float
-    """In the result's unit."""
-
-    @property
-    def changed_count(self) -> int:
-        return int(np.count_nonzero(self.changed))
-
-    def make(self) -> tuple[Relation, ...]:
-        """The target's first, and it is named first. Then the changed ones, and then by their effect."""
-        first, second, p_adjusted, effect, tables = self.pairs
-        first, second = np.where(second == self.target, [second, first], [first, second])
-        before, after = map(information, tables)
-        how = np.select(
-            [
-                ~self.changed,
-                after < _GONE * before,
-                before < _GONE * after,
-                agreement(*tables) < _REVERSED,
-                after < _WEAKER * before,
-                before < _WEAKER * after,
-            ],
-            ["", "gone", "new", "reversed", "weaker", "stronger"],
-            "of another shape",
-        )
-        fields = {
-            "columns": [
-                (self.names[one], self.names[other])
-                for one, other in zip(first.tolist(), second.tolist(), strict=True)
-            ],
-            "p_adjusted": p_adjusted,
-            "changed": self.changed,
-            "effect": effect / self.nats,
-            "reference": before / self.nats,
-            "current": after / self.nats,
-            "how": how,
-        }
-        return Rows(
-            Relation, fields, np.lexsort((-settled(effect), ~self.changed, first != self.target))
-        ).make()
 
 
 def _has_long_tail(counts: np.ndarray) -> bool:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from infosift.analyses.compare.baseline import Baseline
-from infosift.analyses.compare.cells import FOLD_CELLS
 from infosift.analyses.compare.current import Current
-from infosift.analyses.compare.dependence import Witnesses, axis_for
-from infosift.analyses.compare.empty_rows import EmptyRows
-from infosift.analyses.compare.grid import NUMBER
-from infosift.analyses.compare.rare import RareChanges, Spots, rare_changes, spots_of
-from infosift.analyses.compare.rounding import Binned, Rounding, decimals_of, rounding_of
-from infosift.analyses.compare.stability import decile_groups, stability_index
+from infosift.analyses.compare.evidence.dependence import Witnesses, axis_for
+from infosift.analyses.compare.evidence.empty_rows import EmptyRows
+from infosift.analyses.compare.evidence.rare import RareChanges, Spots, rare_changes, spots_of
+from infosift.analyses.compare.evidence.rounding import Binned, Rounding, decimals_of, rounding_of
+from infosift.analyses.compare.evidence.stability import decile_groups, stability_index
+from infosift.analyses.compare.levels.cells import FOLD_CELLS
+from infosift.analyses.compare.levels.grid import NUMBER
+from infosift.analyses.compare.reference.baseline import Baseline
 from infosift.dispatch.folds import WORTH_TESTING
 from infosift.estimators.binned import Information
 from infosift.estimators.divergence import Counts, Divergences, divergences, tested
@@ -46,10 +46,18 @@ class Measured:
     witnesses: Witnesses
     varies: np.ndarray
 
+    @property
+    def js(self) -> np.ndarray:
+        return self.raw.js * self.repeats
+
+    @property
+    def kl(self) -> np.ndarray:
+        return self.raw.kl * self.repeats
+
 
 @dataclass(frozen=True)
-class Scale:
-    """What is the same for every slice."""
+class ColumnTests:
+    """It works out once what is the same for every slice."""
 
     baseline: Baseline
     current: Current
@@ -71,21 +79,16 @@ class Scale:
         old, new = self.baseline.grid, self.current.own
         fenced[:-1] |= grid.bins.spread(old.whole & new.whole)[:-1] & (bins.edges[1:] == bins.edges[:-1] + 1)
         in_old, in_new = (side[grid.bin_levels] for side in (self.reference, self.current.counts.sum(axis=0)))
-        is_free = grid.bins.spread(old.exact) | (bins.outside != 0)
-        return fenced | np.array(
-            [
-                grid.bins.spread(old.exact) | (in_old == 0),
-                (is_free & grid.bins.spread(new.exact)) | (in_new == 0),
-            ]
-        )
+        old_lists, new_lists = grid.bins.spread(old.exact), grid.bins.spread(new.exact)
+        has_own_edges = old_lists | (bins.outside != 0)
+        return fenced | np.array([old_lists | (in_old == 0), (new_lists & has_own_edges) | (in_new == 0)])
 
     @lazy
     def is_class(self) -> np.ndarray:
         """Labels, or so few numbers that they are never merged."""
         grid, counts = self.current.levels.grid, self.reference + self.current.counts.sum(axis=0)
-        few = grid.levels.sums(grid.in_bins(counts) > 0) <= (
-            self.bins or most_classes(counts[grid.levels.span(0)].sum())
-        )
+        most = self.bins or most_classes(counts[grid.levels.span(0)].sum())
+        few = grid.levels.sums(grid.in_bins(counts) > 0) <= most
         return (grid.bins.sizes == 0) | (grid.exact & few) | self.current.by_presence
 
     def measured(self, place: int) -> Measured:
@@ -165,9 +168,8 @@ class Scale:
         for at in np.flatnonzero(decimals[0] != decimals[1]).tolist():
             own = grid.bins.span(column := int(suspects[at]))
             sides = np.array([side[grid.bin_levels[own]] for side in (counts.y, counts.x)])
-            if rounding := rounding_of(
-                Binned(bins.edges[own], bins.above[own], sides, self.single[:, own], decimals[:, at])
-            ):
+            binned = Binned(bins.edges[own], bins.above[own], sides, self.single[:, own], decimals[:, at])
+            if rounding := rounding_of(binned):
                 found[column] = rounding
         return found
 
@@ -193,15 +195,11 @@ class Scale:
         if not len(columns):
             return held, repeats
         levels = self.current.levels
-        places = levels.grid.levels.owners * FOLD_CELLS + levels.cells.fold
         totals = np.array(
-            [np.bincount(places, side, len(held) * FOLD_CELLS) for side in (counts.y, counts.x)]
+            [levels.by_cell(levels.cells.fold, side, FOLD_CELLS)[columns] for side in (counts.y, counts.x)]
         )
-        axes = [
-            axis_for(levels.grid.bins.sizes[column] > 0, counts.mergeable[column] > 0)
-            for column in columns.tolist()
-        ]
-        evidence = witnesses.evidence(columns, totals.reshape(2, -1, FOLD_CELLS)[:, columns], axes)
+        axes = list(map(axis_for, levels.grid.bins.sizes[columns] > 0, counts.mergeable[columns] > 0))
+        evidence = witnesses.evidence(columns, totals, axes)
         if self.empty_rows.differ:
             held[columns] = np.maximum(held[columns], np.minimum(evidence.p_value, self.empty_rows.p_value))
         else:

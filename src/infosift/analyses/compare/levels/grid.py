@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -83,6 +83,14 @@ class Grid:
         kept[self.bin_levels] = counts[self.bin_levels]
         return kept
 
+    def in_units_of(self, types: np.ndarray) -> Grid:
+        """Its dates lose what those of another table are too coarse to hold."""
+        if not (coarser := are_coarser(types, self.types)).any():
+            return self
+        steps = self.bins.spread(seconds_in(types))
+        floored = np.floor(self.edges / steps + 1e-9) * steps
+        return replace(self, edges=np.where(self.bins.spread(coarser), floored, self.edges))
+
     def picked(self, columns: np.ndarray) -> Grid:
         return Grid(
             self.types[columns],
@@ -98,6 +106,16 @@ def picked_items(by_column: Mapping[int, Any], columns: np.ndarray) -> dict[int,
     return {
         place: by_column[old] for place, old in zip(places.tolist(), columns[places].tolist(), strict=True)
     }
+
+
+def family(types: np.ndarray) -> np.ndarray:
+    """Types of one family can be compared."""
+    return np.where(types == BOOLEAN, NUMBER, types).astype("U2")
+
+
+def are_coarser(types: np.ndarray, than: np.ndarray) -> np.ndarray:
+    """Dates in a larger unit."""
+    return (family(types) == family(than)) & (seconds_in(types) > seconds_in(than))
 
 
 def are_times(types: np.ndarray) -> np.ndarray:

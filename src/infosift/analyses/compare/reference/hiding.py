@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from infosift.analyses.compare.grid import NUMBER, Grid
+from infosift.analyses.compare.levels.grid import NUMBER, Grid
 from infosift.analyses.disclosure import fewest_to_name
 from infosift.kernels.text_hashes import hash_texts
 from infosift.kernels.views import read_only

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from infosift.analyses.compare.grid import POOL, Grid
-from infosift.analyses.compare.hiding import ALIAS_START, aliases
-from infosift.analyses.compare.spellings import respell
+from infosift.analyses.compare.levels.grid import POOL, Grid
+from infosift.analyses.compare.levels.spellings import respell
+from infosift.analyses.compare.reference.hiding import ALIAS_START, aliases
 from infosift.sources.buffers import flags, strings, to_arrow
 from infosift.table.encoding import positions
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.cells import FOLD_BINS, FOLD_CELLS, FOLD_OTHER
-from infosift.analyses.compare.counting import Counter
+from infosift.analyses.compare.counting import TableCounter
+from infosift.analyses.compare.levels.cells import FOLD_BINS, FOLD_CELLS, FOLD_OTHER
 from infosift.estimators.folds import VERDICT, Axis, Design, FoldTable, judged
 from infosift.lazy import lazy
 from infosift.pipeline.dependence import Dependence
@@ -117,7 +117,7 @@ def no_folds() -> FoldCounts:
 
 
 def fold_counts(
-    counter: Counter,
+    counter: TableCounter,
     cells: np.ndarray,
     dependence: Dependence | None,
     *,
@@ -222,7 +222,7 @@ class Witnesses:
 
 
 def axis_for(ordered: bool, mergeable: bool) -> Axis:
-    return Axis(FOLD_CELLS, FOLD_BINS * ordered, FOLD_BINS * mergeable)
+    return Axis(FOLD_CELLS, FOLD_BINS * int(ordered), FOLD_BINS * int(mergeable))
 
 
 def _weighted(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from infosift.analyses.compare.grid import Grid
+from infosift.analyses.compare.levels.grid import Grid
 from infosift.table.counts import sum_by
 
 _DECILES = 10

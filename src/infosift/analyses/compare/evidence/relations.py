@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.cells import PAIR_BINS, PAIR_CELLS
-from infosift.analyses.compare.columns import Measured
 from infosift.analyses.compare.current import Current
+from infosift.analyses.compare.evidence.columns import Measured
+from infosift.analyses.compare.levels.cells import PAIR_BINS, PAIR_CELLS
 from infosift.analyses.compare.pairs import ALL_PAIRS_UP_TO, PairCounts, PairSample
 from infosift.estimators.binned import holm
 from infosift.estimators.divergence import js_term
@@ -129,9 +129,8 @@ class Relations:
         if not hidden.any():
             return np.zeros(len(self))
         levels, counts = self.current.levels, measured.counts
-        places = levels.grid.levels.owners * PAIR_CELLS + levels.cells.pair
-        x, y = (np.bincount(places, side, len(hidden) * PAIR_CELLS) for side in (counts.x, counts.y))
-        hidden = np.maximum(hidden - js_term(x, y, *counts.rows).reshape(-1, PAIR_CELLS).sum(axis=1), 0)
+        x, y = (levels.by_cell(levels.cells.pair, side, PAIR_CELLS) for side in (counts.x, counts.y))
+        hidden = np.maximum(hidden - js_term(x, y, *counts.rows).sum(axis=1), 0)
         closeness = np.minimum(-2 * np.expm1(-2 * information(old)), 1)
         return (hidden[self.reference.first] + hidden[self.reference.second]) * closeness
 

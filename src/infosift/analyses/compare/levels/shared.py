@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from infosift.analyses.compare.baseline import Baseline
-from infosift.analyses.compare.cells import FOLD_BINS, FOLD_OTHER, Cells, of_texts
-from infosift.analyses.compare.edges import SharedBins
-from infosift.analyses.compare.grid import LABEL, Grid
+from infosift.analyses.compare.levels.cells import FOLD_BINS, FOLD_OTHER, Cells, of_texts
+from infosift.analyses.compare.levels.edges import SharedBins
+from infosift.analyses.compare.levels.grid import LABEL, Grid
+from infosift.analyses.compare.reference.baseline import Baseline
 from infosift.table.counts import sum_by
 
 ANY_VALUE = "(any value)"
@@ -29,6 +29,11 @@ class SharedLevels:
     def summed(self, places: np.ndarray, counts: np.ndarray) -> np.ndarray:
         return sum_by(places, counts, self.grid.levels.starts[-1])
 
+    def by_cell(self, cells: np.ndarray, counts: np.ndarray, size: int) -> np.ndarray:
+        """Columns x cells, from each level's cell and count."""
+        places, columns = self.grid.levels.owners * size + cells, len(self.grid.exact)
+        return np.bincount(places, counts, columns * size).reshape(columns, size)
+
 
 def shared_levels(
     baseline: Baseline,
@@ -45,7 +50,7 @@ def shared_levels(
     old = baseline.grid
     texts = {}
     for column in sorted({*old.texts, *own.texts}):
-        from infosift.analyses.compare.labels import Texts, as_one, shared_labels
+        from infosift.analyses.compare.levels.labels import Texts, as_one, shared_labels
 
         reference, current = Texts.of(old, baseline.counts[None], column), Texts.of(own, counts, column)
         if by_presence[column] and old.types[column] == LABEL and reference.has_labels and current.has_labels:

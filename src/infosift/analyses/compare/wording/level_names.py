@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from infosift.analyses.compare.grid import BOOLEAN, Grid
-from infosift.analyses.compare.levels import ANY_VALUE
+from infosift.analyses.compare.levels.grid import BOOLEAN, Grid
+from infosift.analyses.compare.levels.shared import ANY_VALUE
 from infosift.phrases import MISSING
 from infosift.sources.buffers import to_arrow
 from infosift.sources.labels import BOOLEANS

@@ -1,0 +1,1 @@
+"""What the counts show of each column and each pair."""

@@ -1,0 +1,1 @@
+"""Bringing two tables to the same types, bins and labels."""

@@ -1,0 +1,1 @@
+"""The reference as counts: from a table, into a profile, and back."""

@@ -1,0 +1,1 @@
+"""From the evidence to the rows and notes of a result."""
