@@ -31,7 +31,7 @@ class _Tally(NamedTuple):
     windows: Pairs
     successes: Pairs
     """With their trials."""
-    uncensored: float
+    has_uncensored: bool
 
 
 def record_observed(column: Column, observation: Observation, reading: Reading) -> Recording:
@@ -66,13 +66,13 @@ def _tally(observation: Observation, limit: float, batch: Batch, weights: np.nda
         pairs(np.maximum(rows.lower, rows.below), np.minimum(rows.upper, rows.above), used & rows.censored),
         pairs(rows.below, rows.above, used & observation.has_own_windows),
         pairs(rows.lower, rows.trials, used & (TRIALS in observation.roles)),
-        weights.sum(where=used & ~rows.censored),
+        bool((used & ~rows.censored).any()),
     )
 
 
 def _merge(limit: float, one: _Tally, other: _Tally) -> _Tally:
     censored, windows, successes = map(partial(merge_pairs, limit=limit), one[:3], other[:3])
-    return _Tally(censored, windows, successes, one.uncensored + other.uncensored)
+    return _Tally(censored, windows, successes, one.has_uncensored or other.has_uncensored)
 
 
 def _with_trials(column: Column, successes: Pairs, observation: Observation, reading: Reading) -> Recording:
@@ -110,7 +110,7 @@ def _with_trials(column: Column, successes: Pairs, observation: Observation, rea
 def _uncensored(column: Column, tally: _Tally, observation: Observation, reading: Reading) -> Recording:
     if not len(tally.censored.counts):
         return record(column, reading)
-    if tally.uncensored:
+    if tally.has_uncensored:
         return record(column.changed(observation.uncensored_only), reading)
     if EVENT in observation.roles:
         codes = " or ".join(f'"{code}"' for code in observation.scheme.seen or ["1"])

@@ -82,7 +82,7 @@ class Observation:
         if EVENT in self.roles:
             seen = self._events(column_of(batch, self.roles[EVENT]))
             censored = (seen == 0) & ~np.isnan(lower)
-            upper = np.where(censored, np.inf, upper + 0 * seen)
+            upper = np.where(censored, np.inf, np.where(seen == 1, upper, np.nan))
         below = self._numbers(batch, BELOW, _as_stored(self.scheme.below, cells))
         above = self._numbers(batch, ABOVE, _as_stored(self.scheme.above, cells))
         return Rows(lower, upper, censored, below, above, self._numbers(batch, TRIALS, np.inf))
@@ -118,7 +118,7 @@ class Observation:
 
     def _numbers(self, batch: Batch, role: str, default: float) -> np.ndarray:
         if role not in self.roles:
-            return np.full(batch.rows, default)
+            return np.broadcast_to(default, batch.rows)
         cells, name = column_of(batch, self.roles[role]), self.name_of(role)
         refuse_dates(cells, name)
 
@@ -143,9 +143,10 @@ class Observation:
             return _code(word) in seen
 
         def of_numbers(values: np.ndarray) -> np.ndarray:
-            for value in values[np.abs(values * (values - 1)) > 0][:1]:
+            for value in values[(values != 0) & (values != 1) & ~np.isnan(values)][:1]:
                 of_word(f"{value:.15g}")
-            return np.isin(values, [code for code in seen if isinstance(code, float)]) + 0 * values
+            codes = [code for code in seen if isinstance(code, float)]
+            return np.where(np.isnan(values), np.nan, np.isin(values, codes))
 
         return by_cell(cells, of_numbers, of_word)
 

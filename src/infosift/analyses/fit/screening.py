@@ -77,7 +77,7 @@ def _count(observation: Observation, batch: Batch, weights: np.ndarray) -> np.nd
     kept = present & ~incomplete & ~outside
     if observation.has_own_windows:
         _check_ranges(observation, rows, kept)
-    return np.array([weights.sum(where=each) for each in (kept, missing, incomplete, outside)])
+    return np.array([weights[each].sum() for each in (kept, missing, incomplete, outside)])
 
 
 def _check_trials(observation: Observation, rows: Rows) -> None:
