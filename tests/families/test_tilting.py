@@ -41,6 +41,11 @@ def test_heavy_censoring_does_not_make_a_wrong_family_close():
     assert fit(**censored_weibull(0, 0.99, 20_000), families="exponential").verdict == "poor"
 
 
+def test_nor_does_censoring_at_one_time():
+    hours, failed = [230, 334, 423, 990, 1009, 1510, 2000], [1] * 6 + [0]
+    assert fit(hours, event=failed, counts=[1] * 6 + [1697], families="invgauss").verdict == "poor"
+
+
 def test_rows_that_never_fail_are_seen():
     random = np.random.default_rng(0)
     failed = np.where(random.random(400) < 0.3, np.inf, random.exponential(size=400))

@@ -111,7 +111,13 @@ def _cells(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     beyond = farthest[
         [farthest[0] > cuts.max(initial=places.x[0]), farthest[1] < cuts.min(initial=places.x[-1])]
     ]
-    cuts = np.unique(_on_edges(np.append(cuts, beyond), sample))
+    # Beyond a pile, as at a cap, a model expects rows where none lie.
+    piles = [
+        np.nextafter(sample.values[::-side][0] + side * sample.step / 2, side * np.inf)
+        for side in (-1, 1)
+        if sample.is_piled(side)
+    ]
+    cuts = np.unique(_on_edges(np.concatenate([cuts, beyond, piles]), sample))
     cuts = cuts[(cuts > low) & (cuts < high)]
     return cuts, np.bincount(cuts.searchsorted(places.x, side="right"), places.weights, len(cuts) + 1)
 

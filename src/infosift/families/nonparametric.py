@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from infosift.families.intervals import Intervals
+from infosift.families.points import Points
 from infosift.families.sample import Sample
 
 _ROUNDS = 2000
@@ -18,8 +19,8 @@ class Curve(NamedTuple):
     """The share above each."""
     variance: np.ndarray | None
     """Of its log, by Greenwood's formula. None for Turnbull's curve."""
-    start: float
-    """The shares are of the values from here on."""
+    window: tuple[float, float]
+    """The shares are of the values in here."""
 
 
 class Masses(NamedTuple):
@@ -45,7 +46,8 @@ def survival_curve(sample: Sample) -> Curve:
         first = enough.argmax() + 1
         start = x[first - 1] + sample.step / 2
         x, events, at_risk = x[first:], events[first:], at_risk[first:]
-    return Curve(x, np.cumprod(1 - events / at_risk), np.cumsum(events / at_risk / (at_risk - events)), start)
+    variance = np.cumsum(events / at_risk / (at_risk - events))
+    return Curve(x, np.cumprod(1 - events / at_risk), variance, (start, top))
 
 
 def likeliest_masses(outcomes: Intervals, windows: Intervals) -> Masses:
@@ -97,10 +99,26 @@ class _Spans(NamedTuple):
 def _turnbull_curve(sample: Sample) -> Curve:
     """Within a range that holds mass the curve is unknown, and is drawn as dropping in the middle."""
     lower, upper = (np.append(sample.values, ends) for ends in sample.intervals[:2])
-    lower, upper, masses = likeliest_masses(Intervals(lower, upper, sample.weights), sample.windows).ranges
+    windows = sample.windows._replace(upper=np.nextafter(sample.windows.upper, np.inf))  # a bound can be seen
+    lower, upper, masses = likeliest_masses(Intervals(lower, upper, sample.weights), windows).ranges
+    start, stop = window = _well_covered(sample)
+    masses = masses * ((lower >= start) & (lower < stop))
+    masses /= masses.sum()
     x = np.where(lower == -np.inf, upper, lower + (upper - lower) / 2)
     shown = np.isfinite(x) & (masses > 1e-3 / sample.rows)
-    return Curve(x[shown], (1 - masses.cumsum()).clip(0)[shown], None, sample.window[0])
+    return Curve(x[shown], (1 - masses.cumsum()).clip(0)[shown], None, window)
+
+
+def _well_covered(sample: Sample) -> tuple[float, float]:
+    """Where enough rows could be seen. Farther out, one row may take any share of the mass."""
+    if not sample.windows_differ:
+        return sample.window
+    lower, upper, rows = sample.windows
+    few = min(_ENOUGH_AT_RISK / sample.rows, 0.1)
+    start, stop = Points.of(lower, rows).quantile(few), Points.of(upper, rows).quantile(1 - few)
+    stop += sample.step / 2
+    holds_values = ((sample.lower >= start) & (sample.upper < stop)).any()
+    return (float(start), float(stop)) if holds_values else sample.window
 
 
 def _rows_below(x: np.ndarray, ends: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -22,14 +22,15 @@ _MISSES = 0.05
 _RAYS_FOR_EACH_COORDINATE = 16
 # In coordinates, which have no units. The rim is found to a few parts in a thousand between these.
 _NEAREST, _FARTHEST, _HALVINGS = 1e-7, 50, 13
-_ROUNDS = 8
+_ROUNDS = 30
+_NARROWEST = 1e-4
 _NUDGE = 1e-5
 
 
 class Bounded(NamedTuple):
     value: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,11 @@ class Profile:
         value = quantile(self._model, level, self.sample)
         if not self.estimate.estimated:
             return Bounded(value, value, value)
-        return Bounded(value, min(self._end(level, -1), value), max(self._end(level, 1), value))
+        low, high = min(self._end(level, -1), value), max(self._end(level, 1), value)
+        # Where a density is infinite at one of the values, any move from there loses all the slack.
+        narrowest = _NARROWEST * min(abs(value), self.sample.points().deviation) / self.sample.rows
+        stuck = high - low < narrowest and not self._model.family.discrete
+        return Bounded(value, None, None) if stuck else Bounded(value, low, high)
 
     @property
     def _model(self) -> Model:
@@ -130,20 +135,29 @@ class _Region:
 
     def farthest(self, level: float, side: int) -> tuple[float, Model]:
         """The highest quantile, or with a side of -1 the lowest, and the model that has it."""
-        x = quantile(self.model_at(self._rim), level, self.sample, side)
-        point = self._rim[np.nan_to_num(self._shortfalls(self._rim, x, side), nan=np.inf).argmin()]
+        value = quantile(self.model_at(np.zeros(self.size)), level, self.sample)
+        x, point = self._farthest_of(self._rim, level, side)
+        spread = self._rim
         for _ in range(_ROUNDS * bool(np.isfinite(x))):
-            moved = self._polished(point, x, side)
-            further = quantile(self.model_at(moved), level, self.sample)
-            if not (side * (further - x) > 0 and self._room(moved[None])[0] > -1e-3):
-                break
-            settled = abs(further - x) < 1e-2 * abs(
-                x - quantile(self.model_at(0 * point), level, self.sample)
-            )
-            point, x = moved, further
-            if settled or np.isinf(x):
+            before, (moved, converged) = x, self._polished(point, x, side)
+            tried = np.vstack([point, moved]) if self._room(moved[None])[0] > -1e-3 else point[None]
+            if not converged:  # On a kink slopes mislead, and new rays from near the rim follow it instead.
+                origin = self._inside(point)
+                spread = self._ends_of_rays(self._rays_like(spread), origin) - origin
+                tried = np.vstack([tried, origin + spread])
+            x, point = self._farthest_of(tried, level, side)
+            if np.isinf(x) or abs(x - before) <= (1e-2 if converged else 1e-3) * abs(x - value):
                 break
         return x, self.model_at(point)
+
+    def _farthest_of(self, points: np.ndarray, level: float, side: int) -> tuple[float, np.ndarray]:
+        x = quantile(self.model_at(points), level, self.sample, side)
+        return x, points[np.nan_to_num(self._shortfalls(points, x, side), nan=np.inf).argmin()]
+
+    def _inside(self, point: np.ndarray) -> np.ndarray:
+        """A point of the region that has some room around it, and is near this one on the rim."""
+        near = point * (1 - np.geomspace(1e-3, 0.2, 8))[:, None]
+        return near[self._room(near).argmax()]
 
     def _room(self, points: np.ndarray) -> np.ndarray:
         """The share of the slack that is left: below 0 outside the region."""
@@ -158,21 +172,25 @@ class _Region:
     def _rim(self) -> np.ndarray:
         """Points x coordinates. Each set of rays is spread like the last one's ends, and so finds ridges."""
         axes = np.eye(self.size)
-        rim = self._ends_of_rays(np.vstack([axes, -axes]))
-        generator = np.random.default_rng(0)
+        origin = np.zeros(self.size)
+        rim = self._ends_of_rays(np.vstack([axes, -axes]), origin)
         for _ in range(2):
-            rays = generator.standard_normal((_RAYS_FOR_EACH_COORDINATE * self.size, len(rim))) @ rim
-            rim = np.vstack([rim, self._ends_of_rays(rays)])
+            rim = np.vstack([rim, self._ends_of_rays(self._rays_like(rim), origin)])
         return rim
 
-    def _ends_of_rays(self, rays: np.ndarray) -> np.ndarray:
+    def _rays_like(self, others: np.ndarray) -> np.ndarray:
+        size = (_RAYS_FOR_EACH_COORDINATE * self.size, len(others))
+        return np.random.default_rng(0).standard_normal(size) @ others
+
+    def _ends_of_rays(self, rays: np.ndarray, origin: np.ndarray) -> np.ndarray:
         rays = rays / np.abs(rays).max(axis=1, keepdims=True)
         inside, outside = np.full((len(rays), 1), _NEAREST), np.full((len(rays), 1), float(_FARTHEST))
         for _ in range(_HALVINGS):
             middle = np.sqrt(inside * outside)
-            within = self._room(rays * middle)[:, None] >= 0
+            within = self._room(origin + rays * middle)[:, None] >= 0
             inside, outside = np.where(within, middle, inside), np.where(within, outside, middle)
-        return rays * inside
+        ends = origin + rays * inside
+        return np.where(self._room(ends)[:, None] >= 0, ends, origin)
 
     def _shortfalls(self, points: np.ndarray, x: float, side: int) -> np.ndarray:
         """The log odds of a value on the near side of x, which fall as a model's quantiles move beyond it."""
@@ -180,7 +198,8 @@ class _Region:
         at = np.array([x + side / 2 if model.family.discrete else np.nextafter(x, side * np.inf)])
         return side * np.log(model.below(at).clip(1e-300) / model.above(at).clip(1e-300))[:, 0]
 
-    def _polished(self, start: np.ndarray, x: float, side: int) -> np.ndarray:
+    def _polished(self, start: np.ndarray, x: float, side: int) -> tuple[np.ndarray, bool]:
+        """And whether the search ended where no move along the rim gains anything."""
         from scipy.optimize import minimize
 
         _, spreads, axes = np.linalg.svd(self._rim / np.sqrt(len(self._rim)), full_matrices=False)
@@ -211,4 +230,6 @@ class _Region:
             constraints=within,
             options={"ftol": 1e-5, "maxiter": 60},
         )
-        return start + found.x @ unit
+        slopes = [with_slope(measure, found.x)[1] for measure in (shortfalls, self._room)]
+        aligned = slopes[0] @ slopes[1] > 0.999 * np.prod(np.linalg.norm(slopes, axis=1))
+        return start + found.x @ unit, bool(found.success and aligned)

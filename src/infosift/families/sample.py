@@ -10,6 +10,8 @@ from infosift.families.shape import Shape, shape_of
 from infosift.lazy import lazy
 
 _FINE_RUNS = 2000
+_NEIGHBOURS = 5
+_LEAST_PILE = 0.02
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,21 @@ class Sample:
             return len(self.weights)
         open_above = np.count_nonzero(self.intervals.upper >= self.window[1])
         return len(self.weights) - max(int(open_above) - 1, 0)
+
+    @lazy
+    def located(self) -> float:
+        """The rows that tell where their value is: not those that are censored on the commoner side."""
+        lower, upper, counts = self.intervals
+        open_ended = max(counts[upper >= self.window[1]].sum(), counts[lower <= self.window[0]].sum())
+        return max(self.rows - float(open_ended), 1) if self.censored else self.rows
+
+    def is_piled(self, side: int) -> bool:
+        """Whether the data ends in a value far commoner than its neighbours: above, or for -1 below."""
+        if len(self.values) <= _NEIGHBOURS:
+            return False
+        value, (rows, *beside) = self.values[::-side][0], self.counts[::-side][: _NEIGHBOURS + 1]
+        beyond = self.intervals.lower >= value if side > 0 else self.intervals.upper <= value
+        return bool(rows > max(3 * max(beside) + 3, _LEAST_PILE * self.rows) and not beyond.any())
 
     @lazy
     def zeros(self) -> float:

@@ -146,7 +146,12 @@ def tilt_test(estimate: Estimate, strata: UnevenStrata, variation: Variation | N
     if left <= _SMOOTH_DIRECTIONS:
         return p_free, tilt
     p_smooth = p_value(smooth_gain - refit_gain, smooth.shape[1] - refit.shape[1], smooth, refit)
-    return 1 - (1 - min(p_free, p_smooth)) ** 2, tilt
+    return either(p_free, p_smooth), tilt
+
+
+def either(one: float, other: float) -> float:
+    """The p-value of the smaller of two (Šidák 1967)."""
+    return 1 - (1 - min(one, other)) ** 2
 
 
 def _by_scaling(overlaps: Overlaps) -> np.ndarray:

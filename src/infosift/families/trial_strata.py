@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import chdtrc, expit
 
+from infosift.families.estimation import Estimate, Unfit, estimate
+from infosift.families.folds import Variation
 from infosift.families.model import Model
 from infosift.families.points import Points
 from infosift.families.sample import Sample
 from infosift.families.tilting import Overlaps, UnevenStrata, cuts_among
-from infosift.families.trials import pooled
+from infosift.families.trials import BetaBinomial, pooled
 
 _MOST_TRIALS = 300
 """The test looks at the rows of this many different numbers of trials, since each takes sums of its own."""
@@ -123,3 +125,15 @@ class TrialStrata(UnevenStrata):
         top = logs.max(axis=1, keepdims=True)
         masses = (np.exp(logs - top) * ((nodes >= bounds[:-1]) & (nodes < bounds[1:]))).sum(axis=2).T
         return np.log(np.maximum(masses / masses.sum(axis=1, keepdims=True), 1e-300))
+
+
+def overdispersion(binomial: Estimate, sample: Sample, variation: Variation | None) -> tuple[float, float]:
+    """The p-value, and the beta-binomial's gain. Among few rows, cells overlook too wide a spread."""
+    try:
+        wider = estimate(BetaBinomial(binomial.model.params[0]), sample, with_zeros=False)
+    except Unfit:
+        return 1.0, 0.0
+    gain = max(wider.log_likelihood - binomial.log_likelihood, 0)
+    effect = variation.design_effect(wider.logs - binomial.logs, sample) if variation else 1
+    # The binomial lies on the edge of the wider family, so half of its samples gain nothing.
+    return float(chdtrc(1, 2 * gain / effect)) / 2 if gain > 0 else 1.0, gain

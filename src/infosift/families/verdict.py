@@ -19,7 +19,9 @@ from infosift.families.points import tapered
 from infosift.families.sample import Sample
 from infosift.families.simulation import LEAST_P, is_out_of_reach, residuals, simulated_p
 from infosift.families.strata import Strata
-from infosift.families.tilting import UnevenStrata, tilt_test
+from infosift.families.tilting import UnevenStrata, either, tilt_test
+from infosift.families.trial_strata import overdispersion
+from infosift.families.trials import Binomial
 
 ALPHA = 0.01
 CLOSE = 0.02
@@ -68,8 +70,9 @@ def judge(estimate: Estimate, sample: Sample, strata: Strata, variation: Variati
     shares /= shares.sum()
     divergence = xlogy(observed, observed / (rows * shares)).sum() / rows
     freedom = max(int(np.count_nonzero(rows * shares > 0.01)) - 1 - estimate.estimated, 0)
-    # Zeros that have a parameter of their own would only dilute the misfit of the rest.
-    effect = max(0.0, float(divergence - freedom / (2 * rows)) / float(1 - (model.p_zero or 0)))
+    # Censored rows, and zeros that have a parameter of their own, would only dilute the misfit of the rest.
+    telling = sample.located / rows * (1 - (model.p_zero or 0))
+    effect = max(0.0, float(divergence - freedom / (2 * rows)) / float(telling))
     ordered = not sample.labels
     hopeless = is_out_of_reach(rows * divergence, len(shares) - 1)
     absorbed = _absorbed(estimate.nearby if variation or not hopeless else None, edges, shares)
@@ -89,6 +92,9 @@ def _judge_by_tilting(
     p_cells, tilt = tilt_test(estimate, strata, variation)
     freedom = max(tilt.freedom - estimate.estimated, 0)
     effect = max(0.0, float(tilt.gain - freedom / 2) / max(strata.evidence.sum(), 1))
+    if isinstance(estimate.model.family, Binomial) and sample.trials is not None:
+        p_spread, gain = overdispersion(estimate, sample, variation)
+        p_cells, effect = either(p_cells, p_spread), max(effect, (gain - 0.5) / sample.rows)
     extremes = _extremes(estimate, sample) if sample.trials is None else []
     misfits = partial(_misfits, strata.cuts, tilt.observed, tilt.expected.clip(1e-300), True)
     return _concluded(estimate, max(p_cells, LEAST_P), effect, extremes, misfits, tilt.expected / sample.rows)

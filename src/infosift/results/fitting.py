@@ -41,8 +41,9 @@ class Quantile(NamedTuple):
 
     p: float
     value: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
+    """None where the likelihood has no smooth peak to take an interval from."""
 
 
 @record
@@ -90,7 +91,7 @@ class FittedFamily:
     quantiles: tuple[Quantile, ...] = ()
     """Those that were asked for, if the fit is the best or tied with it."""
     quantiles_in_window: tuple[Quantile, ...] = ()
-    """Under one truncation for all rows, the same of only the values that could be seen."""
+    """Under truncation, but for delayed entry, the same of only the values that could be seen."""
 
     @property
     def params(self) -> dict[str, float]:
@@ -150,7 +151,8 @@ class Survival:
     grid: tuple[float, ...]
     """Where the models are drawn."""
     start: float
-    """The shares are of the values from here on."""
+    stop: float
+    """The shares are of the values between these."""
     leads: bool
     """Whether it is the main view, as no histogram can show censored rows. The bars then follow from it."""
     heavy: bool

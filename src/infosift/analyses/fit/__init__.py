@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from numbers import Real
 from typing import Any, Unpack
 
@@ -151,7 +152,7 @@ def _fit_column(
         *recording.notices,
         *cautions(recording, name, fits, order_by, preference, variation),
         *causes(name, sample, () if "counts" in dataset.roles else recording.drawn, fits[0]),
-        *reach_of_the_data(ranked[0], recording),
+        *reach_of_the_data(list(compress(ranked, ties)), recording),
     ]
 
     return Fitting(

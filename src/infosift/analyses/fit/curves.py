@@ -36,9 +36,9 @@ def survival_of(curve: Curve, sample: Sample) -> Survival:
     shown = _thinned(curve.survival)
     x, shares = curve.x[shown], curve.survival[shown]
     low, high = _band(shares, curve.variance[shown]) if curve.variance is not None else (x[:0], x[:0])
-    first, last = sample.span
+    first, last = sample.span[0], min(sample.span[1], curve.window[1])
     # Lifetimes are drawn from 0, unless they lie so far from it that the curve would be squeezed.
-    start = max(curve.start, 0 if -sample.step <= first < last / 3 else first - (last - first) / 20)
+    start = max(curve.window[0], 0 if -sample.step <= first < last / 3 else first - (last - first) / 20)
     grid = np.linspace(start, last, _GRID_POINTS)
     if len(positive := x[x > 0]):
         grid = np.union1d(grid, np.geomspace(positive[0], last, _GRID_POINTS))
@@ -55,7 +55,8 @@ def survival_of(curve: Curve, sample: Sample) -> Survival:
         high=tuple(high.tolist()),
         censored=tuple(marks.tolist()),
         grid=tuple(grid.tolist()),
-        start=float(curve.start),
+        start=float(curve.window[0]),
+        stop=float(curve.window[1]),
         leads=sample.censored or sample.uneven,
         heavy=has_heavy_tail(sample),
     )

@@ -11,8 +11,6 @@ from infosift.phrases import listing
 from infosift.results.fitting import FittedFamily
 
 _FEW_VALUES = 12
-_NEIGHBOURS = 5
-_LEAST_PILE = 0.02
 _BARS = 24
 # In standard errors: with two dozen bars, a smooth sample shows so deep a valley about once in a thousand.
 _DEEP = 4
@@ -21,16 +19,18 @@ _STRONG_TREND = 0.5
 
 def causes(name: str, sample: Sample, drawn: Sequence[Drawn], best: FittedFamily) -> Iterator[str]:
     """`drawn` is empty where the order of the rows says nothing. Heaping is told whatever the verdict."""
-    if best.verdict == "consistent" or sample.labels or sample.has_intervals or sample.uneven:
+    if best.verdict == "consistent" or sample.labels or sample.trials is not None:
         return
     few = len(sample.values) <= _FEW_VALUES
+    if not few:
+        yield from _piles(name, sample, best)
+    if sample.has_intervals or sample.uneven:
+        return
     if few and best.verdict == "poor" and sample.rows >= 5 * len(sample.values):
         yield (
             f'"{name}" takes only {len(sample.values)} values. If they are codes or chosen levels, no family '
             "need describe them: use their shares, or name the column in categorical=."
         )
-    if not few:
-        yield from _piles(name, sample, best)
     if best.verdict == "poor":
         peaks = () if few or len(heaps(sample)) else _peaks(sample)
         if len(peaks) > 1:
@@ -50,9 +50,9 @@ def causes(name: str, sample: Sample, drawn: Sequence[Drawn], best: FittedFamily
 def _piles(name: str, sample: Sample, best: FittedFamily) -> Iterator[str]:
     """An extreme value that is far commoner than those beside it, and has no mass in the model."""
     held = {0: "p_zero" in best.params, 1: "p_one" in best.params}
-    for word, sign, side in (("lowest", "<=", 1), ("highest", ">=", -1)):
-        value, (rows, *beside) = sample.values[::side][0], sample.counts[::side][: _NEIGHBOURS + 1]
-        if rows > max(3 * max(beside) + 3, _LEAST_PILE * sample.rows) and not held.get(value):
+    for word, sign, side in (("lowest", "<=", -1), ("highest", ">=", 1)):
+        value, rows = sample.values[::-side][0], sample.counts[::-side][0]
+        if sample.is_piled(side) and not held.get(value):
             yield (
                 f'{rows / sample.rows:.0%} of "{name}" is piled on its {word} value, {value:.12g}. '
                 "If that is a limit of detection or a cap, those rows are censored: "

@@ -59,7 +59,7 @@ def _of_numbers(models: list[Model], sample: Sample, nats: float) -> Picture:
 def _with_curves(models: list[Model], sample: Sample, nats: float) -> Picture:
     curve = survival_curve(sample)
     survival = survival_of(curve, sample)
-    models = [replace(model, window=(curve.start, sample.window[1])) for model in models]
+    models = [replace(model, window=curve.window) for model in models]
     picture = _of_numbers(models, as_if_complete(curve, sample) if sample.uneven else sample, nats)
     grid, steps = np.array(survival.grid), survival.leads and bool(picture.quantiles)
     halfway = 1 - np.add(survival.reaching, survival.shares) / 2

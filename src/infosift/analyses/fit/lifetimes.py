@@ -7,6 +7,8 @@ import numpy as np
 from infosift.analyses.fit.sampling import Recording
 from infosift.families.estimation import Estimate
 from infosift.families.family import Family
+from infosift.families.nonparametric import survival_curve
+from infosift.families.points import Points
 from infosift.families.sample import Sample
 from infosift.families.trials import Successes
 from infosift.phrases import counted
@@ -20,18 +22,21 @@ _LIFETIMES = frozenset(
 _ON_THE_LINE = frozenset({"norm", "logistic", "gumbel_r"})
 _FOR_SIGNED_VALUES = frozenset({"t", "norm_mixture"})
 # Among few values seen, a start just below the least of them would explain too much.
-_HEAVY_FROM_A_START, _ENOUGH_FOR_A_START = frozenset({"genpareto", "pareto"}), 100
+_ENOUGH_FOR_A_START = 100
 _MOST_NEGATIVE = 0.01
+NONE_HIDDEN = 0.005
 _FEW_EVENTS = 30
 
 
 def suits(family: type[Family], sample: Sample) -> bool:
     if sample.trials is not None:
         return issubclass(family, Successes)
-    if not sample.censored:
-        return True
-    if family.key in _HEAVY_FROM_A_START:
-        return sample.window[0] > 0 or sample.counts.sum() >= _ENOUGH_FOR_A_START
+    if not sample.censored:  # Below a limit, the uniform's start would be a free guess.
+        return not (family.key == "uniform" and has_detection_limit(sample))
+    if family.key == "genpareto":  # from 0 it would repeat the Lomax
+        return sample.window[0] > 0
+    if family.key == "pareto":
+        return sample.window[0] > 0 or sample.located >= _ENOUGH_FOR_A_START
     if family.key in _FOR_SIGNED_VALUES:
         return _may_be_negative(sample)
     return family.key in _LIFETIMES | _ON_THE_LINE or (family.discrete and sample.uncountable is None)
@@ -43,35 +48,69 @@ def without_negative_lifetimes(
     """A family on the whole line may describe lifetimes only if it keeps clear of 0."""
     if not sample.censored or _may_be_negative(sample):
         return estimates, skipped
-    edge = np.array([-sample.step / 2])
-    negative = [each for each in estimates if each.model.whole().below(edge)[0] > _MOST_NEGATIVE]
+    negative = [each for each in estimates if goes_negative(each, sample)]
     families = [each.model.family for each in negative]
     reasons = [Skipped(each.key, each.name, "gives negative lifetimes") for each in families]
     return [each for each in estimates if each not in negative], skipped + reasons
+
+
+def goes_negative(estimate: Estimate, sample: Sample) -> bool:
+    return bool(estimate.model.whole().below(np.array([-sample.step / 2]))[0] > _MOST_NEGATIVE)
+
+
+def has_detection_limit(sample: Sample) -> bool:
+    """Whether some rows are only known to be small, and every stated number is above 0."""
+    return bool((sample.intervals.lower == -np.inf).any() and sample.span[0] > 0)
+
+
+def hidden_share(estimate: Estimate) -> float:
+    """Of all values, those outside every row's window."""
+    model = estimate.model
+    return float(-np.expm1(model.whole().log_between(*map(np.atleast_1d, model.window))[0]))
 
 
 def _may_be_negative(sample: Sample) -> bool:
     return bool(sample.lower.min() < -sample.step)
 
 
-def reach_of_the_data(best: Estimate, recording: Recording) -> Iterator[str]:
-    """Notices, where the answer rests on the family more than on the rows."""
+def reach_of_the_data(tied: list[Estimate], recording: Recording) -> Iterator[str]:
+    """Notices, where the answer rests on the family more than on the rows. The best fit comes first."""
     sample = recording.sample
-    if sample.censored and len(sample.values) and sample.counts.sum() < _FEW_EVENTS <= sample.rows:
+    if sample.located < _FEW_EVENTS <= sample.rows:
         yield (
-            f"With only {counted(max(round(sample.counts.sum()), 1), 'value')} seen in full, few families "
+            f"With only {counted(round(sample.located), 'value')} seen, few families "
             "can be told apart or ruled out."
+        )
+    if sample.censored and (level := _plateau(sample)):
+        yield (
+            f"The survival curve levels off near {level:.0%}, so some rows may never have the event. "
+            "The data says nothing of the quantiles beyond that."
+        )
+    if has_detection_limit(sample) and goes_negative(tied[0], sample):
+        yield (
+            "The best fit makes some of the values below a limit negative. If none can be, write each as "
+            "a range from 0, such as 0-0.5."
         )
     if sample.trials is not None:
         yield (
             f"Each row is fitted with its own trials. n={recording.trials}, in the parameters, the "
             "distributions and the quantiles, is that of the median row."
         )
-    elif sample.truncated:
-        hidden = -np.expm1(best.model.whole().log_between(*map(np.atleast_1d, sample.window))[0])
-        if hidden > 0.005:
-            share = f"{hidden:.0%}" if hidden < 0.995 else "over 99%"
-            yield (
-                f"The models describe all values, seen or not. By the best, truncation hides {share} "
-                "of them, and another family may fit as well and say otherwise."
-            )
+    elif sample.truncated and (sample.window[1] < np.inf or max(map(hidden_share, tied)) > NONE_HIDDEN):
+        hidden = hidden_share(tied[0])
+        share = "none" if hidden < NONE_HIDDEN else f"{hidden:.0%}" if hidden < 0.995 else "over 99%"
+        yield (
+            f"The models describe all values, seen or not. By the best, truncation hides {share} of them, "
+            "but the rows cannot tell that share: another family may fit as well and say otherwise."
+        )
+
+
+def _plateau(sample: Sample) -> float | None:
+    """Where the curve ends, if many rows were followed twice as long as nearly all events took."""
+    if sample.located < _FEW_EVENTS or not len(sample.values) or _may_be_negative(sample):
+        return None
+    late = 2 * Points(sample.values, sample.counts).quantile(0.95)
+    lower, upper, rows = sample.fine_summary.intervals
+    if rows[(lower > late) & (upper == np.inf)].sum() < sample.located / 5:
+        return None
+    return float(survival_curve(sample).survival[-1])

@@ -1,9 +1,13 @@
 """The quantiles of the best and the tied fits."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
+from infosift.analyses.fit.lifetimes import NONE_HIDDEN, hidden_share
 from infosift.analyses.fit.ranking import SURELY_TIED
 from infosift.errors import InputError
 from infosift.families.estimation import Estimate
@@ -36,36 +40,52 @@ class Quantiler:
         if not self.levels:
             return fits
         tied = [estimate for estimate, fit in zip(ranked, fits, strict=True) if fit.tied]
-        of_all = self._of(tied, EVERYWHERE)
-        one_window = self.sample.truncated and not self.sample.windows_differ
-        of_seen = self._of(tied, self.sample.window) if one_window else {}
+        of_all, of_seen = self._of(tied, EVERYWHERE), {}
+        if self.sample.truncated and (self.sample.window[1] < np.inf or not self.sample.windows_differ):
+            of_seen = self._of(tied, self.sample.window)
+            if hidden_share(tied[0]) < NONE_HIDDEN:  # What its rivals hide is no part of its values.
+                of_all[tied[0]] = tuple(map(_spanning, self._own(tied[0], EVERYWHERE), of_seen[tied[0]]))
         return [
             replace(fit, quantiles=of_all.get(each, ()), quantiles_in_window=of_seen.get(each, ()))
             for each, fit in zip(ranked, fits, strict=True)
         ]
 
+    def _own(self, estimate: Estimate, window: tuple[float, float]) -> tuple[Quantile, ...]:
+        profile = Profile(estimate, window, self.sample.summary, self.variation)
+        return tuple(Quantile(level, *profile.bounded(level)) for level in self.levels)
+
     def _of(self, tied: list[Estimate], window: tuple[float, float]) -> dict[Estimate, tuple[Quantile, ...]]:
-        profiles = {each: Profile(each, window, self.sample.summary, self.variation) for each in tied}
-        found = {
-            each: tuple(Quantile(level, *profile.bounded(level)) for level in self.levels)
-            for each, profile in profiles.items()
-        }
-        # The best was chosen by the same data, so its profile runs over the choice of family too.
+        """The best was chosen by the same data, so its profile runs over the choice of family too."""
+        found = {each: self._own(each, window) for each in tied}
         best, *rivals = tied
         for rival in rivals:
             handicap = max(rival.penalised(2) - best.penalised(2) - SURELY_TIED, 0) / 2
-            found[best] = tuple(
-                _widened(own, theirs, replace(profiles[rival], handicap=handicap))
-                for own, theirs in zip(found[best], found[rival], strict=True)
-            )
-        start = min(best.model.family.support[0], 0)  # a rival on the whole line makes no amount negative
-        found[best] = tuple(each._replace(low=max(each.low, start)) for each in found[best])
+            profile = Profile(rival, window, self.sample.summary, self.variation, handicap)
+            found[best] = tuple(map(partial(_widened, profile), found[best], found[rival]))
+        if rivals:
+            found[best] = tuple(self._possible(each, best) for each in found[best])
         return found
 
+    def _possible(self, quantile: Quantile, best: Estimate) -> Quantile:
+        """Rivals make no amount negative, and no count a fraction."""
+        _, value, low, high = quantile
+        if low is None or high is None:
+            return quantile
+        if best.model.family.discrete:
+            low, high = float(np.round(low)) + 0.0, float(np.round(high))
+        if min(value, self.sample.span[0] + self.sample.step) >= 0:
+            low = max(low, 0.0)
+        return quantile._replace(low=low, high=high)
 
-def _widened(own: Quantile, rivals: Quantile, handicapped: Profile) -> Quantile:
+
+def _widened(handicapped: Profile, own: Quantile, rivals: Quantile) -> Quantile:
     """A handicap only narrows the rival's interval, so one that is within ours needs no second look."""
-    if handicapped.is_empty or (own.low <= rivals.low and rivals.high <= own.high):
+    spanning = _spanning(own, rivals)
+    if spanning == own or handicapped.is_empty:
         return own
-    _, low, high = handicapped.bounded(own.p)
-    return own._replace(low=min(own.low, low), high=max(own.high, high))
+    return _spanning(own, Quantile(own.p, *handicapped.bounded(own.p))) if handicapped.handicap else spanning
+
+
+def _spanning(own: Quantile, other: Quantile) -> Quantile:
+    ends = [end for end in (own.low, own.high, other.low, other.high) if end is not None]
+    return own._replace(low=min(own.value, *ends), high=max(own.value, *ends)) if ends else own

@@ -35,7 +35,7 @@ def scheme_of(event: Any, below: Any, above: Any, trials: Any) -> tuple[Scheme, 
     scheme = Scheme(seen, _bound(BELOW, below, -math.inf), _bound(ABOVE, above, math.inf))
     if not scheme.below < scheme.above:
         raise InputError(
-            f"truncated_below is {scheme.below:g} and truncated_above is {scheme.above:g}, so no value "
+            f"With truncated_below={scheme.below:g} and truncated_above={scheme.above:g}, no value "
             "could be seen. Give a lower bound below the upper one."
         )
     if roles[TRIALS] is not None and any(roles[role] is not None for role in (EVENT, BELOW, ABOVE)):

@@ -77,9 +77,9 @@ def _around(numbers: np.ndarray) -> tuple[float, float]:
 
 
 def _share_of(survival: Survival) -> str:
-    return "share above" + (
-        f", of those from {number(survival.start)}" if np.isfinite(survival.start) else ""
-    )
+    ends = {"from": survival.start, "up to": survival.stop}
+    bounds = [f"{word} {number(end)}" for word, end in ends.items() if np.isfinite(end)]
+    return "share above" + f", of those {' '.join(bounds)}" * bool(bounds)
 
 
 def _finish(result: Fitting, ax: Axes, measure: str) -> None:

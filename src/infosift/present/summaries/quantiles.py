@@ -34,6 +34,8 @@ def quantile_table(result: Fitting, listed: list[FittedFamily]) -> ResultTable:
 
 
 def on_the_quantiles(result: Fitting) -> Iterator[str]:
+    if result.best.quantiles_in_window:
+        yield "The quantiles of the values seen rest on the data, and those of all values on the family."
     if result.best.quantiles and result.verdict == "poor":
         yield "These quantiles are those of models that do not fit, and their intervals do not hold."
     elif any(fit.quantiles for fit in result.fits[1:]):
@@ -45,4 +47,8 @@ def _value(quantile: Quantile | None) -> str:
 
 
 def _interval(quantile: Quantile | None) -> str:
-    return "" if quantile is None else f"{number(quantile.low)} to {number(quantile.high)}"
+    if quantile is None:
+        return ""
+    if quantile.low is None or quantile.high is None:
+        return "none found"
+    return f"{number(quantile.low)} to {number(quantile.high)}"
