@@ -73,6 +73,13 @@ def test_amounts_below_a_limit_of_detection_are_not_made_negative(seed):
     assert best.distribution.cdf(0) < 0.01
 
 
+def test_they_may_be_negative_where_nothing_else_fits():
+    x = np.random.default_rng(8).normal(1, 3, 20_000)
+    result = fit(stats.CensoredData.left_censored(x.clip(0.5), x < 0.5))
+    assert (result.best.family, result.verdict) == ("norm", "consistent")
+    assert any("below a limit negative" in notice for notice in result.notices)
+
+
 def test_rows_in_closed_intervals_count_as_seen():
     starts = np.floor(np.random.default_rng(7).gamma(4, size=60))
     result = fit(

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import compress
 from numbers import Real
 from typing import Any, Unpack
@@ -16,7 +16,7 @@ from infosift.analyses.fit.cautions import cautions, nothing_applies
 from infosift.analyses.fit.describing import Describer
 from infosift.analyses.fit.diagnosis import causes
 from infosift.analyses.fit.drawing import Drawing
-from infosift.analyses.fit.lifetimes import reach_of_the_data, without_negative_lifetimes
+from infosift.analyses.fit.lifetimes import reach_of_the_data, without_negative_values
 from infosift.analyses.fit.quantiles import Quantiler, levels_of
 from infosift.analyses.fit.ranking import ORDERS, in_order
 from infosift.analyses.fit.reading import read_column
@@ -130,11 +130,12 @@ def _fit_column(
         raise InputError(f'"{name}" holds labels, which have no quantiles. Leave out quantiles=.')
 
     estimates, skipped = fit_all(candidates, sample, variation, asked_for=wanted.entries is not None)
+    judged = cache(partial(judge, sample=sample, strata=strata, variation=variation))
     if wanted.entries is None:
-        estimates, skipped = without_negative_lifetimes(estimates, skipped, sample)
+        estimates, skipped = without_negative_values(estimates, skipped, sample, judged)
     if not estimates:
         raise nothing_applies(name, skipped)
-    verdicts = {each: judge(each, sample, strata, variation) for each in estimates}
+    verdicts = {each: judged(each) for each in estimates}
     ranked, ties, preference = in_order(verdicts, sample, order_by, variation)
     if isinstance(strata, UnevenStrata):
         entropy = uneven_entropy(ranked[0], sample, strata)

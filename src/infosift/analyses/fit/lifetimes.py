@@ -1,6 +1,6 @@
 """Which default families suit a censored sample, and what to tell about the part of it that nobody saw."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from infosift.families.nonparametric import survival_curve
 from infosift.families.points import Points
 from infosift.families.sample import Sample
 from infosift.families.trials import Successes
+from infosift.families.verdict import Verdict
 from infosift.phrases import counted
 from infosift.results.fitting import Skipped
 
@@ -31,8 +32,8 @@ _FEW_EVENTS = 30
 def suits(family: type[Family], sample: Sample) -> bool:
     if sample.trials is not None:
         return issubclass(family, Successes)
-    if not sample.censored:  # Below a limit, the uniform's start would be a free guess.
-        return not (family.key == "uniform" and has_detection_limit(sample))
+    if not sample.censored:
+        return True
     if family.key == "genpareto":  # from 0 it would repeat the Lomax
         return sample.window[0] > 0
     if family.key == "pareto":
@@ -42,23 +43,26 @@ def suits(family: type[Family], sample: Sample) -> bool:
     return family.key in _LIFETIMES | _ON_THE_LINE or (family.discrete and sample.uncountable is None)
 
 
-def without_negative_lifetimes(
-    estimates: list[Estimate], skipped: list[Skipped], sample: Sample
+def without_negative_values(
+    estimates: list[Estimate], skipped: list[Skipped], sample: Sample, judged: Callable[[Estimate], Verdict]
 ) -> tuple[list[Estimate], list[Skipped]]:
-    """A family on the whole line may describe lifetimes only if it keeps clear of 0."""
-    if not sample.censored or _may_be_negative(sample):
+    """Lifetimes are never negative. Values below a limit of detection are only if no other family fits."""
+    lifetimes = sample.censored and not _may_be_negative(sample)
+    if not (lifetimes or _has_detection_limit(sample)):
         return estimates, skipped
-    negative = [each for each in estimates if goes_negative(each, sample)]
-    families = [each.model.family for each in negative]
-    reasons = [Skipped(each.key, each.name, "gives negative lifetimes") for each in families]
-    return [each for each in estimates if each not in negative], skipped + reasons
+    kept = [each for each in estimates if not _goes_negative(each, sample)]
+    if not lifetimes and all(judged(each).word != "consistent" for each in kept):
+        return estimates, skipped
+    reason = f"gives negative {'lifetimes' if lifetimes else 'amounts'}"
+    families = [each.model.family for each in estimates if each not in kept]
+    return kept, skipped + [Skipped(each.key, each.name, reason) for each in families]
 
 
-def goes_negative(estimate: Estimate, sample: Sample) -> bool:
+def _goes_negative(estimate: Estimate, sample: Sample) -> bool:
     return bool(estimate.model.whole().below(np.array([-sample.step / 2]))[0] > _MOST_NEGATIVE)
 
 
-def has_detection_limit(sample: Sample) -> bool:
+def _has_detection_limit(sample: Sample) -> bool:
     """Whether some rows are only known to be small, and every stated number is above 0."""
     return bool((sample.intervals.lower == -np.inf).any() and sample.span[0] > 0)
 
@@ -86,7 +90,7 @@ def reach_of_the_data(tied: list[Estimate], recording: Recording) -> Iterator[st
             f"The survival curve levels off near {level:.0%}, so some rows may never have the event. "
             "The data says nothing of the quantiles beyond that."
         )
-    if has_detection_limit(sample) and goes_negative(tied[0], sample):
+    if _has_detection_limit(sample) and _goes_negative(tied[0], sample):
         yield (
             "The best fit makes some of the values below a limit negative. If none can be, write each as "
             "a range from 0, such as 0-0.5."

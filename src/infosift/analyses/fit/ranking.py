@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from infosift.analyses.fit.lifetimes import goes_negative, has_detection_limit
 from infosift.families.counts import DiscreteUniform
 from infosift.families.ends import stops_short
 from infosift.families.estimation import Estimate
@@ -60,8 +59,6 @@ def _virtues(
     yield "is not at a limit of its family", lambda each: not each.model.family.limit(*each.model.params)
     yield "is not rejected", lambda each: verdicts[each].word == "consistent"
     yield "is closer to the data", lambda each: verdicts[each].word != "poor"
-    if has_detection_limit(sample):
-        yield "makes no value negative", lambda each: not goes_negative(each, sample)
     if sample.truncated and sample.trials is None:
         yield (
             "hides less behind the truncation",
