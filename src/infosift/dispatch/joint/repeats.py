@@ -5,7 +5,8 @@ import numpy as np
 from infosift.estimators.joint import Columns
 from infosift.table.folds import FOLDS
 
-_SOME_REPEAT, _SAME_TARGET = 0.95, 0.9
+_MOST_DISTINCT, _SAME_TARGET = 0.8, 0.9
+"""Of the rows, and of the repeats. A few repeats flatter the total too little to matter."""
 _LUCK = 3
 """Nats beyond which no two rows are alike by accident."""
 
@@ -27,6 +28,6 @@ def equal_rows(columns: Columns, target: np.ndarray) -> np.ndarray | None:
         by_row.view(f"V{by_row[0].nbytes}")[:, 0], return_index=True, return_inverse=True
     )
     repeats, differing = rows - len(firsts), np.count_nonzero(target != target[firsts][groups])
-    if not FOLDS <= len(firsts) < _SOME_REPEAT * rows or differing > (1 - _SAME_TARGET) * repeats:
+    if not FOLDS <= len(firsts) < _MOST_DISTINCT * rows or differing > (1 - _SAME_TARGET) * repeats:
         return None
     return np.random.default_rng(0).permutation(len(firsts))[groups]
