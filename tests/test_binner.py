@@ -51,7 +51,7 @@ def test_its_segments_are_those_of_explain(customers):
         InformationBinner(output).set_output(transform="pandas").fit_transform(frame, y)
         for output in ("woe", "index", "label")
     )
-    assert list(woe) == list(frame)
+    assert list(woe) == list(frame) and not woe.noise.any()
     for column in explanation.columns:
         assert (len(column.segments) > 1) == (column.name != "noise")
         for place, segment in enumerate(column.segments):

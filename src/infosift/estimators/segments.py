@@ -216,4 +216,4 @@ def weights_of_evidence(table: np.ndarray) -> np.ndarray:
     others = rows - table
     is_pure = (table == 0) | (others <= 0)
     odds = (table + is_pure * shares) / (others + is_pure * (1 - shares))
-    return np.log(odds * (1 - shares) / shares)
+    return np.log(odds / (table.sum(axis=0) / others.sum(axis=0)))

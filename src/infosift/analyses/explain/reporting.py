@@ -29,7 +29,7 @@ from infosift.results.explanation import (
 from infosift.units import Unit
 
 _FLATTERED = "many small labels, so the groups differ less on new rows"
-_PARTIAL = "the segments show under half of this"
+_PARTIAL = "the segments show under half of its strength"
 _MANY_LABELS, _MUCH_CHANCE = 5, 0.25
 
 
