@@ -3,6 +3,7 @@
 import json
 import math
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -200,3 +201,38 @@ def test_a_cap_is_told_as_a_pile_and_a_lost_tail_that_do_not_overlap():
     low, high = map(float, pile.label.split(" to "))
     assert low <= 3.6 < high <= float(tail.label.removesuffix(" and over"))
     assert (tail.reference, tail.current, pile.current) == pytest.approx((0.1, 0, 0.1), abs=0.015)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng, shift: rng.integers(2003, 2010 + 3 * shift, 3000) * 1.5,
+        lambda rng, shift: np.where(
+            rng.random(3000) < 0.04, 11755.6, rng.lognormal(9 + shift, 1, 3000).round(1)
+        ),
+        lambda rng, shift: 61 + rng.integers(400 + 200 * shift, size=3000) * 0.015,
+    ],
+)
+def test_every_range_is_true_of_the_rows(draw):
+    rng = np.random.default_rng(13)
+    reference, current = draw(rng, 0), draw(rng, 1)
+    column, number = only(reference, current), r"(-?[\d.]+)"
+    rules = {
+        f"{number} to {number}": lambda x, a, b: (x >= a) & (x < b),
+        f"{number} through {number}": lambda x, a, b: (x >= a) & (x <= b),
+        f"over {number}, under {number}": lambda x, a, b: (x > a) & (x < b),
+        f"over {number}, up to {number}": lambda x, a, b: (x > a) & (x <= b),
+        f"under {number}": np.less,
+        f"over {number}": np.greater,
+        f"{number} and over": np.greater_equal,
+        f"{number} and under": np.less_equal,
+        number: np.equal,
+    }
+    for level in (*column.moved, *column.levels):
+        ((rule, ends),) = [
+            (rule, found.groups())
+            for text, rule in rules.items()
+            if (found := re.fullmatch(text, level.label))
+        ]
+        shares = [rule(side.round(9), *map(float, ends)).mean() for side in (reference, current)]
+        assert shares == pytest.approx([level.reference, level.current], abs=0.006), level

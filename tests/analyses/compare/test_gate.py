@@ -242,3 +242,24 @@ def test_a_walk_that_left_the_range_is_seldom_called_a_change():
     results = [compare(*rng.normal(size=(2, 3200, 6)).cumsum(axis=1)[:, 200:]) for _ in range(25)]
     assert not any(result.passed for result in results)
     assert sum(result.changed for result in results) <= 6
+
+
+def test_new_groups_with_the_next_numbers_pass_and_scattered_gaps_in_them_do_not(against):
+    rng = np.random.default_rng(11)
+
+    def patients(first):
+        person = np.arange(60).repeat(12)
+        return pd.DataFrame({"id": first + person, "height": rng.normal(170, 9, 60)[person]})
+
+    reference, current = patients(0), patients(60)
+    assert against(reference, current, groups="id").passed
+    gaps = current.assign(height=current.height.mask(rng.random(720) < 0.15))
+    assert changed(against(reference, gaps, groups="id")) == {"height"}
+
+
+def test_labels_that_a_file_would_read_as_numbers_or_times_are_no_change(against, tmp_path):
+    rng = np.random.default_rng(12)
+    codes = [f"{number // 20:02}.{number % 20}" for number in range(400)]
+    table = pd.DataFrame({"code": codes, "pace": rng.choice(["8:13:00", "7:55:30", "9:01:10"], 400)})
+    table.to_csv(tmp_path / "runs.csv", index=False)
+    assert against(table, tmp_path / "runs.csv").passed

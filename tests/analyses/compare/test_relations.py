@@ -146,3 +146,28 @@ def test_a_relation_that_differs_from_day_to_day_is_no_change_between_other_days
         return {"x": x, "y": level + slope * x + rng.normal(size=8000)}
 
     assert sum(bool(changed(against(days(), days()))) for _ in range(20)) <= 2
+
+
+@pytest.mark.parametrize("correlation", [0.9, 1])
+def test_a_close_relation_that_turns_round_is_called_reversed(correlation):
+    rng = np.random.default_rng(11)
+    assert changed(compare(table(rng, correlation), table(rng, -correlation))) == {("x3", "x11"): "reversed"}
+
+
+def test_a_cap_on_a_column_hides_no_broken_relation_of_it(against):
+    rng = np.random.default_rng(12)
+    reference, current = table(rng, 0.75, 20_000, 2, (0, 1)), table(rng, 0, 20_000, 2, (0, 1))
+    current[:, 0] = current[:, 0].clip(max=1)
+    assert changed(against(reference, current)) == {("x0", "x1"): "gone"}
+
+
+def test_a_large_change_in_the_relation_of_two_slow_series_does_not_pass(against):
+    rng = np.random.default_rng(13)
+    price = np.linspace(0, 60, 8000) + rng.normal(size=8000).cumsum() / 5
+    prices = pd.DataFrame(
+        {"day": np.arange(8000).astype("M8[D]"), "open": price, "close": price + rng.normal(0, 0.1, 8000)}
+    )
+    reference, current = prices[::2], prices[1::2]
+    assert against(reference, current, groups="row order").passed
+    result = against(reference, current.assign(close=current.close.to_numpy()[::-1]), groups="row order")
+    assert (result.passed, result.groups) == (False, "row order")

@@ -29,6 +29,7 @@ from infosift.pipeline.options import Options, check_options
 from infosift.results.comparison import FormatDifference
 from infosift.sources import names
 from infosift.sources.source import Named
+from infosift.table.batch import Kind
 from infosift.table.likeness import caseless
 
 
@@ -37,6 +38,8 @@ class Matched:
     baseline: Baseline
     """Only of the columns to compare."""
     current: Dataset
+    current_kinds: Sequence[Kind]
+    """As its columns were read before the reference had a say."""
     partners: np.ndarray
     """For each of those, its position in the current table."""
     target: int | None
@@ -100,18 +103,28 @@ def matched(
             about_reference = dataset.provenance(*notices)
         else:
             baseline, about_reference = old.baseline(options), old.provenance()
-        dataset = pairs.open(new, 1, shared, saved.as_read(options) if saved else options, engine)
+        as_read = saved.as_read(options) if saved else options
+        dataset = pairs.open(new, 1, shared, as_read, engine)
 
         places = {name: place for place, name in enumerate(baseline.names)}
-        compared = pairs.names_of(0, shared)
-        positions = {
-            name: position
-            for position, name in enumerate(dataset.table.names[: len(dataset.table.names) - len(new.apart)])
-        }
+        compared, own_names, kinds = pairs.names_of(0, shared), pairs.names_of(1, shared), dataset.table.kinds
+        positions = dict(zip(dataset.table.names, range(len(kinds) - len(new.apart)), strict=False))
+        columns, partners = [places[name] for name in compared], [positions[name] for name in own_names]
+        if dataset.inputs and Kind.CATEGORICAL in baseline.kinds:
+            # A file's cells that look like numbers or times must keep their spelling, to match labels.
+            were_labels = (baseline.kinds[column] == Kind.CATEGORICAL for column in columns)
+            if typed := [
+                name
+                for name, was in zip(own_names, were_labels, strict=True)
+                if was and kinds[positions[name]].ordered
+            ]:
+                labels = [*listed(as_read.get("categorical")), *typed]
+                dataset = pairs.open(new, 1, shared, {**as_read, "categorical": labels}, engine)
         yield Matched(
-            baseline=baseline.picked(np.array([places[name] for name in compared])),
+            baseline=baseline.picked(np.array(columns)),
             current=dataset,
-            partners=np.array([positions[name] for name in pairs.names_of(1, shared)]),
+            current_kinds=kinds,
+            partners=np.array(partners),
             target=_place_in(compared, pairs.names_of(0, pairs.named(target))),
             declared_numeric=pairs.named(options.get("numeric"))[shared],
             options=options,

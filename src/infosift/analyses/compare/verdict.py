@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from infosift.analyses.assumptions import assumed
 from infosift.analyses.compare.evidence.columns import ColumnTests, Measured
 from infosift.analyses.compare.evidence.rare import ABSURD, TAIL
-from infosift.analyses.compare.evidence.relations import Relations
+from infosift.analyses.compare.evidence.relations import LARGE, Relations
 from infosift.analyses.compare.matching import Matched
 from infosift.analyses.compare.wording.findings import Findings, Numbers
 from infosift.analyses.compare.wording.formats import Formats
@@ -31,6 +31,8 @@ RELATIONS_SHARE = 0.2
 """Of alpha."""
 _NOTICEABLE = 0.01
 """A JS divergence: that of a shift by about a quarter of a standard deviation."""
+_LARGE_ON_CELLS = 0.07
+"""What a few cells keep of the divergence of a shift by one standard deviation, with room for chance."""
 _AMPLE = 1.25
 """Times the rows that are needed. A shorter reference would need a current table without end."""
 _POWER, _EFFICIENCY = 0.8, 0.62
@@ -77,14 +79,15 @@ class Judge:
         decided, (n, m) = self._decided(measured), measured.counts.rows
         needed = rows_needed(decided.level)
         are_few = self._have_few_rows(measured, needed)
-        wandered = are_few & self._differ(measured, decided.level)
-        relations, in_unsure_pairs = self._relations(place, measured, are_few, wandered)
+        wandered = self._differ(measured, decided.level) & (are_few | (measured.coarse_js >= _LARGE_ON_CELLS))
+        wandered &= measured.witnesses.concerned & ~self.formats.aside
+        relations, in_unsure_pairs = self._relations(place, measured, are_few, wandered & are_few)
         undecided = (in_unsure_pairs | (wandered & (measured.whole_p > decided.level))) & ~decided.changed
         notes, differences = self.formats.of(measured, undecided, place)
         vanished = len(self.match.vanished)
         return Comparison(
             **provenance,
-            **self._assumed(measured),
+            **self._assumed(measured, undecided),
             unit=self.unit.name,
             reference_rows=self.match.baseline.rows,
             current_rows=rows,
@@ -100,13 +103,19 @@ class Judge:
             undecided=tuple(names[column] for column in np.flatnonzero(undecided).tolist()),
             format_differences=self.match.differences + differences,
             relations=relations or (),
-            columns=self._findings(measured, decided, notes),
+            columns=self._findings(measured, decided, undecided, notes),
         )
 
     def _findings(
-        self, measured: Measured, decided: _Decisions, notes: dict[int, tuple[str, ...]]
+        self,
+        measured: Measured,
+        decided: _Decisions,
+        undecided: np.ndarray,
+        notes: dict[int, tuple[str, ...]],
     ) -> Findings:
-        js, kl = measured.js / self.unit.nats, measured.kl / self.unit.nats
+        """What chance has not been shown to explain is not taken off."""
+        share = np.where(undecided, 1, measured.repeats) / self.unit.nats
+        js, kl = measured.raw.js * share, measured.raw.kl * share
         return Findings.of(
             self.match,
             self.tests,
@@ -121,7 +130,7 @@ class Judge:
 
     def _decided(self, measured: Measured) -> _Decisions:
         """A rare change needs no effect unless the user asked for one, and one of type no evidence."""
-        (alpha, min_effect, slices), js = self.thresholds, measured.js
+        (alpha, min_effect, slices), js = self.thresholds, measured.raw.js * measured.repeats
         times = slices / (1 - RELATIONS_SHARE * bool(len(self.relations)))
         at_stake = measured.varies & ~self.formats.aside
         rare_p = measured.rare.least_by_column(len(js))
@@ -163,20 +172,21 @@ class Judge:
         pairs, p_adjusted = np.array([tested.first, tested.second]), np.minimum(tested.p_adjusted / share, 1)
         differs = (p_adjusted <= self.thresholds.alpha) & (tested.effect >= self.thresholds.least)
         is_unsure = are_few[pairs].all(axis=0) | wandered[pairs].any(axis=0)
-        in_unsure_pairs[pairs[:, differs & is_unsure]] = True
+        is_large = (tested.raw_effect >= max(LARGE, self.thresholds.least)) & ~differs
+        in_unsure_pairs[pairs[:, (differs & is_unsure) | is_large]] = True
         tested = tested._replace(p_adjusted=np.where(is_unsure, 1, p_adjusted))
         names, nats = self.match.baseline.names, self.unit.nats
         findings = RelationFindings(names, tested, differs & ~is_unsure, self.match.target, nats)
-        return findings, in_unsure_pairs & are_few
+        return findings, in_unsure_pairs & measured.witnesses.concerned
 
-    def _assumed(self, measured: Measured) -> dict[str, Any]:
+    def _assumed(self, measured: Measured, undecided: np.ndarray) -> dict[str, Any]:
         current = self.tests.current
-        found = assumed(self.match.current, current.coding.rows, self._dependence(measured))
+        found = assumed(self.match.current, current.coding.rows, self._dependence(measured, undecided))
         if len(current.counts) > 1:
             found["effective_rows"] = float(measured.counts.rows[0])
         return found
 
-    def _dependence(self, measured: Measured) -> Dependence | None:
+    def _dependence(self, measured: Measured, undecided: np.ndarray) -> Dependence | None:
         """Only its name and its kind. The order of the rows is a mere suspicion until it affects a result."""
         groupings, witnesses = (self.match.baseline.grouping, self.tests.current.grouping), measured.witnesses
         if key := next((each.key for each in groupings if each.key), None):
@@ -184,7 +194,7 @@ class Judge:
         name = next((each.name for each in groupings if each.name), None)
         affected = (
             witnesses.reference.in_blocks
-            and (witnesses.concerned & (measured.independent_p < WORTH_TESTING)).any()
+            and (witnesses.concerned & (undecided | (measured.independent_p < WORTH_TESTING))).any()
         )
         return (
             Dependence(name, RowBlocks(FOLDS, 0))

@@ -62,16 +62,19 @@ def summarize(result: Comparison) -> Summary:
         "bad" if result.changed else "good" if result.passed and not formats else "wary",
         [
             ResultTable(fields, result.listing, faint=lambda column: result.changed and not column.changed),
-            ResultTable(
-                _MOVES,
-                result.listing,
-                length=result.changed_count if len(uncounted) < result.changed_count else 0,
-            ),
+            _moves(result, len(uncounted)),
             ResultTable(_RELATIONS, _relations_shown(result), faint=lambda pair: not pair.changed),
             ResultTable(_FORMATS, formats),
         ],
         key=_key(result),
     )
+
+
+def _moves(result: Comparison, uncounted: int) -> ResultTable:
+    """The columns that vanished or have another type come first, and have none."""
+    if uncounted:
+        return ResultTable(_MOVES, result.listing[uncounted : result.changed_count])
+    return ResultTable(_MOVES, result.listing, length=result.changed_count)
 
 
 def _key(result: Comparison) -> str:

@@ -12,12 +12,12 @@ from infosift.analyses.compare.evidence.empty_rows import EmptyRows
 from infosift.analyses.compare.evidence.rare import RareChanges, Spots, rare_changes, spots_of
 from infosift.analyses.compare.evidence.rounding import Binned, Rounding, decimals_of, rounding_of
 from infosift.analyses.compare.evidence.stability import decile_groups, stability_index
-from infosift.analyses.compare.levels.cells import FOLD_CELLS
+from infosift.analyses.compare.levels.cells import FOLD_CELLS, PAIR_CELLS
 from infosift.analyses.compare.levels.grid import NUMBER
 from infosift.analyses.compare.reference.baseline import Baseline
 from infosift.dispatch.folds import WORTH_TESTING
 from infosift.estimators.binned import Information
-from infosift.estimators.divergence import Counts, Divergences, divergences, tested
+from infosift.estimators.divergence import Counts, Divergences, divergences, js_term, tested
 from infosift.lazy import lazy
 from infosift.table.codebook import Resolution
 from infosift.table.counts import sum_by
@@ -39,20 +39,14 @@ class Measured:
     psi: np.ndarray
     whole_p: np.ndarray
     """Of the whole distribution, where rows belong together too."""
+    coarse_js: np.ndarray
+    """On the few cells of pairs, with no correction."""
     repeats: np.ndarray
     """The share of the divergence that holds from fold to fold."""
     rare: RareChanges
     roundings: dict[int, Rounding]
     witnesses: Witnesses
     varies: np.ndarray
-
-    @property
-    def js(self) -> np.ndarray:
-        return self.raw.js * self.repeats
-
-    @property
-    def kl(self) -> np.ndarray:
-        return self.raw.kl * self.repeats
 
 
 @dataclass(frozen=True)
@@ -108,12 +102,18 @@ class ColumnTests:
             independent_p=found.p_value,
             psi=stability_index(grid, self._deciles, counts.y, counts.x),
             whole_p=whole_p,
+            coarse_js=self._coarse_js(counts),
             repeats=repeats,
             rare=rare_changes(spots, counts, current.levels, witnesses),
             roundings=roundings,
             witnesses=witnesses,
             varies=coarse.by_column(coarse.x + coarse.y > 0) > 1,
         )
+
+    def _coarse_js(self, counts: Counts) -> np.ndarray:
+        levels = self.current.levels
+        x, y = (levels.by_cell(levels.cells.pair, side, PAIR_CELLS) for side in (counts.x, counts.y))
+        return js_term(x, y, *counts.rows).sum(axis=1)
 
     @lazy
     def _deciles(self) -> np.ndarray:
@@ -122,8 +122,8 @@ class ColumnTests:
     @lazy
     def _spots(self) -> Spots:
         current, folds = self.current, self.baseline.folds
-        in_blocks = np.isin(np.arange(len(self.is_class)), folds.columns) & folds.in_blocks
-        spots = spots_of(current.levels, self.reference, ~self.is_class & (self.bins is None), in_blocks)
+        in_folds = np.isin(np.arange(len(self.is_class)), folds.columns)
+        spots = spots_of(current.levels, self.reference, ~self.is_class & (self.bins is None), in_folds)
         in_bins = spots.starts < current.levels.grid.missing_levels[spots.columns]
         return spots.only(~(in_bins & current.by_presence[spots.columns]))
 

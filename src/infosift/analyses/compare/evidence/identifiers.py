@@ -48,6 +48,10 @@ class Course(NamedTuple):
     counts: bool = False
     """A short run that skips numbers is more likely a quantity that grows, such as a population."""
     may_be_unix_time: bool = False
+    like_numbers: bool = False
+    """Labels that a reader may take for numbers."""
+    is_key: bool = False
+    """Of the groups. New groups may get the next numbers."""
 
     @property
     def is_unique(self) -> bool:
@@ -62,7 +66,10 @@ def courses_of(excerpt: Excerpt, types: np.ndarray, wanted: np.ndarray | None = 
         wanted = schema.unique | schema.many_wholes | is_date | in_unix_time
     for first, found in zip(schema.firsts.tolist(), schema.surveys, strict=False):
         if isinstance(found, LabelSurvey) and wanted[first] and types[first] == LABEL:
-            courses[first] = Course(bool(schema.identifier[first]), found.present, found.distinct)
+            digits = all(label.replace(".", "").isdigit() for label in found.examples(_GLANCES))
+            courses[first] = Course(
+                bool(schema.identifier[first]), found.present, found.distinct, like_numbers=digits
+            )
     ordered = np.flatnonzero(wanted & (is_date | (types == NUMBER)))
     lines = excerpt.values(ordered) * seconds_in(types[ordered])[:, None] if len(ordered) else []
     for column, values in zip(ordered.tolist(), lines, strict=True):
@@ -71,6 +78,15 @@ def courses_of(excerpt: Excerpt, types: np.ndarray, wanted: np.ndarray | None = 
                 present, bool(schema.identifier[column]), bool(schema.row_number[column])
             )
     return courses
+
+
+def with_key(
+    courses: dict[int, Course], excerpt: Excerpt, types: np.ndarray, key: int | None
+) -> dict[int, Course]:
+    if key is None or types[key] != NUMBER:
+        return courses
+    found = courses_of(excerpt, types, np.arange(len(types)) == key)
+    return courses | {column: course._replace(is_key=True) for column, course in found.items()}
 
 
 def identifiers(
@@ -96,6 +112,8 @@ def _identified(old: Course, new: Course, column_type: str) -> str | None:
     is_date, is_id = column_type.startswith("<M"), old.is_id or new.is_id
     if column_type != LABEL and _is_clock(old, new, is_date):
         return TIMESTAMP
+    if old.is_key and column_type == NUMBER and new.distinct >= _FEWEST_COUNTED and _carries_on(old, new):
+        return COUNTER
     if is_date or not (old.is_unique and new.is_unique and old.whole and new.whole):
         return None
     if old.numbers_rows or new.numbers_rows or (is_id and _restarts_or_carries_on(old, new)):

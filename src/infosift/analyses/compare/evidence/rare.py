@@ -56,9 +56,9 @@ class RareChanges(NamedTuple):
 
 
 def spots_of(
-    levels: SharedLevels, reference: np.ndarray, is_binned: np.ndarray, in_blocks: np.ndarray
+    levels: SharedLevels, reference: np.ndarray, is_binned: np.ndarray, in_folds: np.ndarray
 ) -> Spots:
-    """In the order of their kinds. Only binned columns have tails, and only those in blocks have cells."""
+    """In the order of their kinds. Only binned columns have tails, and only those in folds have cells."""
     grid, outside = levels.grid, levels.bins.outside
     is_single = np.ones(len(reference), bool)
     is_single[grid.bin_levels] = grid.bins.spread(grid.exact)
@@ -78,7 +78,7 @@ def spots_of(
         *_ends(levels, outside <= -3, outside >= 3, ABSURD),
         Spots(grid.levels.owners[singles], singles, singles + 1, np.full(len(singles), LEVEL)),
         *_ends(levels, before + counts <= most, present - before <= most, TAIL),
-        cells.only((is_binned & in_blocks)[cells.columns] & (starts < grid.missing_levels[cells.columns])),
+        cells.only((is_binned & in_folds)[cells.columns] & (starts < grid.missing_levels[cells.columns])),
     ]
     spots = Spots(*map(np.concatenate, zip(*found, strict=True)))
     return spots.only(spots.starts < spots.stops)
@@ -111,22 +111,18 @@ def rare_changes(spots: Spots, counts: Counts, levels: SharedLevels, witnesses: 
 def _inflation(
     spots: Spots, shares: np.ndarray, rows: int, levels: SharedLevels, witnesses: Witnesses
 ) -> np.ndarray:
-    """That of the spot's own cell, or else the whole column's. `rows` are the reference's.
+    """That of the spot's own cell, or if it has none the whole column's. `rows` are the reference's.
 
-    No group's luck explains a few absurd values. In a steady series none explains far ones, and a cell of its
-    numbers speaks for itself. A series that has shown only a few of its states may go anywhere.
+    No group's luck explains a few absurd values, and no steady series far ones. But a series that has
+    shown only a few of its states may go anywhere.
     """
-    cells = levels.cells.fold[spots.starts]
-    by_cell, by_column = (
-        witnesses.inflation_by_cell[spots.columns, cells],
-        witnesses.inflation.max(axis=0)[spots.columns],
+    cells, in_blocks = levels.cells.fold[spots.starts], witnesses.reference.in_blocks
+    by_cell = witnesses.inflation_by_cell[spots.columns, cells]
+    by_column = witnesses.inflation.max(axis=0)[spots.columns]
+    is_steady = rows >= _STEADY * by_column
+    is_text = spots.starts >= levels.grid.missing_levels[spots.columns]
+    has_a_cell = is_text | (is_steady & (spots.kinds != TAIL) & (cells != FOLD_OTHER))
+    is_beyond_luck = ((spots.kinds == ABSURD) & (shares < 0.5)) | (
+        (spots.kinds <= ABSURD) & is_steady & in_blocks
     )
-    found = np.maximum(by_cell, by_column)
-    if witnesses.reference.in_blocks:
-        is_steady = rows >= _STEADY * by_column
-        is_text = spots.starts >= levels.grid.missing_levels[spots.columns]
-        has_a_cell = is_steady & (spots.kinds != TAIL) & (cells != FOLD_OTHER)
-        found = np.where(
-            is_steady & (spots.kinds <= ABSURD), 1, np.where(is_text | has_a_cell, by_cell, found)
-        )
-    return np.where((spots.kinds == ABSURD) & (shares < 0.5), 1, found)
+    return np.where(is_beyond_luck, 1, np.where(has_a_cell, by_cell, np.maximum(by_cell, by_column)))

@@ -15,14 +15,17 @@ import numpy as np
 
 from infosift.analyses.compare.current import Current
 from infosift.analyses.compare.evidence.columns import Measured
-from infosift.analyses.compare.levels.cells import PAIR_BINS, PAIR_CELLS
+from infosift.analyses.compare.levels.cells import PAIR_BINS
 from infosift.analyses.compare.pairs import ALL_PAIRS_UP_TO, PairCounts, PairSample
 from infosift.estimators.binned import holm
-from infosift.estimators.divergence import js_term
-from infosift.estimators.relations import information, interaction
+from infosift.estimators.relations import agreement, information, interaction
 from infosift.lazy import lazy
 
+LARGE = 0.1
+"""A JS divergence, in nats: about that of a shift by one standard deviation."""
 _SUSPECT = 0.05
+_ALIKE = 0.5
+"""The cosine between a relation's two forms."""
 
 
 class TestedPairs(NamedTuple):
@@ -34,6 +37,8 @@ class TestedPairs(NamedTuple):
     """Among the pairs alone."""
     effect: np.ndarray
     """About the JS divergence that is left once each column's own distribution is matched, in nats."""
+    raw_effect: np.ndarray
+    """The same if the rows were independent."""
     tables: tuple[np.ndarray, np.ndarray]
     """The reference's and the current table's, in effective rows."""
 
@@ -70,21 +75,27 @@ class Relations:
         pairs = self.reference
         old, new = pairs.counts / pairs.unit, self._counts[place] / self._unit
         inflation = self._inflation(place, measured)
-        p_value, effect = _evidence(old, new, inflation, self._within_cells(measured, old))
+        evidence = _evidence(old, new, inflation, self._within_cells(measured, old, new))
 
         moved = (measured.independent_p < _SUSPECT) & (self.current.levels.grid.bins.sizes > 0)
         shifted = self._of_either(moved & self._left_the_range(measured))
-        p_value[shifted], effect[shifted] = 0, np.inf
-        if len(again := np.flatnonzero((self._adjusted(p_value) < bar) & self._of_either(moved))):
+        evidence[:, shifted] = [[0], [np.inf], [np.inf]]
+        may_matter = (self._adjusted(evidence[0]) < bar) | (evidence[2] >= LARGE)
+        if len(again := np.flatnonzero(may_matter & self._of_either(moved))):
             involved = np.isin(np.arange(len(moved)), [pairs.first[again], pairs.second[again]])
             cells = self._at_own_ranks(measured, moved & involved)[self.current.level_of_code]
             ranked = self._sample.counts_in(place, pairs.first[again], pairs.second[again], cells)
             new[..., again] = ranked / self._unit
-            other_p, other_effect = _evidence(old[..., again], new[..., again], inflation[again])
-            p_value[again] = np.maximum(p_value[again], other_p)
-            effect[again] = np.minimum(effect[again], other_effect)
-        p_value[self._of_either(np.isin(np.arange(len(moved)), list(measured.roundings)))] = 1
-        return TestedPairs(pairs.first, pairs.second, self._adjusted(p_value), effect, (old, new))
+            other = _evidence(old[..., again], new[..., again], inflation[again])
+            evidence[0, again] = np.maximum(evidence[0, again], other[0])
+            evidence[1:, again] = np.minimum(evidence[1:, again], other[1:])
+        evidence[:, self._of_either(np.isin(np.arange(len(moved)), list(measured.roundings)))] = [
+            [1],
+            [0],
+            [0],
+        ]
+        p_value, effect, raw_effect = evidence
+        return TestedPairs(pairs.first, pairs.second, self._adjusted(p_value), effect, raw_effect, (old, new))
 
     def _of_either(self, by_column: np.ndarray) -> np.ndarray:
         return by_column[self.reference.first] | by_column[self.reference.second]
@@ -120,18 +131,16 @@ class Relations:
         shown = (pairs.inflation - 1) / shares[0] * self._of_either(measured.witnesses.concerned)
         return 1 + (sampled[::-1] * shares) @ np.maximum(excess, shown) / sampled.sum()
 
-    def _within_cells(self, measured: Measured, old: np.ndarray) -> np.ndarray:
+    def _within_cells(self, measured: Measured, old: np.ndarray, new: np.ndarray) -> np.ndarray:
         """The divergence that moves inside a column's cells can lend to a pair.
 
-        By the data-processing inequality it is at most their own, which only a close relation reaches.
+        By the data-processing inequality it is at most their own, which only a close relation reaches. They
+        neither undo a relation nor reverse it.
         """
-        hidden = (measured.independent_p < _SUSPECT) * measured.raw.js
+        hidden = np.maximum(measured.raw.js - measured.coarse_js, 0) * (measured.independent_p < _SUSPECT)
         if not hidden.any():
             return np.zeros(len(self))
-        levels, counts = self.current.levels, measured.counts
-        x, y = (levels.by_cell(levels.cells.pair, side, PAIR_CELLS) for side in (counts.x, counts.y))
-        hidden = np.maximum(hidden - js_term(x, y, *counts.rows).sum(axis=1), 0)
-        closeness = np.minimum(-2 * np.expm1(-2 * information(old)), 1)
+        closeness = np.minimum(-2 * np.expm1(-2 * information(old)), 1) * (agreement(old, new) > _ALIKE)
         return (hidden[self.reference.first] + hidden[self.reference.second]) * closeness
 
     def _at_own_ranks(self, measured: Measured, moved: np.ndarray) -> np.ndarray:
@@ -159,10 +168,11 @@ class Relations:
 
 def _evidence(
     old: np.ndarray, new: np.ndarray, inflation: np.ndarray, explained: np.ndarray | float = 0.0
-) -> tuple[np.ndarray, np.ndarray]:
-    """The p-value and the effect, beyond a JS divergence that is explained."""
+) -> np.ndarray:
+    """Lines for the p-value, the effect and the raw effect, beyond a JS divergence that is explained."""
     m, n = old.sum(axis=(0, 1)), new.sum(axis=(0, 1))
     per_nat = np.maximum(8 * n * m, 1) / np.maximum(n + m, 1)  # of deviance, for a small divergence
     found = interaction(new, old, explained * per_nat, inflation)
     found = found._replace(deviance=np.maximum(found.deviance - explained * per_nat, 0))
-    return found.p_value(inflation), np.maximum(found.deviance - inflation * found.freedom, 0) / per_nat
+    effects = (np.maximum(found.deviance - each * found.freedom, 0) / per_nat for each in (inflation, 1))
+    return np.array([found.p_value(inflation), *effects])

@@ -11,7 +11,7 @@ import numpy as np
 
 from infosift.analyses.compare.counting import TableCounter, in_effective_rows
 from infosift.analyses.compare.evidence.dependence import FoldCounts, Grouping, fold_counts
-from infosift.analyses.compare.evidence.identifiers import Course, courses_of
+from infosift.analyses.compare.evidence.identifiers import Course, courses_of, with_key
 from infosift.analyses.compare.levels.cells import Cells, cells_of, has_many_labels
 from infosift.analyses.compare.levels.conforming import TypedTable, in_own_types
 from infosift.analyses.compare.levels.edges import Cuts, own_cuts
@@ -120,7 +120,8 @@ def baseline_of(
     cells = cells_of(grid, counts, hashed)
 
     (folds,) = fold_counts(counter, cells.fold[levels], dependence, weighted=weights is not None)
-    related = _may_be_related(coding, dataset, dependence.key if dependence else None)
+    key, excerpt = dependence.key if dependence else None, Excerpt(coding.rows, coding.schema, coding.draws)
+    related = _may_be_related(coding, dataset, key)
     baseline = Baseline(
         names=table.names,
         kinds=typed.table.kinds,
@@ -130,7 +131,7 @@ def baseline_of(
         hashed=hashed,
         highest=highest,
         most_hidden=_most_pooled(coding, grid, counts),
-        courses=courses_of(Excerpt(coding.rows, coding.schema, coding.draws), grid.types),
+        courses=with_key(courses_of(excerpt, grid.types), excerpt, grid.types, key),
         folds=folds,
         pairs=pairs_of(counter, cells.pair[levels], related, target, folds),
         grouping=Grouping.of(dependence),

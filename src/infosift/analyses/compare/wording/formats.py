@@ -15,6 +15,8 @@ from infosift.lazy import lazy
 from infosift.results.comparison import FormatDifference
 from infosift.table.batch import Kind
 
+_DURATIONS = "the type changed between dates and durations"
+
 
 @dataclass(frozen=True)
 class Formats:
@@ -72,7 +74,7 @@ class Formats:
             notes[column].append(reason)
         for column in np.flatnonzero(undecided).tolist():
             notes[column].append(
-                "it differs, but too few of its rows are independent to tell a change from chance"
+                "it or a relation of it differs, but too few rows are independent to rule out chance"
             )
         names = self.match.baseline.names
         return (
@@ -89,39 +91,38 @@ class Formats:
 
     @lazy
     def _retyped(self) -> dict[int, str]:
-        """A column with no values has no type, and dates may be held as text."""
-        baseline, current = self.match.baseline, self.tests.current
-        kinds, found = self.match.current.table.kinds, {}
-        if (
-            list(baseline.kinds) == list(kinds)
-            and not current.incomparable.any()
-            and (np.diff(self.match.partners) > 0).all()
-        ):
+        before, incomparable = self.match.baseline.kinds, self.tests.current.incomparable
+        after = list(map(self.match.current_kinds.__getitem__, self.match.partners.tolist()))
+        if list(before) == after and not incomparable.any():
             return {}
-        for column, position in enumerate(self.match.partners.tolist()):
-            before, after = baseline.kinds[column], kinds[position]
-            text_dates = (before, after) == (Kind.DATE, Kind.CATEGORICAL) and not current.incomparable[column]
-            if (
-                (before != after or current.incomparable[column])
-                and not text_dates
-                and self._has_values(column)
-            ):
-                found[column] = (
-                    f"the type changed from {before} to {after}"
-                    if before != after
-                    else "the type changed between dates and durations"
-                )
-        return found
+        return {
+            column: f"the type changed from {old} to {new}" if old != new else _DURATIONS
+            for column, (old, new) in enumerate(zip(before, after, strict=True))
+            if incomparable[column]
+            or (old != new and self._has_values(column) and not self._is_only_text(column))
+        }
+
+    def _is_only_text(self, column: int) -> bool:
+        """Dates that are held as text, or a file's labels that a reader took for values."""
+        position, current = self.match.partners[column], self.tests.current
+        if self.match.current_kinds[position] == Kind.CATEGORICAL:
+            return self.match.baseline.kinds[column] == Kind.DATE
+        was_read_again = self.match.current.table.kinds[position] == Kind.CATEGORICAL
+        return was_read_again and not (
+            self._is_broken(column) or self._is_mostly_new(current.counts.sum(axis=0), column)
+        )
+
+    def _is_broken(self, column: int) -> bool:
+        """Whatever the slice. IDs that were words and arrive as numbers are no longer the same IDs."""
+        current, baseline = self.tests.current, self.match.baseline
+        is_text_id = column in current.labelling and baseline.grid.types[column] == LABEL
+        return bool(current.incomparable[column]) or (
+            is_text_id and not baseline.courses[column].like_numbers
+        )
 
     @lazy
     def _broken(self) -> set[int]:
-        """Whatever the slice. IDs that arrive as another type are no longer the same IDs."""
-        current, types = self.tests.current, self.match.baseline.grid.types
-        return {
-            column
-            for column in self._retyped
-            if current.incomparable[column] or (column in current.labelling and types[column] == LABEL)
-        }
+        return set(filter(self._is_broken, self._retyped))
 
     def _has_values(self, column: int) -> bool:
         current = self.tests.current

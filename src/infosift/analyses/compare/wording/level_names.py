@@ -10,12 +10,16 @@ import numpy as np
 
 from infosift.analyses.compare.levels.grid import BOOLEAN, Grid
 from infosift.analyses.compare.levels.shared import ANY_VALUE
+from infosift.lazy import lazy
 from infosift.phrases import MISSING
 from infosift.sources.buffers import to_arrow
 from infosift.sources.labels import BOOLEANS
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+
+_OF_A_BIN = 0.3
 
 
 class Run(NamedTuple):
@@ -78,7 +82,6 @@ class Naming:
         )
 
     def ranges(self, runs: Sequence[Run]) -> list[str]:
-        """All are spelled with the same digits."""
         ends = [run[:2] if self.exact else (run.first, run.after) for run in runs]
         bins = sorted({end for each in ends for end in each if end is not None})
         spelled = dict(zip(bins, self._spelled(bins, exact=False), strict=True))
@@ -88,7 +91,7 @@ class Naming:
         if run.first == run.last and self.single[run.first]:
             return self.level(run.first)
         if self.exact:
-            return f"{spelled[run.first]} to {spelled[run.last]}"
+            return f"{spelled[run.first]} through {spelled[run.last]}"
         low, high = (
             (spelled[at], bool(self.above[at])) if at is not None else None for at in (run.first, run.after)
         )
@@ -97,19 +100,28 @@ class Naming:
         return _between(None if run.before is None else low, high)
 
     def _spelled(self, bins: list[int], *, exact: bool) -> list[str]:
-        """Unless `exact`, with no more digits than it takes to tell each edge from the one before."""
-        if exact:
-            return self._in_words(self.edges[bins], exact=True)
-        return self._in_words(self.edges[[*bins, *(max(at - 1, 0) for at in bins)]], exact=False)[: len(bins)]
-
-    def _in_words(self, values: np.ndarray, *, exact: bool) -> list[str]:
+        """Unless `exact`, with no more digits than it takes to stay true of the rows."""
+        values = self.edges[bins]
         if self.column_type == BOOLEAN and np.isin(values, (0, 1)).all():
             return [BOOLEANS[int(value)] for value in values]
+        if self.column_type.startswith("<M"):
+            return _dates(
+                np.append(values, self.edges[np.maximum(bins, 1) - 1] if bins and not exact else []), exact
+            )[: len(bins)]
         if self.column_type.startswith("<m"):
             return _durations(values)
-        if self.column_type.startswith("<M"):
-            return _dates(values, exact)
-        return _numbers(values, exact)
+        return list(map(_in_full, (values if exact or self.exact else self._round_edges[bins]).tolist()))
+
+    @lazy
+    @np.errstate(all="ignore")
+    def _round_edges(self) -> np.ndarray:
+        """Moved a little, and so that the edge's own value stays on its side."""
+        gaps = np.diff(self.edges, prepend=-np.inf, append=np.inf)
+        gaps[~(gaps > 0)] = np.inf
+        room = _OF_A_BIN * np.minimum(gaps[:-1], gaps[1:])
+        step, ways = 10 ** np.floor(np.log10(room)), np.where(self.above, -1, 1)
+        rounded = ways * np.floor(ways * self.edges / step + 1e-3) * step
+        return np.where(np.isfinite(rounded), rounded + 0, self.edges)
 
 
 def _between(low: tuple[str, bool] | None, high: tuple[str, bool] | None) -> str:
@@ -123,21 +135,12 @@ def _between(low: tuple[str, bool] | None, high: tuple[str, bool] | None) -> str
     return f"{low[0]} {'through' if high[1] else 'to'} {high[0]}"
 
 
-def _numbers(values: np.ndarray, exact: bool) -> list[str]:
-    if exact:
-        return list(map(_in_full, values.tolist()))
-    return _fewest_digits(
-        ([_rounded(value, digits) for value in values.tolist()] for digits in (3, 4, 6, 9, 12)), values
-    )
-
-
 def _in_full(value: float) -> str:
     """Without the digits that only a binary fraction has."""
     if value.is_integer() and abs(value) < 1e16:
         return str(int(value))
-    return (
-        str(np.float32(value)) if abs(value) < 1e38 and float(np.float32(value)) == value else f"{value:.14g}"
-    )
+    was_single = 1e-37 < abs(value) < 1e38 and abs(float(np.float32(value)) / value - 1) < 1e-14
+    return str(np.float32(value)) if was_single else f"{value:.14g}"
 
 
 def _dates(seconds: np.ndarray, exact: bool) -> list[str]:
@@ -156,11 +159,6 @@ def _fewest_digits(ways: Iterable[list[str]], values: np.ndarray) -> list[str]:
     return best
 
 
-def _rounded(value: float, digits: int) -> str:
-    """The whole part is never cut."""
-    return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value + 0:.{digits}g}"
-
-
 def _durations(seconds: np.ndarray) -> list[str]:
     unit, size = next(
         (
@@ -170,4 +168,5 @@ def _durations(seconds: np.ndarray) -> list[str]:
         ),
         ("s", 1),
     )
-    return [f"{text} {unit}" for text in _numbers(seconds / size, exact=False)]
+    ways = ([f"{value:.{digits}g} {unit}" for value in (seconds / size).tolist()] for digits in (4, 6, 9, 12))
+    return _fewest_digits(ways, seconds)

@@ -22,6 +22,8 @@ _LABELS = 12
 _MOVES = 3
 _WORTH_SAYING = 0.1
 """A move's part of the divergence, against that of the largest."""
+_BEYOND_NOISE = 6
+"""A chi-square. Any but the largest move must reach it."""
 _PLAINER = 1.2
 """One value, or a range that is open at one end, is preferred to a range that holds so much more of it."""
 
@@ -60,6 +62,7 @@ class Movement:
         parts, steps = settled(js_term(before, after, 1, 1)), abs(after - before)
         is_bulk = steps >= steps.max() / 2 if not always else False
         notable = (steps > 0) & ((parts >= _WORTH_SAYING * parts.max()) | is_bulk)
+        notable &= (8 * parts >= _BEYOND_NOISE * (1 / self._rows).sum()) | (parts == parts.max())
         order = sorted(range(len(levels)), key=lambda place: (-parts[place], levels[place].label))
         kept = [place for place in order if place < len(always)][: _MOVES - 1]
         kept += [place for place in order if notable[place] and place not in kept][: _MOVES - len(kept)]

@@ -15,8 +15,10 @@ from infosift.results.deferred import Deferred, Rows
 
 _GONE, _WEAKER = 0.1, 0.7
 """The share of a relation's information that is left."""
-_REVERSED = -0.5
-"""The cosine between its two forms."""
+_FAINT = 0.02
+"""In nats: the information of a correlation of 0.2."""
+_REVERSED = -0.15
+"""The cosine between its two forms. That of a diagonal of six cells with its mirror image is -0.2."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class RelationFindings(Deferred[tuple[Relation, ...]]):
 
     def make(self) -> tuple[Relation, ...]:
         """The target's first, and it is named first. Then the changed ones, and then by their effect."""
-        first, second, p_adjusted, effect, tables = self.pairs
+        first, second, p_adjusted, effect, _, tables = self.pairs
         first, second = np.where(second == self.target, [second, first], [first, second])
         (before, after), names = map(information, tables), np.array(self.names, object)
         how = np.full(len(first), "", object)
@@ -55,9 +57,9 @@ class RelationFindings(Deferred[tuple[Relation, ...]]):
 
 
 def _how(before: float, after: float, cosine: float) -> str:
-    if after < _GONE * before:
+    if after < min(_GONE * before, _FAINT):
         return "gone"
-    if before < _GONE * after:
+    if before < min(_GONE * after, _FAINT):
         return "new"
     if cosine < _REVERSED:
         return "reversed"
