@@ -134,7 +134,7 @@ def profile(names, **more):
     commonest = tuple(CommonValue(name, 0.1) for name in names[:3])
     columns = tuple(ProfiledColumn(name, "categorical", 0.1, 9, 1.5, commonest, ()) for name in names)
     dependencies = tuple(Dependency(names[0], name, 1.0, 0) for name in names[1:])
-    return Profile(unit="nats", rows=1000, columns=columns, dependencies=dependencies, **more)
+    return Profile(unit="nats", rows=1000, columns=columns, dependencies=dependencies, counts={}, **more)
 
 
 def sliced_ranking(names, **more):
