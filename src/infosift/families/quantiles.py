@@ -34,7 +34,7 @@ class Bounded(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Profile:
+class ProfileLikelihood:
     estimate: Estimate
     window: tuple[float, float]
     """The quantiles are of the values in here."""

@@ -13,7 +13,7 @@ from infosift.errors import InputError
 from infosift.families.estimation import Estimate
 from infosift.families.folds import Variation
 from infosift.families.intervals import EVERYWHERE
-from infosift.families.quantiles import Profile
+from infosift.families.quantiles import ProfileLikelihood
 from infosift.families.sample import Sample
 from infosift.pipeline.dataset import listed
 from infosift.results.fitting import FittedFamily, Quantile
@@ -51,7 +51,7 @@ class Quantiler:
         ]
 
     def _own(self, estimate: Estimate, window: tuple[float, float]) -> tuple[Quantile, ...]:
-        profile = Profile(estimate, window, self.sample.summary, self.variation)
+        profile = ProfileLikelihood(estimate, window, self.sample.summary, self.variation)
         return tuple(Quantile(level, *profile.bounded(level)) for level in self.levels)
 
     def _of(self, tied: list[Estimate], window: tuple[float, float]) -> dict[Estimate, tuple[Quantile, ...]]:
@@ -60,7 +60,7 @@ class Quantiler:
         best, *rivals = tied
         for rival in rivals:
             handicap = max(rival.penalised(2) - best.penalised(2) - SURELY_TIED, 0) / 2
-            profile = Profile(rival, window, self.sample.summary, self.variation, handicap)
+            profile = ProfileLikelihood(rival, window, self.sample.summary, self.variation, handicap)
             found[best] = tuple(map(partial(_widened, profile), found[best], found[rival]))
         if rivals:
             found[best] = tuple(self._possible(each, best) for each in found[best])
@@ -78,7 +78,7 @@ class Quantiler:
         return quantile._replace(low=low, high=high)
 
 
-def _widened(handicapped: Profile, own: Quantile, rivals: Quantile) -> Quantile:
+def _widened(handicapped: ProfileLikelihood, own: Quantile, rivals: Quantile) -> Quantile:
     """A handicap only narrows the rival's interval, so one that is within ours needs no second look."""
     spanning = _spanning(own, rivals)
     if spanning == own or handicapped.is_empty:
