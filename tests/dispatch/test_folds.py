@@ -393,3 +393,43 @@ def test_patients_who_are_numbered_anew_in_each_centre():
 def test_a_column_with_many_values_in_only_one_table_is_no_key():
     table = public("wooldridge/traffic2")
     assert compare(table[:54], table[54:]).groups == "row order"
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "columns"),
+    [
+        ("openintro/email", "spam", ["num_char", "line_breaks", "sent_email"]),
+        ("MASS/crabs", "sp", ["FL", "BD"]),
+        ("Stat2Data/ThreeCars2017", "Price", ["Mileage", "Age"]),
+        ("DAAG/ais", "lbm", ["sex", "sport"]),
+    ],
+)
+def test_tables_stored_in_batches_keep_their_strong_findings(name, target, columns):
+    table = public(name)
+    found, plain = by_name(rank(table, target)), by_name(rank(table, target, groups=False))
+    for column in columns:
+        assert found[column].p_adjusted < 0.05
+        assert found[column].score == pytest.approx(plain[column].score, rel=0.15)
+
+
+@pytest.mark.parametrize("kind", ["number", "label"])
+def test_a_step_at_the_borders_of_a_few_runs_is_found_and_one_elsewhere_is_not(rng, kind):
+    def runs():
+        return np.sort(rng.choice(2000, 6, replace=False)).searchsorted(np.arange(2000)) % 2
+
+    def is_found(steps, y):
+        x = steps + series(rng, 2000, 0.5)
+        x = np.array(list("abc"))[np.digitize(x, [0, 1])] if kind == "label" else x
+        return bool(significant(rank({"x": x}, y)))
+
+    targets = [runs() for _ in range(20)]
+    assert sum(is_found(y, y) for y in targets) >= 18
+    assert sum(is_found(series(rng, 2000, 0.995) / 5, y) for y in targets) <= 3
+
+
+def test_classes_that_are_numbered_in_order_of_size_are_no_panel(rng):
+    size = np.sort(rng.normal(size=(4, 60))).ravel() + np.repeat([0, 0, 1, 1], 60)
+    table = {name: size + rng.normal(size=240) / 5 for name in "abc"}
+    table |= {"size": size, "sex": np.repeat(list("mfmf"), 60), "number": np.tile(np.arange(60), 4)}
+    ranking = rank(table, np.repeat(["blue", "orange"], 120))
+    assert (ranking.groups, set(significant(ranking))) == (None, {"a", "b", "c", "size"})

@@ -68,8 +68,11 @@ def _in_folds(
     dependence, layout = codes.dependence if kind == GROUPED else None, codes.layout
     drifts = dependence.may_drift(columns, target) if dependence else np.zeros(len(columns), bool)
     verdicts = _verdicts(codes, columns, target, strata, kind, drifts)
+    weighted, coincidence = codes.unit is not None, np.ones(len(columns))
+    if dependence and strata is None and not weighted:  # that test knows neither strata nor weights
+        coincidence = dependence.coincidence(columns, target, drifts)
     regridded = (strata is None) & ((layout.mergeable[columns] > 0) | (layout.mergeable[target] > 0))
-    return corrected(found, verdicts, regridded, drifts, weighted=codes.unit is not None)
+    return corrected(found, verdicts, regridded, drifts, weighted=weighted, coincidence=coincidence)
 
 
 def _verdicts(

@@ -15,6 +15,8 @@ __all__ = ["VERDICT", "Axis", "Design", "FoldTable", "corrected", "judged", "mos
 _ESTABLISHED = 0.01
 """Blocks with a larger p-value show no relation inside them, and what lies between them may be mere drift."""
 _MINOR = 0.25
+_SECOND_TEST = 0.25
+"""The share of the error rate that the test of coincidence gets. With all, a tenth of walks alarm."""
 
 
 class FoldTable(NamedTuple):
@@ -59,10 +61,12 @@ def corrected(
     within: np.ndarray | bool,
     *,
     weighted: bool,
+    coincidence: np.ndarray | float = 1.0,
 ) -> Information:
     """What is left of `found`, which took the rows for independent, and is no guide if they are weighted.
 
     Where a table was `regridded`, its verdict is about other bins, and otherwise about the same ones.
+    A relation with a small p-value of `coincidence` is no drift, even if few blocks show it.
     """
     repeats = np.divide(
         verdicts["score"], verdicts["gain"], out=np.zeros(len(verdicts)), where=verdicts["gain"] > 0
@@ -70,7 +74,7 @@ def corrected(
     score = np.where(verdicts["pooled"], found.gain * repeats, verdicts["score"])
     own_grid = regridded & ~verdicts["pooled"]
     gain, levels = np.where(own_grid, [verdicts["gain"], verdicts["levels"]], [found.gain, found.levels])
-    p_value, variance = verdicts["p_value"], verdicts["variance"]
+    p_value, variance = np.minimum(verdicts["p_value"], coincidence / _SECOND_TEST), verdicts["variance"]
     if not weighted:
         # Folds have coarser bins. The finer ones stand if their chance level, though inflated, stays minor.
         # Blocks in different ranges differ even where a relation holds in all, which overstates chance.
@@ -82,6 +86,7 @@ def corrected(
         score = np.minimum(np.maximum(score, finer), found.gain - found.chance)
         kept = np.divide(gain, found.gain, out=np.ones(len(gain)), where=found.gain > gain)
         p_value, variance = np.maximum(p_value, found.p_value), np.maximum(variance, found.variance * kept)
-    score = np.where(within & (p_value > _ESTABLISHED), np.minimum(score, verdicts["local"]), score)
+    may_be_drift = within & (np.minimum(p_value, coincidence) > _ESTABLISHED)
+    score = np.where(may_be_drift, np.minimum(score, verdicts["local"]), score)
     chance = np.maximum(gain - score, 0)
     return found._replace(gain=gain, chance=chance, p_value=p_value, levels=levels, variance=variance)

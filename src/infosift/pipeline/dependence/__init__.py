@@ -9,6 +9,7 @@ import numpy as np
 
 from infosift.errors import InputError
 from infosift.pipeline.dataset import ROW_ORDER
+from infosift.pipeline.dependence.coincidence import chance_of_coincidence
 from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.pipeline.dependence.keys import find_key
 from infosift.pipeline.dependence.row_order import RowOrder
@@ -73,6 +74,14 @@ class Dependence:
             own = columns < len(self.reach.excerpt.schema.names)
             drifts[own] = self.reach.may_drift(columns[own], target)
         return drifts
+
+    def coincidence(self, columns: np.ndarray, target: int, drifts: np.ndarray) -> np.ndarray:
+        """How likely each column is to follow the target so closely by drift. 1 where that is not asked."""
+        p_values = np.ones(len(columns))
+        if isinstance(self.reach, RowOrder):
+            own = columns < len(self.reach.excerpt.schema.names)
+            p_values[own] = chance_of_coincidence(self.reach.excerpt, columns[own], target, drifts[own])
+        return p_values
 
     def note(self, columns: np.ndarray, p_values: np.ndarray) -> None:
         """That it concerns these columns, whose p-values for independent rows are given."""

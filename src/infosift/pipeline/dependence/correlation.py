@@ -31,7 +31,7 @@ def agree_within(
     least: float = LEAST_CORRELATION,
 ) -> np.ndarray:
     """The same for the residuals from each stretch's mean and slope. All stretches that vary count alike."""
-    starts, sloping = stretches
+    starts, sloping, key = stretches
     sizes = np.diff(starts, append=scores.shape[1])
 
     def summed(values: np.ndarray) -> np.ndarray:
@@ -39,7 +39,8 @@ def agree_within(
         return np.add.reduceat(values, starts, axis=-1).repeat(sizes, axis=-1)
 
     size = sizes.repeat(sizes)
-    slope = (np.arange(len(size)) - starts.repeat(sizes) - (size - 1) / 2) * sloping
+    along = np.arange(len(size)) if key is None else key
+    slope = (along - summed(along) / size) * sloping
     slope /= np.sqrt(summed(slope * slope) + 1e-12)
     residuals = scores - summed(scores) / size - summed(scores * slope) * slope
     variance = summed(residuals * residuals) / np.maximum(size - 1 - sloping, 1)

@@ -36,8 +36,6 @@ _FORGETFUL = -0.15
 """The correlation of neighbouring quarters is -0.25 if they are independent, and 0.1 in a random walk."""
 _AT_ONCE = 2_000_000
 _FEWEST_ROWS = 12
-_GLIDING = 0.7
-"""A correlation of neighbours that slow series have, and tables stored by class seldom do."""
 _NEARLY = 0.03
 """Of a column's variance, in its distance from its sorted self."""
 _SMOOTH = 6
@@ -67,35 +65,29 @@ class RowOrder:
         return found
 
     def affects(self, columns: np.ndarray, target: int) -> np.ndarray:
-        """Beside a column that runs with the rows, the other must have more than a trend."""
+        """Both must be dependent. If the table is sorted by one, the other must have more than a trend."""
         own = np.array([target])
         found = self.is_serial(columns) & self.is_serial(own)
-        if not found.any():
-            return found
-        others = columns[found]
-        runs = self._is_sorted(others)
-        if self._is_sorted(own)[0]:
-            doubtful = ~runs | self.is_series
-            doubtful[doubtful] = self._is_local(others[doubtful])
-            found[found] = doubtful
-        else:
+        if found.any():
+            others = columns[found]
             found[found] = np.where(
-                runs, self._is_local(own), self.is_dependent(others) & self.is_dependent(own)
+                self._is_sorted(others) | self._is_sorted(own),
+                self._is_local(others) | self._is_local(own),
+                self.is_dependent(others) & self.is_dependent(own),
             )
         return found
 
     def may_drift(self, columns: np.ndarray, target: int) -> np.ndarray:
-        """Whether blocks of rows can be related by mere drift. They cannot if one column runs with the rows,
-        and the other forgets its past within a block. Nor is a sorted table a series without other signs."""
-        own, schema = np.array([target]), self.excerpt.schema
-        if self._is_sorted(own)[0]:
-            in_time = self._has_clock or (not schema.classes[target] and self.is_series)
-            return self._has_long_memory(columns) & in_time
-        (scores,) = self.excerpt.scores(own)
-        glides = np.mean((scores[1:] * scores[:-1])[self.excerpt.neighbours]) > _GLIDING
-        in_time = schema.identifier[columns] | self._has_clock
-        in_time |= (schema.ordered[columns] | glides) & self.is_series
-        return ~self._is_sorted(columns) | (self._has_long_memory(own) & in_time)
+        """Whether blocks of rows can be related by mere drift, and not only differ as groups do."""
+        own = np.array([target])
+        if self._is_sorted(own)[0] and self.excerpt.schema.classes[target] and not self._has_clock:
+            return np.zeros(len(columns), bool)  # stored by class
+        return self._drifts_beside(columns, own) & self._drifts_beside(own, columns)
+
+    def _drifts_beside(self, columns: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Beside a column that runs with the rows, it takes a series, and a memory that outlasts a block."""
+        in_time = self._has_clock or self.is_series
+        return ~self._is_sorted(others) | (self._has_long_memory(columns) & in_time)
 
     def _has_long_memory(self, columns: np.ndarray) -> np.ndarray:
         """Neighbouring quarters of a window may be alike. With few rows, that cannot be ruled out."""
@@ -131,7 +123,8 @@ class RowOrder:
 
         In a series, a column that seldom changes cannot show that, and is taken to be like the rest.
         """
-        found = self._each("local", columns, self._find_local)
+        found = ~self._is_sorted(columns)
+        found[found] = self._each("local", columns[found], self._find_local)
         return found if found.all() else found | self.is_series
 
     def _wanders(self, columns: np.ndarray) -> np.ndarray:
@@ -148,7 +141,7 @@ class RowOrder:
 
     def _find_local(self, columns: np.ndarray) -> np.ndarray:
         stretches = self._sorting or self._windows
-        if len(stretches.starts) == self._rows:
+        if stretches.key is not None:
             return np.zeros(len(columns), bool)
         return self._agree_within(self.excerpt.scores(columns), stretches)
 
@@ -160,7 +153,7 @@ class RowOrder:
     @lazy
     def is_series(self) -> bool:
         """In most columns, neighbours are alike."""
-        columns = np.flatnonzero(~self.excerpt.schema.constant)[:WINDOWS]
+        columns = self._witnesses
         return _are_most(self._each("local", columns[~self._is_sorted(columns)], self._find_local))
 
     def _find_serial(self, columns: np.ndarray) -> np.ndarray:
@@ -177,17 +170,19 @@ class RowOrder:
 
     @lazy
     def _sorting(self) -> Stretches | None:
-        """In a series, a column that only rises, such as a population, is no sort key."""
+        """A key that hardly repeats accounts for the order, unless most columns plainly wander around it."""
         found = sorting_of(self.excerpt)
-        if found is None or len(found.starts) < self._rows:
+        if found is None or found.key is None:
             return found
-        columns = np.flatnonzero(~self.excerpt.schema.constant)[:WINDOWS]
-        values = self.excerpt.values(columns)
-        others = ~are_sorted(values, self.excerpt.schema.ordered[columns], WHOLE)
-        if others.sum() < 2 or (self.excerpt.schema.distinct[columns[~others]] <= self._rows / 4).all():
-            return found
-        scores = self.excerpt.scores(columns[others])
-        return None if _are_most(self._agree_within(scores, self._windows, _PLAIN)) else found
+        columns = self._witnesses
+        others = ~are_sorted(self.excerpt.values(columns), self.excerpt.schema.ordered[columns], found.starts)
+        wander = self._agree_within(self.excerpt.scores(columns[others]), found, _PLAIN)
+        return found._replace(key=None) if _are_most(wander) else found
+
+    @lazy
+    def _witnesses(self) -> np.ndarray:
+        """The columns that speak for the table."""
+        return np.flatnonzero(~self.excerpt.schema.constant)[:WINDOWS]
 
     @lazy
     def _has_clock(self) -> bool:

@@ -29,6 +29,8 @@ class Stretches(NamedTuple):
     starts: np.ndarray
     sloping: bool
     """The order means something inside them too, so a column may rise or fall along one."""
+    key: np.ndarray | None = None
+    """The scores of the column that it then follows, if not the row's number."""
 
 
 def windows(rows: int, within: np.ndarray = WHOLE, most: int = WINDOWS) -> Stretches:
@@ -56,10 +58,13 @@ def sorting_of(excerpt: Excerpt) -> Stretches | None:
         begins[:, starts] = True
         cuts = list(map(np.flatnonzero, begins))
         fine = [len(cut) * _LEAST_RUN * (1 + depth) > rows for cut in cuts]
-        if any(_is_clock(excerpt, columns[key], values[key]) for key in keys[fine]):
-            return windows(rows, starts) if 1 < len(starts) <= MOST_CLASSES else None
+        clocks = [key for key in keys[fine] if _is_clock(excerpt, columns[key], values[key])]
+        measures = [key for key in keys[fine] if key not in clocks]
+        if clocks and not 1 < len(starts) <= MOST_CLASSES:
+            return None
         if any(fine):
-            return Stretches(np.arange(rows), sloping=False)
+            key = excerpt.scores(columns[measures[:1]])[0] if measures else None
+            return windows(rows, starts)._replace(key=key)
         finest = max(cuts, key=len, default=starts)
         if len(finest) == len(starts):
             break
