@@ -32,7 +32,7 @@ class Counting(Family):
 class DiscreteUniform(Counting):
     key, name, parameters = "randint", "uniform", ("low", "high")
     aliases = ("discrete uniform",)
-    support, about_ends = (-np.inf, np.inf), True
+    support, rows_to_show_an_end = (-np.inf, np.inf), 20
 
     def refusal(self, sample: Sample) -> str | None:
         too_large = max(map(abs, sample.span)) > _LARGEST_WITH_HALVES

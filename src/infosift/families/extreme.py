@@ -31,7 +31,7 @@ class GeneralisedExtreme(Family):
 
     key, name, parameters = "genextreme", "GEV", ("c", "loc", "scale")
     aliases = ("generalised extreme value", "generalized extreme value")
-    contains, elaborate, about_ends = ("gumbel_r",), True, True
+    contains, elaborate, rows_to_show_an_end = ("gumbel_r",), True, 250
 
     def log_density(self, x: Array, c: Array, loc: Array, scale: Array) -> Array:
         y = bent((x - loc) / scale, -c)

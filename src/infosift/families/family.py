@@ -49,8 +49,11 @@ class Family:
     """The keys of the simpler families that are special cases of this one, or limits of it."""
     elaborate = False
     """Whether it can imitate many plainer families, and so must beat them by BIC too."""
-    about_ends = False
-    """Whether a fitted end is what it is chosen for. Other families give way where theirs are in doubt."""
+    rows_to_show_an_end = np.inf
+    """With fewer, it gives way to a tied family if a fitted end lies just beyond the data.
+
+    Only families that are chosen for their ends set this: to where the true one is mostly told from the rest.
+    """
     in_scipy = True
     """Otherwise `infosift.families` has a function of its key that builds it."""
     support: tuple[float, float] = (-np.inf, np.inf)

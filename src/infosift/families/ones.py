@@ -25,7 +25,7 @@ class WithOnes(Family):
         )
         self.implied, self.stated, self.given = base.implied, base.stated, base.given
         self.support = base.support[0], max(base.support[1], np.nextafter(1, 2))
-        self.about_ends = base.about_ends
+        self.rows_to_show_an_end = base.rows_to_show_an_end
         self.irregular, self.kinked, self.rugged = base.irregular, base.kinked, base.rugged
 
     def log_density(self, x: Array, *params: Any) -> Array:

@@ -212,7 +212,7 @@ class Gumbel(Family):
 class Uniform(Family):
     key = name = "uniform"
     parameters = irregular = ("loc", "scale")
-    solved = about_ends = True
+    solved, rows_to_show_an_end = True, 20
 
     def log_density(self, x: Array, loc: Array, scale: Array) -> Array:
         return np.where((x >= loc) & (x - loc <= scale), -log(scale), -np.inf)

@@ -24,7 +24,7 @@ class FittedStart(Family):
 
     base: Gamma | Weibull | Lognormal
     far_limit = "normal"
-    elaborate = about_ends = True
+    elaborate, rows_to_show_an_end = True, 250
 
     def log_density(self, x: Array, shape: Array, loc: Array, scale: Array) -> Array:
         return np.where(x > loc, self.base.log_density(x - loc, shape, scale), -np.inf)

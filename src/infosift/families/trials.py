@@ -107,7 +107,7 @@ class Successes(Counting):
 
 class Binomial(Successes):
     key, name, parameters = "binom", "binomial", ("n", "p")
-    solved, about_ends, reach = True, True, 10_000
+    solved, rows_to_show_an_end, reach = True, 20, 10_000
 
     def log_density(self, k: Array, n: Array, p: Array) -> Array:
         return log_choose(n, k) + xlogy(k, p) + xlog1py(n - k, -p)

@@ -23,8 +23,6 @@ _ONE_SIDED_5_PERCENT = 1.645
 _MOSTLY_HIDDEN = 0.01
 # Two forms of one model, such as the Lomax and a generalised Pareto, differ by less than this.
 _VISIBLE = 0.01
-# Among fewer, the uniform would win a third of bell-shaped samples.
-_ROWS_TO_SHOW_AN_END = 20
 
 
 class Order(NamedTuple):
@@ -74,7 +72,7 @@ def _virtues(
         return family.discrete and not (isinstance(family, DiscreteUniform) and is_short(each))
 
     def leaves_room(each: Estimate) -> bool:
-        return (each.model.family.about_ends and sample.rows >= _ROWS_TO_SHOW_AN_END) or not is_short(each)
+        return sample.rows >= each.model.family.rows_to_show_an_end or not is_short(each)
 
     yield "leaves room beyond the values seen", leaves_room
     if sample.uncountable is None:
