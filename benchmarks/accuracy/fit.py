@@ -71,7 +71,7 @@ def rival_log_likelihood(best: Any, truth: Any, values: np.ndarray) -> float:
     """By scipy's fit of the same model, or else by its simplex, from the true parameters and from ours."""
     generator = getattr(stats, best.family, None)
     if isinstance(generator, stats.rv_continuous):
-        held = {f"f{each.name}": each.value for each in best.parameters if each.implied}
+        held = {f"f{each.name}": each.value for each in best.parameters if each.implied or each.value == 0}
         return generator.logpdf(values, *generator.fit(values, **held)).sum()
 
     build = generator or getattr(infosift.families, best.family)
