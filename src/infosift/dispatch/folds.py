@@ -18,6 +18,8 @@ from infosift.table.merging import groups_of
 
 WORTH_TESTING = 0.1
 """Folds only ever weaken the evidence, so a larger p-value can stand."""
+_BEYOND_DOUBT = 1e-6
+"""A p-value from folds that needs no second test."""
 _TARGET_BINS = 24
 """No divisor of the number of folds, so that a target which runs with the rows still varies within blocks."""
 
@@ -70,7 +72,8 @@ def _in_folds(
     verdicts = _verdicts(codes, columns, target, strata, kind, drifts)
     weighted, coincidence = codes.unit is not None, np.ones(len(columns))
     if dependence and strata is None and not weighted:  # that test knows neither strata nor weights
-        coincidence = dependence.coincidence(columns, target, drifts)
+        asked = verdicts["p_value"] > _BEYOND_DOUBT
+        coincidence[asked] = dependence.coincidence(columns[asked], target, drifts[asked])
     regridded = (strata is None) & ((layout.mergeable[columns] > 0) | (layout.mergeable[target] > 0))
     return corrected(found, verdicts, regridded, drifts, weighted=weighted, coincidence=coincidence)
 

@@ -21,6 +21,8 @@ from infosift.pipeline.dependence.correlation import even_starts
 from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.table.folds import FOLDS
 
+_WORTH_TESTING = 3.5
+"""Standard errors of independent rows. A looser agreement would hardly pass, and the test takes time."""
 _MOST_LABELS = 8
 _SLOWEST = 8
 """Waves that share the lowest estimate of a spectrum."""
@@ -49,6 +51,8 @@ def chance_of_coincidence(
     for place, (column, detrend) in enumerate(zip(columns.tolist(), drifts.tolist(), strict=True)):
         xs, ys = _waves(excerpt, column, detrend), targets[detrend]
         agreement = (xs @ ys.T) ** 2 / (np.outer((xs * xs).sum(axis=1), (ys * ys).sum(axis=1)) + _TINY)
+        if agreement.max() * xs.shape[1] < _WORTH_TESTING**2:
+            continue
         x, y = divmod(int(agreement.argmax()), len(ys))
         either_way = 2 * min(_p_value(xs[x], ys, y), _p_value(ys[y], xs, x))
         found[place] = min(either_way * agreement.size, 1.0)
