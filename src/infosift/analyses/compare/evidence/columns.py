@@ -24,6 +24,8 @@ from infosift.table.counts import sum_by
 from infosift.table.ragged import Runs
 from infosift.table.schema import most_classes
 
+_FINEST = 48
+"""Bins. The reference's own follow the luck of its ties, which only bins of several times their size lose."""
 _SUSPECT = 0.01
 """A p-value from which a column is looked at for rounding."""
 
@@ -141,7 +143,8 @@ class ColumnTests:
         if (groups := self._unbiased_groups) is not None:
             x, y = (sum_by(groups, side, len(side)) for side in (counts.x, counts.y))
             counts = Counts(x, y, counts.levels, counts.mergeable)
-        merged = counts.merged(np.full(len(counts.levels), resolution.bins))
+        most = min(resolution.bins, _FINEST) if resolution.adaptive else resolution.bins
+        merged = counts.merged(np.where(self.baseline.grid.exact, resolution.bins, most))
         return tested(merged if resolution.adaptive else replace(merged, mergeable=0 * merged.mergeable))
 
     @lazy
