@@ -12,6 +12,7 @@ from infosift.analyses.compare.evidence.dependence import FoldCounts
 from infosift.analyses.compare.levels.cells import LEFT_OUT, PAIR_CELLS
 from infosift.estimators.relations import heterogeneity
 from infosift.kernels.threads import for_each
+from infosift.lazy import lazy
 from infosift.table.counting import Job, count
 from infosift.table.key import Key
 
@@ -22,6 +23,8 @@ _SCREENED_ROWS = 2_000
 FEWEST_ROWS, MOST_ROWS = 5_000, 100_000
 _WORK = 40_000_000
 """Pairs times rows, between those limits."""
+_SLICE_ROWS = 15_000
+"""On average. They show an effect of 0.001 nats, the least that counts by default."""
 _FOLDS = 8
 _MOST_CELLS = 100_000_000
 """Of the sample of all slices together."""
@@ -63,7 +66,8 @@ class PairSample:
     def __init__(self, counter: TableCounter, first: np.ndarray, second: np.ndarray, slices: int) -> None:
         counter.check_size(len(first) * PAIR_CELLS**2)
         self.counter, self.columns = counter, np.union1d(first, second)
-        rows = min(max(_WORK // len(first), FEWEST_ROWS), MOST_ROWS) * slices
+        rows = min(max(_WORK // len(first), FEWEST_ROWS), MOST_ROWS)
+        rows = max(rows, min(rows, _SLICE_ROWS) * slices)
         self.sample = counter.sample(self.columns, min(rows, _MOST_CELLS // len(self.columns)))
 
     def counts(self, first: np.ndarray, second: np.ndarray, cells: np.ndarray) -> np.ndarray:
@@ -79,7 +83,7 @@ class PairSample:
         sample = Sample(own, np.zeros_like(slices[rows]), None if weights is None else weights[rows])
         return self._counts(sample, 1, first, second, cells)[0]
 
-    @property
+    @lazy
     def rows(self) -> np.ndarray:
         """The effective rows of each slice."""
         sizes = np.bincount(self.sample.slices, self.sample.weights, self.counter.by_slice.levels)

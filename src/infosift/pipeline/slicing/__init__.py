@@ -120,7 +120,8 @@ def find_slicing(dataset: Dataset) -> Slicing:
     if not every and labeller.kind == Kind.DATE and _are_months(seen - {MISSING}):
         return find_slicing(replace(dataset, every="month"))
     stated = {label: place for each in counted for label, place in each.places.items()}
-    present = sorted(in_natural_order(seen - {MISSING}), key=lambda label: stated.get(label, 0))
+    in_order = sorted if every else in_natural_order  # the labels of periods sort as text
+    present = sorted(in_order(seen - {MISSING}), key=lambda label: stated.get(label, 0))
     ordered = (*present, *(seen & {MISSING}))
     sizes = np.array([[each.rows[label] for label in ordered] for each in counted])
     return Slicing(labeller.name, every, ordered, sizes, SliceNumbers(labeller, ordered))

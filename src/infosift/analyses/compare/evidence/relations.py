@@ -140,8 +140,10 @@ class Relations:
         hidden = np.maximum(measured.raw.js - measured.coarse_js, 0) * (measured.independent_p < _SUSPECT)
         if not hidden.any():
             return np.zeros(len(self))
-        closeness = np.minimum(-2 * np.expm1(-2 * information(old)), 1) * (agreement(old, new) > _ALIKE)
-        return (hidden[self.reference.first] + hidden[self.reference.second]) * closeness
+        lent = hidden[self.reference.first] + hidden[self.reference.second]
+        old, new = old[..., lent > 0], new[..., lent > 0]
+        lent[lent > 0] *= np.minimum(-2 * np.expm1(-2 * information(old)), 1) * (agreement(old, new) > _ALIKE)
+        return lent
 
     def _at_own_ranks(self, measured: Measured, moved: np.ndarray) -> np.ndarray:
         """The cell of each level, so that a moved column's cells hold the reference's shares."""
