@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from infosift.pipeline.dataset import ROW_ORDER, Dataset
+from infosift.pipeline.arguments import ROW_ORDER
+from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.dependence import Dependence
 from infosift.pipeline.rows import UsedRows
 

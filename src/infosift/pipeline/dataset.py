@@ -1,33 +1,30 @@
-"""From an analysis's arguments to its table: which columns, read how, on which engine."""
+"""An analysis's table, loaded on its engine, with every column that has a role."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
-from numbers import Integral, Number
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
 from infosift.engines import Engine, running
-from infosift.errors import InputError, check_choice, check_whole, suggestion
-from infosift.kernels.threads import limit_threads
+from infosift.errors import InputError
 from infosift.lazy import lazy
-from infosift.pipeline.options import ENGINE_OPTIONS, FILE_OPTIONS, Options, check_options, chosen
-from infosift.pipeline.pairing import beside_dask, is_dask, paired
-from infosift.sources import open_source
+from infosift.pipeline.arguments import (
+    ROW_ORDER,
+    Given,
+    keyword_of,
+    take_arguments,
+)
+from infosift.pipeline.options import ENGINE_OPTIONS, Options, check_options, chosen, listed
+from infosift.pipeline.requests import chosen_columns, request_of, with_conventions
 from infosift.sources.buffers import strings
 from infosift.sources.labels import respelled
 from infosift.sources.source import Named, Request, Source, Table
 from infosift.table.batch import Batch, Kind, Labels, width
-from infosift.table.calendar import PERIODS
 from infosift.table.likeness import caseless
 from infosift.table.rows import column_of, joined, picked_columns, spans, take_rows, with_block
-
-ROW_ORDER = "row order"
-_NAMES_LISTED = 12
-_TABLE = "the table"
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,7 @@ class Dataset:
     def features(self) -> np.ndarray:
         """The positions of the columns to analyse."""
         analysed = ("keep", "groups") if self.ranks_groups else ("keep",)
-        roles = [at for role, at in self.roles.items() if _keyword(role) not in analysed]
+        roles = [at for role, at in self.roles.items() if keyword_of(role) not in analysed]
         return np.delete(np.arange(len(self.table.names)), roles)
 
     def picked(self, positions: np.ndarray) -> "Dataset":
@@ -75,20 +72,6 @@ class Dataset:
         return {"notices": (*self.table.notices, *notices), "readings": readings, "inputs": self.inputs}
 
 
-class Given(NamedTuple):
-    """A table of which only the names have been read, and the columns that have a role."""
-
-    source: Source
-    named: dict[str, int]
-    """Those in the table."""
-    apart: dict[str, Source]
-    """Those that were given on their own, in the table's row order."""
-    notices: list[str]
-    groups: Literal[False, "row order"] | None = None
-    """What `groups=` says, if it is no column."""
-    every: str | None = None
-
-
 @contextmanager
 def open_dataset(
     data: Any,
@@ -105,95 +88,9 @@ def open_dataset(
     takes_all = options.get("columns") is None and options.get("ignore") is None
     given = take_arguments(data, options, roles or {}, check_width if takes_all else None, every)
     if check_width:
-        check_width(len(_request(given, options).columns))
+        check_width(len(request_of(given, options).columns))
     with engine_for(options, given.source) as engine:
         yield load(given, options, engine)
-
-
-def take_arguments(
-    data: Any,
-    options: Options,
-    roles: Mapping[str, Any],
-    check_width: Callable[[int], None] | None = None,
-    every: str | None = None,
-) -> Given:
-    _check_every(every, roles.get("by"))
-    roles = {**roles, "groups": options.get("groups"), "weights": options.get("weights")}
-    names = {role: value for role, value in roles.items() if isinstance(value, str | Number | np.generic)}
-    sequences = {role: value for role, value in roles.items() if value is not None and role not in names}
-    notices = []
-    if is_dask(data):
-        for role in list(sequences):
-            together, noticed = beside_dask(data, sequences[role], role)
-            notices += noticed
-            if together is not None:
-                data, names[role] = together, together.columns[-1]
-                del sequences[role]
-    else:
-        arguments, notices = paired({_TABLE: data, **sequences})
-        data, sequences = arguments.pop(_TABLE), arguments
-
-    check_whole("threads", options.get("threads"), 1)
-    with limit_threads(options.get("threads")):  # JSON Lines is parsed on opening
-        source = open_source(data, check_width=check_width, **chosen(options, FILE_OPTIONS))
-    groups = _groups_without_a_column(names.get("groups"), source)
-    if groups is not None:
-        del names["groups"]
-    named = {role: _position_for(role, name, source) for role, name in names.items()}
-    _check_clashes(named, source)
-    apart = {role: _one_column(role, values, source) for role, values in sequences.items()}
-    return Given(source, named, apart, notices, groups, every)
-
-
-def _check_every(every: str | None, by: Any) -> None:
-    if every is None:
-        return
-    check_choice("every", every, PERIODS)
-    if by is None:
-        raise InputError(f'every="{every}" needs dates. Name their column with by=.')
-
-
-def _groups_without_a_column(groups: object, source: Source) -> Literal[False, "row order"] | None:
-    if isinstance(groups, bool | np.bool_):
-        if groups:
-            raise InputError(
-                'groups is True. Give a column, "row order", False for none, or None to detect them.'
-            )
-        return False
-    if isinstance(groups, str) and caseless(groups) == ROW_ORDER and not _are_columns([groups], source):
-        return "row order"
-    return None
-
-
-def _are_columns(names: Iterable[str], source: Source) -> bool:
-    return set(map(caseless, names)) <= set(map(caseless, source.names))
-
-
-def _position_for(role: str, name: object, source: Source) -> int:
-    """A fraction or a truth value is more likely meant as a value, unless a column is called so."""
-    meant_as_name = isinstance(name, str | Integral) and not isinstance(name, bool)
-    if not meant_as_name and str(name) not in source.names:
-        raise InputError(
-            f"{_keyword(role)} is {name}, a single value. Give the name of a column, or a value for each row."
-        )
-    return position_of(name, source)
-
-
-def _keyword(role: str) -> str:
-    """A keyword that takes several columns has a role for each, such as "given[0]"."""
-    return role.partition("[")[0]
-
-
-def _check_clashes(named: Mapping[str, int], source: Source) -> None:
-    """To be given the groups is to ask what holds within a group, and months have blocks of days."""
-    for one, other in combinations(named, 2):
-        first, second = _keyword(one), _keyword(other)
-        if named[one] != named[other] or {first, second} in ({"given", "groups"}, {"by", "groups"}):
-            continue
-        name = source.names[named[one]]
-        if first == second:
-            raise InputError(f'{first}= names "{name}" twice. Name it once.')
-        raise InputError(f'{first}= and {second}= name the same column, "{name}". Give each its own.')
 
 
 def engine_for(options: Options, *sources: Named) -> AbstractContextManager[Engine]:
@@ -203,7 +100,7 @@ def engine_for(options: Options, *sources: Named) -> AbstractContextManager[Engi
 
 
 def load(given: Given, options: Options, engine: Engine) -> Dataset:
-    source, request = given.source, _request(given, options)
+    source, request = given.source, request_of(given, options)
     table = source.load(request, engine)
     if numbered := _given_numbered_groups(given, request, table):
         table = source.load(replace(request, categorical=request.categorical | numbered), engine)
@@ -223,7 +120,7 @@ def load(given: Given, options: Options, engine: Engine) -> Dataset:
         table = replace(table, notices=(*given.notices, *table.notices))
     declared = tuple(request.columns.index(at) for at in request.numeric if at in request.columns)
     declared += tuple(places[role] for role in given.apart if role in listed(options.get("numeric")))
-    ranks_groups = "groups" in given.named and given.named["groups"] in _chosen_columns(given, options)
+    ranks_groups = "groups" in given.named and given.named["groups"] in chosen_columns(given, options)
     return Dataset(table, engine, places, source.paths, declared, given.groups, ranks_groups, given.every)
 
 
@@ -234,47 +131,6 @@ def _given_numbered_groups(given: Given, request: Request, table: Table) -> set[
     return {at for at in shared - request.numeric if table.kinds[request.columns.index(at)] == Kind.NUMERIC}
 
 
-def _positions(given: Given, options: Options, option: str) -> frozenset[int]:
-    """Of the columns that an option names. It may also call one by its role, such as "target"."""
-    found = set()
-    for name in listed(options.get(option)):
-        if name not in (*given.named, *given.apart) or name in given.source.names:
-            found.add(position_of(name, given.source))
-        elif name in given.named:
-            found.add(given.named[name])
-    return frozenset(found)
-
-
-def _chosen_columns(given: Given, options: Options) -> Collection[int]:
-    """By `columns=` and `ignore=`."""
-    chosen: Collection[int] = range(len(given.source.names))
-    if options.get("columns") is not None:
-        chosen = _positions(given, options, "columns")
-    return chosen if options.get("ignore") is None else set(chosen) - _positions(given, options, "ignore")
-
-
-def _request(given: Given, options: Options) -> Request:
-    source = given.source
-    categorical, numeric = (_positions(given, options, kind) for kind in ("categorical", "numeric"))
-    for position in categorical & numeric:
-        raise InputError(f'"{source.names[position]}" is in both categorical= and numeric=. Choose one.')
-    columns = _chosen_columns(given, options)
-    wanted = columns if isinstance(columns, range) else sorted({*columns, *given.named.values()})
-    if not wanted:
-        raise InputError(f"No column of {source.label} is left to use. Check columns= and ignore=.")
-    local = frozenset([given.named["by"]] if given.every and "by" in given.named else [])
-    return with_conventions(Request(wanted, categorical, numeric, local=local), options)
-
-
-def with_conventions(request: Request, options: Options) -> Request:
-    return replace(
-        request,
-        missing_values=listed(options.get("missing_values")),
-        decimal=options.get("decimal"),
-        day_first=options.get("day_first"),
-    )
-
-
 def _in_lower_case(batch: Batch, kinds: Sequence[Kind]) -> Batch:
     blocks, position = [], 0
     for block in batch.blocks:
@@ -283,62 +139,6 @@ def _in_lower_case(batch: Batch, kinds: Sequence[Kind]) -> Batch:
         blocks.append(block)
         position += width(block)
     return Batch(batch.rows, tuple(blocks))
-
-
-def listed(value: Any) -> tuple[Any, ...]:
-    """An option that takes one item or several."""
-    if value is None:
-        return ()
-    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
-
-
-def column_roles(keyword: str, columns: Any) -> dict[str, Any]:
-    """A role for each of the columns that a keyword names."""
-    names = listed(columns)
-    if not all(isinstance(name, str | Integral) for name in names):
-        raise InputError(
-            f"{keyword}= takes the name of a column, or a list of names. Put its values in the table."
-        )
-    return {f"{keyword}[{place}]": name for place, name in enumerate(dict.fromkeys(names))}
-
-
-def position_of(name: object, source: Named) -> int:
-    """By exact name, or else by the only name that differs in letter case or padding alone."""
-    typed, names = str(name), source.names
-    if typed in names:
-        return names.index(typed)
-    alike = [position for position, known in enumerate(names) if caseless(known) == caseless(typed)]
-    if len(alike) == 1:
-        return alike[0]
-    if alike:
-        spellings = " or ".join(f'"{names[position]}"' for position in alike)
-        raise InputError(f'"{typed}" could be {spellings} in {source.label}. Type it in the same case.')
-    shown = ", ".join(f'"{known}"' for known in names[:_NAMES_LISTED])
-    more = f" and {len(names) - _NAMES_LISTED:,} more" if len(names) > _NAMES_LISTED else ""
-    hint = suggestion(typed, names) or f" Its columns are {shown}{more}."
-    raise InputError(
-        " ".join([f'No column named "{typed}" in {source.label}.{hint}', *source.layout_notices])
-    )
-
-
-def _lists_columns(values: Any, table: Source) -> bool:
-    """Labels for rows would repeat, even if they were spelled like the columns."""
-    if not isinstance(values, list | tuple) or not 0 < len(values) <= len(table.names):
-        return False
-    are_names = all(isinstance(value, str) for value in values) and len(set(values)) == len(values)
-    return are_names and _are_columns(values, table)
-
-
-def _one_column(role: str, values: Any, table: Source) -> Source:
-    if _lists_columns(values, table):
-        joining = ", or join the columns into one" if role == "groups" and len(values) > 1 else ""
-        raise InputError(f"{role}= takes one column, not a list of names. Give one name{joining}.")
-    source = open_source(values)
-    if len(source.names) != 1:
-        raise InputError(
-            f"{role} has {len(source.names):,} columns. Give one sequence, or the name of a column."
-        )
-    return source
 
 
 def _beside(table: Table, role: str, source: Source, options: Options, *, is_local: bool) -> Table:

@@ -51,3 +51,10 @@ def check_options(options: Options) -> None:
 def chosen(options: Options, names: Iterable[str]) -> dict[str, Any]:
     """Those of the named options that the user set."""
     return {name: value for name, value in options.items() if name in names and value is not None}
+
+
+def listed(value: Any) -> tuple[Any, ...]:
+    """An option that takes one item or several."""
+    if value is None:
+        return ()
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)

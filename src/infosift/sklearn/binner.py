@@ -10,8 +10,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from infosift.analyses.explain import explained
 from infosift.analyses.explain.placing import places
 from infosift.errors import InputError, check_choice
-from infosift.pipeline.dataset import listed, open_dataset
-from infosift.pipeline.options import Options
+from infosift.pipeline.dataset import open_dataset
+from infosift.pipeline.options import Options, listed
 from infosift.results.explanation import ExplainedColumn
 from infosift.sklearn.inputs import as_table, as_target, by_position
 from infosift.sources import open_source

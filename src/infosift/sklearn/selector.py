@@ -10,7 +10,7 @@ from sklearn.utils import Tags, _safe_indexing
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from infosift.analyses.select import select
-from infosift.pipeline.dataset import listed
+from infosift.pipeline.options import listed
 from infosift.sklearn.inputs import as_table, as_target, as_weights, by_position
 from infosift.sources import open_source
 

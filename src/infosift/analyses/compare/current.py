@@ -20,10 +20,10 @@ from infosift.analyses.compare.reference.baseline import Baseline, resolution_fo
 from infosift.estimators.methods import AUTO
 from infosift.lazy import lazy
 from infosift.pipeline.coding import Coding, code
-from infosift.pipeline.dataset import with_conventions
 from infosift.pipeline.dependence import Dependence, groups_by
 from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.pipeline.folding import dependence_of, in_folds
+from infosift.pipeline.requests import with_conventions
 from infosift.pipeline.rows import rows_that_count
 from infosift.pipeline.slicing import SliceNumbers, Slicing
 from infosift.sources.buffers import strings, to_arrow

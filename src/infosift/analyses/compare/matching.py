@@ -16,16 +16,10 @@ from infosift.analyses.compare.reference.baseline import Baseline, baseline_of
 from infosift.analyses.compare.reference.saved import saved_reference
 from infosift.engines import Engine
 from infosift.errors import InputError
-from infosift.pipeline.dataset import (
-    Dataset,
-    Given,
-    engine_for,
-    listed,
-    load,
-    position_of,
-    take_arguments,
-)
-from infosift.pipeline.options import Options, check_options
+from infosift.pipeline.arguments import Given, take_arguments
+from infosift.pipeline.column_names import position_of
+from infosift.pipeline.dataset import Dataset, engine_for, load
+from infosift.pipeline.options import Options, check_options, listed
 from infosift.results.comparison import FormatDifference
 from infosift.sources import names
 from infosift.sources.source import Named

@@ -10,7 +10,8 @@ from infosift.analyses.fit.frequencies import Column, Drawn
 from infosift.analyses.fit.stratifying import Stratifier
 from infosift.estimators.methods import AUTO
 from infosift.families.folds import Variation
-from infosift.pipeline.dataset import ROW_ORDER, Dataset
+from infosift.pipeline.arguments import ROW_ORDER
+from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.dependence import Dependence
 from infosift.pipeline.dependence.series import is_series
 from infosift.pipeline.rows import UsedRows, rows_that_count

@@ -15,7 +15,7 @@ from infosift.families.folds import Variation
 from infosift.families.intervals import EVERYWHERE
 from infosift.families.quantiles import ProfileLikelihood
 from infosift.families.sample import Sample
-from infosift.pipeline.dataset import listed
+from infosift.pipeline.options import listed
 from infosift.results.fitting import FittedFamily, Quantile
 
 

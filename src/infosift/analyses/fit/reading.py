@@ -15,9 +15,9 @@ from infosift.analyses.fit.stratifying import Stratifier, strata_of
 from infosift.families.family import Family
 from infosift.families.folds import Variation
 from infosift.families.strata import Strata
-from infosift.pipeline.dataset import Dataset, listed
+from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.dependence import Dependence
-from infosift.pipeline.options import Options
+from infosift.pipeline.options import Options, listed
 from infosift.pipeline.rows import UsedRows, rows_that_count
 from infosift.table.likeness import caseless
 

@@ -10,7 +10,7 @@ from infosift.analyses.assessment import Assessment
 from infosift.errors import InputError
 from infosift.estimators.methods import AUTO, Method
 from infosift.phrases import counted
-from infosift.pipeline.dataset import column_roles
+from infosift.pipeline.arguments import column_roles
 
 if TYPE_CHECKING:
     from infosift.dispatch.strata import Strata

@@ -16,7 +16,8 @@ from infosift.criteria import CHOICES, CRITERIA, MODEL
 from infosift.dispatch.joint import MOST_CLASSES
 from infosift.errors import InputError, check_choice, check_whole
 from infosift.estimators.methods import COUNTED_METHODS, method_named
-from infosift.pipeline.dataset import column_roles, open_dataset
+from infosift.pipeline.arguments import column_roles
+from infosift.pipeline.dataset import open_dataset
 from infosift.pipeline.options import Options
 from infosift.results.deferred import Deferred
 from infosift.results.selection import Pick, Selection

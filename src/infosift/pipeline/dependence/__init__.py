@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from infosift.errors import InputError
-from infosift.pipeline.dataset import ROW_ORDER
+from infosift.pipeline.arguments import ROW_ORDER
 from infosift.pipeline.dependence.coincidence import chance_of_coincidence
 from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.pipeline.dependence.keys import find_key

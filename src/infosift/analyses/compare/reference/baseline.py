@@ -27,10 +27,11 @@ from infosift.analyses.compare.pairs import PairCounts, pairs_of
 from infosift.analyses.compare.reference.hiding import blurred_grid
 from infosift.estimators.methods import AUTO
 from infosift.pipeline.coding import Coding, code
-from infosift.pipeline.dataset import Dataset, listed, with_conventions
+from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.pipeline.folding import dependence_of, in_folds
-from infosift.pipeline.options import Options
+from infosift.pipeline.options import Options, listed
+from infosift.pipeline.requests import with_conventions
 from infosift.pipeline.rows import rows_that_count
 from infosift.sources.source import Request
 from infosift.table.batch import MISSING_INTEGER

@@ -16,8 +16,7 @@ from infosift.analyses.compare.levels.grid import LABEL, NUMBER, Grid
 from infosift.analyses.compare.pairs import PairCounts
 from infosift.analyses.compare.reference.baseline import Baseline
 from infosift.errors import InputError
-from infosift.pipeline.dataset import listed
-from infosift.pipeline.options import Options
+from infosift.pipeline.options import Options, listed
 from infosift.results import profile_file
 from infosift.results.profile import Profile
 from infosift.sources.buffers import strings

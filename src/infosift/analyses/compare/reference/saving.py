@@ -15,8 +15,9 @@ from infosift.analyses.compare.levels.grid import LABEL, POOL
 from infosift.analyses.compare.reference.baseline import Baseline, baseline_of
 from infosift.analyses.compare.reference.hiding import aliases, may_be_named
 from infosift.analyses.compare.reference.saved import SavedReference
-from infosift.pipeline.dataset import Dataset, listed, position_of
-from infosift.pipeline.options import Options
+from infosift.pipeline.column_names import position_of
+from infosift.pipeline.dataset import Dataset
+from infosift.pipeline.options import Options, listed
 from infosift.results.deferred import Deferred
 from infosift.results.result import plain
 from infosift.sources.buffers import to_arrow
