@@ -1,7 +1,8 @@
 """Engines run a step on each partition and merge the answers. They know no statistics."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from importlib.util import find_spec
 from typing import Any
 
@@ -12,7 +13,15 @@ from infosift.engines.sizes import in_bytes
 from infosift.errors import check_whole
 from infosift.kernels.threads import limit_threads
 
-__all__ = ["Engine", "Parts", "PassEnded", "running"]
+__all__ = ["Engine", "Parts", "PassEnded", "default_client", "running"]
+
+
+def default_client() -> Any:
+    """The user's default Dask client, if there is one: where Dask itself would compute a table."""
+    if "distributed" in sys.modules:
+        with suppress(ValueError):
+            return sys.modules["distributed"].default_client()
+    return None
 
 
 @contextmanager
@@ -39,4 +48,5 @@ def running(
         from infosift.engines.connection import Connection
 
         with closing(Connection(engine)) as connection:
+            connection.check_versions()
             yield ClusterEngine(connection, limit, bar)

@@ -1,8 +1,8 @@
 """One analysis's use of a Dask client: connecting, sending, waiting and leaving nothing behind."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 from uuid import uuid4
 from weakref import WeakValueDictionary
@@ -11,6 +11,7 @@ import cloudpickle
 from dask.task_spec import Task
 from distributed import Client, Future, KilledWorker
 
+from infosift.engines.versions import VersionCheck
 from infosift.errors import InputError
 
 _CONNECT_SECONDS = 5
@@ -29,6 +30,11 @@ class Connection:
             state = "asynchronous" if self._client.asynchronous else "not connected to a scheduler"
             raise InputError(f"engine is a Dask client that is {state}. Pass a new distributed.Client.")
         self._futures: WeakValueDictionary[int, Future] = WeakValueDictionary()
+        self._versions = VersionCheck(self._client)
+
+    def check_versions(self) -> None:
+        with _while_connected():
+            self._versions.all_processes()
 
     def worker_threads(self) -> list[int]:
         return list(self._client.nthreads().values())
@@ -53,11 +59,14 @@ class Connection:
         with suppress(TimeoutError, CancelledError):
             future.exception(_POLL_SECONDS)
         self._check()
-        return future.done()
+        finished = future.done()
+        with _while_connected():
+            self._versions.new_workers()  # an adaptive cluster starts them only once it has work
+        return finished
 
     def result(self, future: Future) -> Any:
-        while not future.done():
-            self.has_finished(future)
+        while not self.has_finished(future):
+            pass
         try:
             return future.result()
         except KilledWorker as error:
@@ -95,6 +104,14 @@ def _connect(engine: Any) -> Client:
         raise InputError(
             f'engine is "{address}", but no Dask scheduler answers there. Check that one is running.'
         ) from error
+
+
+@contextmanager
+def _while_connected() -> Iterator[None]:
+    try:
+        yield
+    except (CancelledError, OSError):
+        raise _lost() from None
 
 
 def _lost() -> ConnectionError:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from infosift.engines import default_client
+from infosift.engines.versions import VersionCheck
 from infosift.errors import InputError
 
 
@@ -130,6 +132,8 @@ def _are_row_numbers(labels: Any) -> bool:
 
 
 def _share_their_labels(frame: Any, column: Any) -> bool:
+    if client := default_client():  # it is about to run our code, before the analysis has an engine
+        VersionCheck(client).all_processes()
     same = frame.map_partitions(_equal_labels, column, meta=(None, bool), align_dataframes=False)
     return bool(same.all().compute())
 

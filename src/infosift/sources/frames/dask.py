@@ -1,11 +1,9 @@
 """A Dask DataFrame or Series, a partition at a time."""
 
-from contextlib import suppress
 from dataclasses import replace
-from sys import modules
 from typing import Any
 
-from infosift.engines import Engine
+from infosift.engines import Engine, default_client
 from infosift.errors import InputError
 from infosift.sources.names import distinct
 from infosift.sources.partitioned import load_partitions
@@ -25,11 +23,7 @@ class DaskSource:
 
     @property
     def client(self) -> Any:
-        """The user's default client, if there is one: where Dask itself would compute this table."""
-        if "distributed" in modules:
-            with suppress(ValueError):
-                return modules["distributed"].default_client()
-        return None
+        return default_client()
 
     def load(self, request: Request, engine: Engine) -> Table:
         frame, positions = self._frame, list(request.columns)
