@@ -1,17 +1,22 @@
-"""Seeded files for the suites of scale: ten columns of floats, seven of integers, two of text and a class."""
+"""Seeded files for the suites of scale."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 
 ROWS_PER_FILE = 1_000_000
 TARGET = "y"
+_CUSTOMERS = 20_000_000
+_ROWS_PER_SECOND = 3
 
 
 def table(rows: int, seed: int) -> pa.Table:
+    """Ten columns of floats, seven of integers, two of text and a class."""
     rng = np.random.default_rng(seed)
     columns = {f"float{index}": rng.normal(size=rows).round(6) for index in range(10)}
     columns |= {f"integer{index}": rng.integers(10 ** (1 + index % 3), size=rows) for index in range(7)}
@@ -22,12 +27,33 @@ def table(rows: int, seed: int) -> pa.Table:
     return pa.table({**columns, TARGET: (signal + rng.normal(size=rows) > 0).astype(np.int64)})
 
 
-def write_parquet(folder: Path, rows: int) -> list[str]:
-    """With the writer's defaults, which make each file one row group."""
+def log(rows: int, start: int) -> pa.Table:
+    """`table` and what a log has besides: an ID, dates, text that seldom repeats, weights and lifetimes."""
+    rng, numbers = np.random.default_rng([start, 1]), start + np.arange(rows)
+    lifetime, watched = 1000 * rng.weibull(1.5, rows), rng.uniform(0, 3000, rows)
+    more = {
+        "id": rng.permutation(numbers),
+        "time": np.datetime64("2025-01-01T00:00:00") + numbers // _ROWS_PER_SECOND,
+        "customer": pc.binary_join_element_wise(
+            "customer", pa.array(rng.integers(_CUSTOMERS, size=rows)).cast(pa.string()), " "
+        ),
+        "weight": rng.lognormal(0, 0.5, rows).round(3),
+        "hours": np.minimum(lifetime, watched),
+        "failed": lifetime <= watched,
+    }
+    plain = table(rows, start)
+    return pa.table({**dict(zip(plain.column_names, plain.columns, strict=True)), **more})
+
+
+def write_parquet(folder: Path, rows: int, make: Callable[[int, int], pa.Table] = table) -> list[str]:
+    """Those that are not there yet, with the writer's defaults, which make each file one row group."""
     paths = []
     for start in range(0, rows, ROWS_PER_FILE):
-        paths.append(str(folder / f"{start:012}.parquet"))
-        pyarrow.parquet.write_table(table(min(ROWS_PER_FILE, rows - start), start), paths[-1])
+        path, unfinished = folder / f"{start:012}.parquet", folder / "unfinished"
+        if not path.exists():
+            pyarrow.parquet.write_table(make(min(ROWS_PER_FILE, rows - start), start), unfinished)
+            unfinished.rename(path)
+        paths.append(str(path))
     return paths
 
 
