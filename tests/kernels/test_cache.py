@@ -99,6 +99,13 @@ def test_damaged_files_are_compiled_again_and_heal(project):
     assert project.run(dtypes=dtypes) == QUICK
 
 
+def test_each_processor_has_its_own_code(project):
+    project.run()
+    generic = "numba.config.CPU_NAME, numba.config.CPU_FEATURES = 'generic', ''"
+    assert project.run(before=generic).compilations == 1
+    assert project.run(before=generic) == project.run() == QUICK
+
+
 def test_an_edited_kernel_is_compiled_again(project):
     project.run()
     (project.folder / "tiny.py").write_text(KERNELS.replace("value * value", "value**2"))

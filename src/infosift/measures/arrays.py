@@ -1,5 +1,6 @@
 """Measures along one axis of arrays."""
 
+import math
 from collections.abc import Callable
 from numbers import Integral
 
@@ -16,7 +17,11 @@ def check_axis(axis: object, dimensions: int) -> None:
 def along_axis(
     on_rows: Callable[[np.ndarray, np.ndarray], np.ndarray], p: np.ndarray, q: np.ndarray, axis: int | None
 ) -> np.ndarray:
-    """`on_rows` takes matrices with one distribution a row, and gives a value for each row or outcome."""
+    """`on_rows` takes matrices with one distribution a row, and gives a value for each row or outcome.
+
+    Where broadcasting pairs a row with several others, it gets two stacks of matrices instead, and answers
+    for each row of a matrix with each row of its partner.
+    """
     dimensions = max(p.ndim, q.ndim)
     check_axis(axis, dimensions)
     if axis is None or dimensions == 1:
@@ -39,13 +44,36 @@ def along_axis(
         raise InputError(
             f"p is a batch of shape {p.shape[:-1]} and q of {q.shape[:-1]}. Give one q, or one for each p."
         ) from None
-    p_rows = _as_rows(p, shape)
-    answer = on_rows(p_rows, p_rows if same else _as_rows(q, shape))
-    return answer.reshape(shape[:-1]) if answer.ndim == 1 else np.moveaxis(answer.reshape(shape), -1, axis)
+    p = _unrepeated(p, dimensions)
+    answer = _broadcast(on_rows, p, p if same else _unrepeated(q, dimensions))
+    if answer.shape != shape[: answer.ndim]:
+        answer = np.broadcast_to(answer, shape[: answer.ndim]).copy()
+    return answer if answer.ndim < dimensions else np.moveaxis(answer, -1, axis)
 
 
-def _as_rows(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    return (array if array.size == shape[-1] else np.broadcast_to(array, shape)).reshape(-1, shape[-1])
+def _unrepeated(array: np.ndarray, dimensions: int) -> np.ndarray:
+    """With all dimensions, and without the repeats of `np.broadcast_to`, which a reshape would write out."""
+    once = (slice(None if stride else 1) for stride in array.strides[:-1])
+    return array[(*[None] * (dimensions - array.ndim), *once)]
+
+
+def _broadcast(
+    on_rows: Callable[[np.ndarray, np.ndarray], np.ndarray], p: np.ndarray, q: np.ndarray
+) -> np.ndarray:
+    batch, outcomes = tuple(map(max, p.shape[:-1], q.shape[:-1])), p.shape[-1]
+    if p.shape == q.shape or outcomes in (p.size, q.size):
+        p_rows = p.reshape(-1, outcomes)
+        answer = on_rows(p_rows, p_rows if q is p else q.reshape(-1, outcomes))
+        return answer.reshape(batch + answer.shape[1:])
+
+    shared = [axis for axis in range(len(batch)) if p.shape[axis] == q.shape[axis]]
+    of_p = [axis for axis in range(len(batch)) if p.shape[axis] > q.shape[axis]]
+    of_q = [axis for axis in range(len(batch)) if p.shape[axis] < q.shape[axis]]
+    order = shared + of_p + of_q
+    matrices = math.prod(batch[axis] for axis in shared)
+    answer = on_rows(*(side.transpose(*order, -1).reshape(matrices, -1, outcomes) for side in (p, q)))
+    answer = answer.reshape(*(batch[axis] for axis in order), *answer.shape[3:])
+    return np.moveaxis(answer, range(len(order)), order)
 
 
 def _unequal(p_outcomes: object, q_outcomes: object) -> InputError:

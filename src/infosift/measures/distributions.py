@@ -1,15 +1,13 @@
 """Measures of one distribution, or between two."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from infosift.kernels.measures import CROSS_ENTROPY, JS, KL
 from infosift.measures.arrays import along_axis
+from infosift.measures.batches import Request
 from infosift.measures.labels import aligned, listed
-from infosift.measures.logs import measure_log_rows, terms_of_log_rows
-from infosift.measures.rows import measure_rows, terms_of_rows
 from infosift.measures.variables import is_model, unwrapped
 from infosift.measures.weights import check_normalize
 from infosift.units import unit_of
@@ -135,9 +133,6 @@ def _measure(
             p, q, labels = first.weights, first.weights, first
         else:
             p, q, labels = aligned(first, listed("q", q), axis, absent=-np.inf if log else 0)
-        if log:
-            on_rows = terms_of_log_rows if pointwise else measure_log_rows
-        else:
-            on_rows = terms_of_rows if pointwise else measure_rows
-        answer = along_axis(partial(on_rows, measure, normalize=normalize), p, q, axis)
-    return labels.labelled(answer / nats, axis)
+        answer = along_axis(Request(measure, normalize, log, pointwise).answer, p, q, axis)
+    answer /= nats
+    return labels.labelled(answer, axis)

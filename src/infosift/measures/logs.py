@@ -22,7 +22,7 @@ _LARGEST_LOGIT = 128
 """Logs come from subtracting logits of up to about this size, and share the rounding of those."""
 
 
-class _Tile(NamedTuple):
+class Tile(NamedTuple):
     down: slice
     across: slice
 
@@ -32,10 +32,10 @@ class _Tile(NamedTuple):
         return matrix[self.down if rows > 1 else slice(1), self.across if columns > 1 else slice(1)]
 
 
-_WHOLE = _Tile(slice(None), slice(None))
+_WHOLE = Tile(slice(None), slice(None))
 
 
-class _Logs(NamedTuple):
+class Logs(NamedTuple):
     """The log probabilities are (given - top) - rest. Taken off in two steps, neither swamps the other."""
 
     given: np.ndarray
@@ -47,8 +47,8 @@ class _Logs(NamedTuple):
         """Of what was taken off."""
         return self.top + self.rest
 
-    def within(self, tile: _Tile) -> "_Logs":
-        return _Logs(*map(tile.of, self))
+    def within(self, tile: Tile) -> "Logs":
+        return Logs(*map(tile.of, self))
 
     def below_top(self) -> np.ndarray:
         with np.errstate(over="ignore"):
@@ -80,33 +80,38 @@ def as_log_probabilities(
     name: str, rows: np.ndarray, normalize: bool | None, *, may_fall_short: bool = False
 ) -> np.ndarray:
     """The checked rows in float64. Each sums to 1, unless `normalize` is False or it may fall short."""
-    logs = _checked(name, rows, normalize, may_fall_short=may_fall_short)
+    logs = checked_logs(name, rows, normalize, may_fall_short=may_fall_short)
     if normalize is None and may_fall_short:
-        whole = _Logs(rows, *np.zeros((2, 1, 1)))
+        whole = Logs(rows, *np.zeros((2, 1, 1)))
         logs, _ = _unstretched(whole, logs)
     return logs.values()
 
 
-def _scaled(p: np.ndarray, q: np.ndarray, normalize: bool | None) -> tuple[_Logs, _Logs, np.ndarray | float]:
+def _scaled(p: np.ndarray, q: np.ndarray, normalize: bool | None) -> tuple[Logs, Logs, np.ndarray | float]:
     """Both sides, and the mass of each q on outcomes that are not listed."""
-    first = _checked("p", p, normalize)
+    first = checked_logs("p", p, normalize)
     if q is p:
         return first, first, 0.0
-    second = _checked("q", q, normalize, may_fall_short=True)
+    second = checked_logs("q", q, normalize, may_fall_short=True)
     return (first, *_unstretched(first, second)) if normalize is None else (first, second, 0.0)
 
 
-def _unstretched(p: _Logs, q: _Logs) -> tuple[_Logs, np.ndarray]:
+def _unstretched(p: Logs, q: Logs) -> tuple[Logs, np.ndarray]:
     """A q that falls short of p by more than rounding is divided by the total of p. Also its shortfall."""
-    rounding = max(
-        np.finfo(side.given.dtype if side.given.dtype.kind == "f" else float).eps for side in (p, q)
-    )
     shortfall = -np.expm1(q.log_total - p.log_total)
-    short = shortfall > np.clip(_LARGEST_LOGIT * float(rounding), SHORTFALL, SLACK)
-    return _Logs(q.given, np.where(short, p.top, q.top), np.where(short, p.rest, q.rest)), shortfall * short
+    short = shortfall > shortfall_by_rounding(p.given, q.given)
+    return Logs(q.given, np.where(short, p.top, q.top), np.where(short, p.rest, q.rest)), shortfall * short
 
 
-def _checked(name: str, rows: np.ndarray, normalize: bool | None, *, may_fall_short: bool = False) -> _Logs:
+def shortfall_by_rounding(p: np.ndarray, q: np.ndarray) -> float:
+    """The most that the number types of these logs can explain."""
+    rounding = max(np.finfo(side.dtype if side.dtype.kind == "f" else float).eps for side in (p, q))
+    return min(max(_LARGEST_LOGIT * float(rounding), SHORTFALL), SLACK)
+
+
+def checked_logs(
+    name: str, rows: np.ndarray, normalize: bool | None, *, may_fall_short: bool = False
+) -> Logs:
     top = rows.max(axis=1, keepdims=True).astype(float)
     if not (top < np.inf).all():
         row, position = np.argwhere(~(rows < np.inf))[0]
@@ -116,13 +121,13 @@ def _checked(name: str, rows: np.ndarray, normalize: bool | None, *, may_fall_sh
         )
     if normalize is not None and not normalize:
         _refuse_totals(name, rows, top, top > math.log(np.finfo(float).max) / 2)
-        return _Logs(rows, *np.zeros((2, 1, 1)))
+        return Logs(rows, *np.zeros((2, 1, 1)))
     if top.min() == -np.inf:
         raise InputError(
             f"{row_name(name, rows, top.argmin())} is -inf throughout, so it is no distribution. "
             "Give some outcome a finite log, or leave it out."
         )
-    logs = _Logs(rows, top, _log_of_rest(rows, top))
+    logs = Logs(rows, top, _log_of_rest(rows, top))
     if normalize is None:
         least = -np.inf if may_fall_short else math.log1p(-SLACK)
         _refuse_totals(
@@ -145,8 +150,8 @@ def _refuse_totals(name: str, rows: np.ndarray, log_totals: np.ndarray, wrong: n
 def _log_of_rest(rows: np.ndarray, top: np.ndarray) -> np.ndarray:
     """log sum exp(rows - top). The ones are summed apart, so that a nearly certain row keeps its digits."""
 
-    def ones_and_others(tile: _Tile) -> np.ndarray:
-        below = _Logs(rows, top, top).within(tile).below_top()
+    def ones_and_others(tile: Tile) -> np.ndarray:
+        below = Logs(rows, top, top).within(tile).below_top()
         ones = below == 0
         return np.stack([ones, np.exp(below) - ones])
 
@@ -154,7 +159,7 @@ def _log_of_rest(rows: np.ndarray, top: np.ndarray) -> np.ndarray:
     return np.log1p(ones - 1 + others)
 
 
-def _terms(of_logs: Callable[..., np.ndarray], measure: int, p: _Logs, q: _Logs, tile: _Tile) -> np.ndarray:
+def _terms(of_logs: Callable[..., np.ndarray], measure: int, p: Logs, q: Logs, tile: Tile) -> np.ndarray:
     p, q = p.within(tile), q.within(tile)
     p_below, q_below = p.below_top(), q.below_top()
     if measure == CROSS_ENTROPY:
@@ -167,12 +172,12 @@ def _terms(of_logs: Callable[..., np.ndarray], measure: int, p: _Logs, q: _Logs,
     return of_logs(measure, p_below - p.rest, q_below - q.rest, ratios - (q.rest - p.rest))
 
 
-def _row_sums(terms_of: Callable[[_Tile], np.ndarray], rows: int, outcomes: int) -> np.ndarray:
+def _row_sums(terms_of: Callable[[Tile], np.ndarray], rows: int, outcomes: int) -> np.ndarray:
     """As a column, and a tile at a time, so that no input is copied whole."""
     width = min(outcomes, _TILE)
     height = _TILE // width
     tiles = [
-        _Tile(slice(top, top + height), slice(left, left + width))
+        Tile(slice(top, top + height), slice(left, left + width))
         for top, left in product(range(0, rows, height), range(0, outcomes, width))
     ]
 

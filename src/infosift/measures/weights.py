@@ -50,11 +50,12 @@ def check_normalize(normalize: object) -> None:
         raise InputError(f"normalize is {normalize!r}, but must be True, False or None.")
 
 
-def check_rows(name: str, rows: np.ndarray, normalize: bool | None, *, may_fall_short: bool = False) -> None:
-    """Refuse the first row that is not a distribution. This is slow, so it runs once a pass has found one."""
-    wrong = ~((rows >= 0) & (rows < np.inf))
-    if wrong.any():
-        row, position = np.argwhere(wrong)[0]
+def check_rows(
+    name: str, rows: np.ndarray, normalize: bool | None, *, may_fall_short: bool = False
+) -> np.ndarray:
+    """The total of each row. Refuses the first that is not a distribution."""
+    if not 0 <= rows.min() <= rows.max() < np.inf:
+        row, position = np.argwhere(~((rows >= 0) & (rows < np.inf)))[0]
         raise InputError(
             f"{row_name(name, rows, row)} has {rows[row, position]:g} at position {position}. "
             "Probabilities must be finite and at least 0; write 0 for an outcome that cannot happen."
@@ -73,6 +74,7 @@ def check_rows(name: str, rows: np.ndarray, normalize: bool | None, *, may_fall_
                 f"{found}, so it is no distribution. Give some outcome a weight, or leave it out."
             )
         raise InputError(f"{found}, not 1. Pass normalize=True for counts, or {_FOR_OBSERVATIONS}.")
+    return totals
 
 
 def near_one(rows: np.ndarray) -> np.ndarray:
