@@ -14,7 +14,13 @@ import infosift
 from infosift.sklearn import InformationBinner
 
 
-@estimator_checks.parametrize_with_checks([InformationBinner(), InformationBinner("index", monotone=True)])
+@estimator_checks.parametrize_with_checks(
+    [InformationBinner(), InformationBinner("index", monotone=True)],
+    expected_failed_checks=lambda _: {
+        f"check_sample_weight_equivalence_on_{kind}_data": "weights are not repeats"
+        for kind in ("dense", "sparse")
+    },
+)
 def test_standard_checks(estimator, check):
     check(estimator)
 
@@ -87,10 +93,10 @@ def test_a_row_is_placed_alike_alone_and_in_any_container(customers):
     )
 
 
-def test_text_in_place_of_dates_is_refused(customers):
+def test_numbers_in_place_of_dates_are_refused(customers):
     frame, y = customers
     with pytest.raises(infosift.InputError, match='"since" held dates'):
-        InformationBinner().fit(frame, y).transform(frame.astype({"since": str}))
+        InformationBinner().fit(frame, y).transform(frame.assign(since=1.5))
 
 
 def test_many_classes_get_a_column_each_and_numbers_their_excess(customers):
@@ -129,4 +135,32 @@ def test_a_target_of_few_numbers_can_be_declared_numeric(customers):
 
 def test_weights_cannot_be_a_column_that_is_binned(customers):
     with pytest.raises(infosift.InputError, match="Give the values"):
-        InformationBinner().fit(*customers, weights="age")
+        InformationBinner().fit(*customers, sample_weight="age")
+
+
+def test_a_pipeline_hands_it_sample_weights(customers):
+    frame, y = customers
+    weights = np.where(y, 3.0, 1.0)
+    model = make_pipeline(InformationBinner(), LogisticRegression())
+    model.fit(frame, y, informationbinner__sample_weight=weights)
+    assert model[0].explanation_.base_rate == pytest.approx(np.average(y, weights=weights))
+
+
+def test_dates_are_placed_alike_as_text_and_in_their_own_zone(customers):
+    frame, y = customers
+    dates = frame[["day", "since"]]
+    expected = InformationBinner("label").fit_transform(dates, y)
+    for same in (dates.astype(str), dates.assign(day=dates.day.dt.tz_localize("Asia/Tokyo"))):
+        binner = InformationBinner("label").fit(same, y)
+        assert np.array_equal(binner.transform(same), expected)
+        assert np.array_equal(binner.transform(same[:1]), expected[:1])
+
+
+def test_it_never_guesses_whether_a_new_date_puts_the_day_first(customers):
+    frame, y = customers
+    binner = InformationBinner("index").fit(frame.since.dt.strftime("%d/%m/%Y").to_frame(), y)
+    settled = pd.DataFrame({"since": ["03/04/2020", "25/04/2022"]})
+    parsed = settled.apply(pd.to_datetime, dayfirst=True)
+    assert np.array_equal(binner.transform(settled), binner.transform(parsed))
+    with pytest.raises(infosift.InputError, match="the day or the month first"):
+        binner.transform(pd.DataFrame({"since": ["03/04/2020"]}))

@@ -109,3 +109,46 @@ def test_chicago_rides_less_at_weekends(tmp_path):
         assert (best.name, best.date_part) == ("date", "weekday")
         assert best.share > 0.75
         assert "date" in infosift.select(data, "quiet").names
+
+
+def through(door, table, folder):
+    if door in ("csv", "parquet"):
+        getattr(table, f"to_{door}")(folder / "table", index=False)
+    return table if door == "frame" else folder / "table"
+
+
+@pytest.mark.parametrize("door", ["frame", "csv", "parquet"])
+@pytest.mark.parametrize("as_text", [False, True])
+def test_hours_and_weekdays_are_those_of_the_times_own_zone(door, as_text, tmp_path):
+    when = events()[0].dt.tz_localize("UTC").dt.tz_convert("America/Los_Angeles")
+    for y, label in ((when.dt.hour.between(9, 16), "9 to 16"), (when.dt.day_of_week < 5, "Monday to Friday")):
+        data = through(door, pd.DataFrame({"when": when.astype(str) if as_text else when, "y": y}), tmp_path)
+        first = infosift.explain(data, "y", positive=True).columns[0].segments[0]
+        assert (first.label, first.rows, first.rate) == (label, y.sum(), 1)
+        assert estimate.mutual_information(when, y) == pytest.approx(
+            infosift.rank(data, "y").columns[0].score
+        )
+
+
+@pytest.mark.parametrize("door", ["frame", "csv", "parquet"])
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d %H:%M:%S", "%d/%m/%Y", "%b %d, %Y", "%Y-%m"])
+def test_dates_held_as_text_score_as_dates(door, spelling, tmp_path):
+    when, random = events()
+    text, y = when.dt.strftime(spelling), random.random(len(when)) < np.where(when.dt.month > 9, 0.7, 0.2)
+    data = through(door, pd.DataFrame({"when": text, "y": y}), tmp_path)
+    expected = score_of(pd.to_datetime(text, format=spelling), y)
+    assert infosift.rank(data, "y").columns[0] == expected and expected.date_part == "month"
+    assert estimate.mutual_information(text, y) == pytest.approx(expected.score)
+    assert infosift.profile(data).columns[0].kind == "date"
+    assert infosift.rank(data, "y", categorical="when").columns[0].kind == "categorical"
+
+
+@pytest.mark.parametrize("code", ["10.0.0.{}", "555-12-{:04}", "1.2.{}", "{} Elm 4", "2024-{:02}"])
+def test_text_that_only_resembles_dates_stays_labels(code):
+    assert score_of([code.format(row % 50) for row in range(500)], np.arange(500) % 2).kind == "categorical"
+
+
+def test_a_target_of_dates_held_as_text_keeps_its_classes():
+    month = np.random.default_rng(0).integers(1, 4, 300)
+    found = infosift.explain({"x": month}, [f"2024-0{each}-01" for each in month])
+    assert sorted(found.classes) == ["2024-01-01", "2024-02-01", "2024-03-01"]

@@ -1,5 +1,6 @@
 """How much one variable tells about another, from paired observations."""
 
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -13,6 +14,8 @@ from infosift.estimators.methods import METHODS, method_named
 from infosift.pipeline.coding import code
 from infosift.pipeline.observations import observed, refuse_continuous, table_of
 from infosift.pipeline.rows import rows_that_count
+from infosift.pipeline.text_dates import with_text_dates
+from infosift.sources import Request
 from infosift.units import unit_of
 
 
@@ -44,11 +47,11 @@ def mutual_information(
     nats = unit_of(base).nats
     chosen = method_named(method, METHODS, bins)
     with running() as engine:
-        sides = (
-            [*observed(engine, x=x, y=y), []] if given is None else observed(engine, x=x, y=y, given=given)
-        )
+        read = partial(observed, engine, local=True, x=x, y=y)
+        sides = [*read(), []] if given is None else read(given=given)
         xs, ys, conditions = (list(range(*span)) for span in pairwise([0, *accumulate(map(len, sides))]))
-        rows = rows_that_count(table_of([column for side in sides for column in side], engine))
+        table = table_of([column for side in sides for column in side], engine)
+        rows = rows_that_count(with_text_dates(table, Request(range(len(table.names))), kept=ys, local=True))
         return information(code(rows, chosen, ys[0]), xs, ys, conditions, chosen) / nats
 
 

@@ -33,6 +33,11 @@ class Given(NamedTuple):
     groups: Literal[False, "row order"] | None = None
     """What `groups=` says, if it is no column."""
     every: str | None = None
+    local: bool = False
+    """All times stay as the clocks of their zone showed them, since hours and weekdays may matter."""
+
+    def is_local(self, role: str) -> bool:
+        return self.local or (role == "by" and self.every is not None)
 
 
 def take_arguments(

@@ -19,6 +19,7 @@ from infosift.pipeline.arguments import (
 )
 from infosift.pipeline.options import ENGINE_OPTIONS, Options, check_options, chosen, listed
 from infosift.pipeline.requests import chosen_columns, request_of, with_conventions
+from infosift.pipeline.text_dates import with_text_dates
 from infosift.sources.buffers import strings
 from infosift.sources.labels import respelled
 from infosift.sources.source import Named, Request, Source, Table
@@ -81,6 +82,7 @@ def open_dataset(
     only: Any = None,
     check_width: Callable[[int], None] | None = None,
     every: str | None = None,
+    text_dates: bool = True,
 ) -> Iterator[Dataset]:
     """`roles` holds column names or sequences, and None for those not given. `only` overrides `columns=`."""
     check_options(options)
@@ -90,7 +92,17 @@ def open_dataset(
     if check_width:
         check_width(len(request_of(given, options).columns))
     with engine_for(options, given.source) as engine:
-        yield load(given, options, engine)
+        dataset = load(given._replace(local="target" in (roles or {})), options, engine)
+        yield _with_text_dates(dataset, given, options) if text_dates else dataset
+
+
+def _with_text_dates(dataset: Dataset, given: Given, options: Options) -> Dataset:
+    """A target, and what slices the rows, keep their labels."""
+    request, roles = request_of(given, options), dataset.roles
+    labelled = ("target", "by", *listed(options.get("categorical")))
+    kept = {at for role, at in roles.items() if role in labelled}
+    kept |= {request.columns.index(at) for at in request.categorical if at in request.columns}
+    return replace(dataset, table=with_text_dates(dataset.table, request, kept=kept, local="target" in roles))
 
 
 def engine_for(options: Options, *sources: Named) -> AbstractContextManager[Engine]:
@@ -109,7 +121,7 @@ def load(given: Given, options: Options, engine: Engine) -> Dataset:
     places = {role: request.columns.index(position) for role, position in given.named.items()}
     for role, column in given.apart.items():
         places[role] = len(table.names)
-        table = _beside(table, role, column, options, is_local=role == "by" and given.every is not None)
+        table = _beside(table, role, column, options, is_local=given.is_local(role))
     if given.every and not table.kinds[places["by"]].ordered:
         from infosift.sources.text.typed_labels import with_dates
 

@@ -35,15 +35,17 @@ class Column(NamedTuple):
         return length(self.block)
 
 
-def observed(engine: Engine, *, row_by_row: bool = True, **arguments: Any) -> list[list[Column]]:
+def observed(
+    engine: Engine, *, row_by_row: bool = True, local: bool = False, **arguments: Any
+) -> list[list[Column]]:
     """The columns of each argument, which is a sequence or a table. Long ones are read side by side.
 
-    Unless `row_by_row`, they are separate samples, of any lengths.
+    Unless `row_by_row`, they are separate samples, of any lengths. Times are in UTC, unless `local`.
     """
     for group in [arguments] if row_by_row else [{name: data} for name, data in arguments.items()]:
         arguments |= warned(paired(group))
     cost = _STEPS_TO_READ * sum(rows_in(data) or 0 for data in arguments.values()) / len(arguments)
-    sides = for_each(lambda argument: _columns(*argument, engine), list(arguments.items()), cost)
+    sides = for_each(lambda argument: _columns(*argument, engine, local), list(arguments.items()), cost)
     if row_by_row:
         check_rows(**{name: columns[0].rows for name, columns in zip(arguments, sides, strict=True)})
     return sides
@@ -117,7 +119,7 @@ def are_probabilities(columns: Sequence[Column]) -> bool:
     return bool(block.min() >= 0 and block.max() < 1 and abs(block.sum(dtype=float) - 1) < 1e-6)
 
 
-def _columns(argument: str, data: Any, engine: Engine) -> list[Column]:
+def _columns(argument: str, data: Any, engine: Engine, local: bool) -> list[Column]:
     if data is None or np.isscalar(data):
         raise InputError(
             f"{argument} is {data!r:.60}, but must be a sequence of observations or a table of them."
@@ -129,7 +131,8 @@ def _columns(argument: str, data: Any, engine: Engine) -> list[Column]:
             "infosift.fit(observations, families=distribution) measures the one against the other."
         )
     source = open_source(data)
-    table = source.load(Request(range(len(source.names))), engine)
+    every = range(len(source.names))
+    table = source.load(Request(every, local=every if local else ()), engine)
     if table.rows == 0:
         raise InputError(f"{argument} is empty. Give at least one observation.")
     batches = table.batches.collect(partial(columns_of, positions=range(len(table.names))), "Reading")

@@ -19,8 +19,9 @@ def request_of(given: Given, options: Options) -> Request:
     wanted = columns if isinstance(columns, range) else sorted({*columns, *given.named.values()})
     if not wanted:
         raise InputError(f"No column of {source.label} is left to use. Check columns= and ignore=.")
-    local = frozenset([given.named["by"]] if given.every and "by" in given.named else [])
-    return with_conventions(Request(wanted, categorical, numeric, local=local), options)
+    local = [at for role, at in given.named.items() if given.is_local(role)]
+    request = Request(wanted, categorical, numeric, local=range(len(source.names)) if given.local else local)
+    return with_conventions(request, options)
 
 
 def with_conventions(request: Request, options: Options) -> Request:

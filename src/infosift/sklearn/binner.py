@@ -13,7 +13,7 @@ from infosift.errors import InputError, check_choice
 from infosift.pipeline.dataset import open_dataset
 from infosift.pipeline.options import Options, listed
 from infosift.results.explanation import ExplainedColumn
-from infosift.sklearn.inputs import as_table, as_target, by_position
+from infosift.sklearn.inputs import as_table, as_target, as_weights, by_position
 from infosift.sources import open_source
 from infosift.units import unit_of
 
@@ -50,19 +50,19 @@ class InformationBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.categorical = categorical
         self.numeric = numeric
 
-    def fit(self, X: Any, y: Any, *, weights: Any = None, groups: Any = None) -> Self:
-        """As in `explain`. It takes no `sample_weight`, by which scikit-learn means repeats of a row."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """`sample_weight` and `groups` are `explain`'s `weights` and `groups`."""
         check_choice("output", self.output, _OUTPUTS)
-        if isinstance(weights, str):
+        if isinstance(sample_weight, str):
             raise InputError(
-                f'weights is "{weights}", but every column of X is binned. Give the values apart.'
+                f'sample_weight is "{sample_weight}", but every column of X is binned. Give the values apart.'
             )
         X = as_table(X)
         validate_data(self, X, y, skip_check_array=True)
         options = Options(
             categorical=self.categorical,
             numeric=self.numeric,
-            weights=by_position(X, weights),
+            weights=as_weights(X, sample_weight),
             groups=by_position(X, groups),
         )
         y = as_target(X, y)

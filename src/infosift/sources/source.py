@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -22,7 +22,7 @@ class Request:
     decimal: str | None = None
     day_first: bool | None = None
     """Both say how to read text as numbers or dates."""
-    local: frozenset[int] = frozenset()
+    local: Container[int] = ()
     """Their times stay as the clocks of their zone showed them. All others are converted to UTC."""
 
 

@@ -36,7 +36,7 @@ class Labels:
     levels: pa.Array
     """Distinct strings (`large_string`), never null. Some may be unused."""
     in_order: bool = False
-    """The source states that the levels are, as an ordered category does. That only orders slices."""
+    """The source states that the levels are, as an ordered category does. Slices and segments follow it."""
 
     @property
     def nbytes(self) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from infosift.analyses.assessment import Assessment
 from infosift.analyses.explain.divisions import Division
-from infosift.analyses.explain.groups import grouped
+from infosift.analyses.explain.groups import graded, grouped
 from infosift.analyses.explain.outcome import Outcome
 from infosift.analyses.explain.recoding import coder_of, dtypes_of
 from infosift.analyses.explain.rounding import FineBins
@@ -17,8 +17,9 @@ from infosift.analyses.explain.scales import scale_of
 from infosift.lazy import lazy
 from infosift.pipeline.coding import Coding
 from infosift.sources.labels import BOOLEANS
-from infosift.table.batch import Kind
+from infosift.table.batch import Batch, Kind, Labels, width
 from infosift.table.bins import Bins
+from infosift.table.blocks import starts_of
 from infosift.table.calendar import part_named
 from infosift.table.codes import Codes
 from infosift.table.counts import DenseTables
@@ -77,7 +78,10 @@ class Columns:
             return grouped(column, part, part.labels, table)
         coder = coder_of(self.coding, column)
         if not isinstance(coder, Bins):
-            return grouped(column, coder, coder.labels.to_pylist(), table)
+            names, order = coder.labels.to_pylist(), self._stated_orders.get(column, ())
+            if set(names).issubset(order) and table[: len(names)].any():
+                return graded(column, coder, names, table, order)
+            return grouped(column, coder, names, table)
         if self.assessment.schema.kinds[column] == Kind.BOOLEAN:
             return grouped(column, coder, [BOOLEANS[int(edge)] for edge in coder.edges], table)
         rows = relevance.margins[self.coding.codes.layout.span(column)] / self.unit
@@ -117,9 +121,23 @@ class Columns:
         return {(column, code.value > 0) for code in found for column in code.columns.tolist()}
 
     @lazy
+    def _stated_orders(self) -> dict[int, list[str]]:
+        return self.assessment.dataset.table.batches.head().collect(_orders, "Reading")[0]
+
+    @lazy
     def _dtypes(self) -> dict[int, np.dtype]:
         columns = np.flatnonzero(self.assessment.schema.ordered).tolist()
         return dict(zip(columns, dtypes_of(self.assessment.dataset.table, columns), strict=True))
+
+
+def _orders(batch: Batch) -> dict[int, list[str]]:
+    """The levels of each ordered category, unless they are too many for a search among all their runs."""
+    firsts = starts_of(list(map(width, batch.blocks))).tolist()
+    return {
+        column: block.levels.to_pylist()
+        for column, block in zip(firsts, batch.blocks, strict=False)
+        if isinstance(block, Labels) and block.in_order and len(block.levels) <= MOST_SAMPLED_LEVELS
+    }
 
 
 def _drawn(columns: np.ndarray, target: int, codes: Codes, draw: Draw) -> tuple[np.ndarray, np.ndarray]:

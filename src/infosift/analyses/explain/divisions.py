@@ -43,6 +43,11 @@ class Division(ABC):
         return len(self.choices.digits)
 
     @property
+    def in_order(self) -> bool:
+        """Whether that order is the values' own, and was not chosen to suit the target."""
+        return True
+
+    @property
     def free_choices(self) -> Choices:
         return self.choices._replace(digits=self.choices.digits[self.free])
 

@@ -28,6 +28,12 @@ class Groups(Division):
     """Of the codes before the one for missing."""
     rows: np.ndarray
     """In each code."""
+    places: np.ndarray | None = None
+    """Of each name, in the order that the source states."""
+
+    @property
+    def in_order(self) -> bool:
+        return self.places is not None
 
     def extents(self, firsts: Sequence[int], occupied: np.ndarray) -> list[Extent]:
         lookup = self.recoding.lookup
@@ -45,7 +51,10 @@ class Groups(Division):
             )
         is_all = len(named) == np.count_nonzero(self.rows) - (self.rows[len(self.names)] > 0) > 1
         is_long = len(named) > _SHORT_LIST  # and may be shown without its end
-        named.sort(key=lambda code: (-self.rows[code] * is_long, self.names[code]))
+        if self.places is None:
+            named.sort(key=lambda code: (-self.rows[code] * is_long, self.names[code]))
+        else:
+            named.sort(key=self.places.__getitem__)
         values = tuple(self.names[code] for code in named)
         return Extent(PRESENT if is_all else either_of(values), values=values)
 
@@ -66,6 +75,19 @@ def grouped(column: int, coder: Coder, names: Sequence[str], table: np.ndarray) 
     lookup = np.append(places[np.argsort(order)][units], ordered + np.arange(apart))
     choices = Choices(np.zeros(ordered), members=np.bincount(places))
     return Groups(Recoding(column, coder, lookup, ordered + apart), choices, slice(0, ordered), names, rows)
+
+
+def graded(
+    column: int, coder: Coder, names: Sequence[str], table: np.ndarray, order: Sequence[str]
+) -> Groups:
+    """Labels that have an order of their own, so that only neighbours in it may share a group."""
+    rows, stated = table.sum(axis=(1, 2)), {name: place for place, name in enumerate(order)}
+    places = np.array([stated[name] for name in names])
+    used = np.sort(places[rows[: len(names)] > 0])
+    ordered, apart = len(used), len(table) - len(names)
+    lookup = np.append(used.searchsorted(places).clip(max=ordered - 1), ordered + np.arange(apart))
+    recoding = Recoding(column, coder, lookup, ordered + apart)
+    return Groups(recoding, Choices(np.zeros(ordered)), slice(0, ordered), names, rows, places)
 
 
 def _units(table: np.ndarray, names: Sequence[str]) -> np.ndarray:

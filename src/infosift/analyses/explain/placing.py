@@ -7,8 +7,9 @@ import numpy as np
 from infosift.engines import running
 from infosift.errors import InputError
 from infosift.results.explanation import PRESENT, ExplainedColumn
-from infosift.sources import Request, open_source
+from infosift.sources import Request, Table, open_source
 from infosift.sources.labels import BOOLEANS, looked_up
+from infosift.sources.text.typed_labels import may_swap_day_and_month, with_dates
 from infosift.table.batch import Kind, Labels, Worded
 from infosift.table.calendar import part_codes, part_named
 from infosift.table.cells import Cells, floats, missing_rows, stored_numbers
@@ -24,10 +25,25 @@ def places(table: Any, columns: list[ExplainedColumn]) -> list[np.ndarray]:
         range(len(columns)),
         categorical=frozenset(at for at, kind in enumerate(kinds) if not kind.ordered),
         numeric=frozenset(at for at, kind in enumerate(kinds) if kind == Kind.NUMERIC),
+        local=range(len(columns)),
     )
     with running(progress=False) as engine:
-        (batch,) = open_source(table).load(request, engine).batches.collect(lambda batch: batch, "Reading")
+        typed = open_source(table).load(request, engine)
+        for at, column in enumerate(columns):
+            if column.kind == Kind.DATE and typed.kinds[at] == Kind.CATEGORICAL and len(column.segments) > 1:
+                typed = _with_dates(typed, at, request)
+        (batch,) = typed.batches.collect(lambda batch: batch, "Reading")
     return list(map(_placed, columns_of(batch, request.columns), columns))
+
+
+def _with_dates(table: Table, position: int, request: Request) -> Table:
+    """A few new rows may not show what the explained ones did, and a guess could differ."""
+    if may_swap_day_and_month(table, position, request):
+        raise InputError(
+            f'"{table.names[position]}" holds text that may put the day or the month first. '
+            "Convert it to dates."
+        )
+    return with_dates(table, position, request, local=True)
 
 
 def _placed(cells: Cells, column: ExplainedColumn) -> np.ndarray:
@@ -39,14 +55,12 @@ def _placed(cells: Cells, column: ExplainedColumn) -> np.ndarray:
 
 
 def _of_values(cells: Cells, column: ExplainedColumn) -> np.ndarray:
-    if column.kind == Kind.DATE and (
-        isinstance(cells, Labels) or stored_numbers(cells).dtype.kind not in "Mm"
-    ):
+    if isinstance(cells, Labels):
+        return _of_labels(cells.indexes, cells.levels.to_pylist(), column)
+    if column.kind == Kind.DATE and stored_numbers(cells).dtype.kind not in "Mm":
         raise InputError(
             f'"{column.name}" held dates when it was binned, and now does not. Convert it to dates.'
         )
-    if isinstance(cells, Labels):
-        return _of_labels(cells.indexes, cells.levels.to_pylist(), column)
     if column.date_part:
         part = part_named(column.date_part)
         return _of_labels(part_codes(stored_numbers(cells), [part])[0], [*part.labels, None], column)

@@ -68,7 +68,9 @@ class Reporter:
 
     def _column(self, place: int, segmented: Segmented | None, original: int | None) -> ExplainedColumn:
         assessment = self.columns.assessment
-        segments = _in_order(self._segments(*segmented)) if segmented else [self._overall]
+        segments = self._segments(segmented.tally, segmented.extents) if segmented else [self._overall]
+        if segmented and not segmented.in_order:
+            segments = _highest_first(segments)
         gain = sum(segment.contribution for segment in segments)
         cautions = {
             _FLATTERED: self._is_flattered(place, segments),
@@ -180,8 +182,5 @@ class Reporter:
         return notes_of(self.columns.assessment, has_chance=np.ones(len(self._names), bool))
 
 
-def _in_order(segments: list[Segment]) -> list[Segment]:
-    """Groups of labels go from the highest figure to the lowest. Ranges have an order of their own."""
-    if any(segment.values is None for segment in segments):
-        return segments
+def _highest_first(segments: list[Segment]) -> list[Segment]:
     return sorted(segments, key=lambda each: (each.missing, -(each.rate or each.mean or 0)))

@@ -9,7 +9,6 @@ import numpy as np
 
 from infosift.analyses.explain.columns import Columns
 from infosift.analyses.explain.divisions import EVERYTHING, Division, Extent
-from infosift.analyses.explain.ranges import Ranges
 from infosift.analyses.explain.rounding import FineBins
 from infosift.analyses.explain.tally import Request, Tally, needs_rows
 from infosift.estimators.rates import design_effect
@@ -43,6 +42,7 @@ class Draft(NamedTuple):
 class Segmented(NamedTuple):
     tally: Tally
     extents: list[Extent]
+    in_order: bool
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Segmenter:
         merged = tally.merged(firsts)
         extents = draft.division.extents(firsts.tolist(), tally.filled) if len(firsts) > 1 else [EVERYTHING]
         filled = np.flatnonzero(merged.filled)
-        return Segmented(merged.take(filled), [extents[each] for each in filled])
+        return Segmented(merged.take(filled), [extents[each] for each in filled], draft.division.in_order)
 
     def _draft(self, place: int, counts: np.ndarray, grouped: bool) -> Draft:
         columns = self.columns
@@ -84,7 +84,7 @@ class Segmenter:
         """A column that tells nothing by being missing needs a cut, and without one is a single segment."""
         division, table = draft.division, tally.counts.sum(axis=1, keepdims=True) / unit
         charge, free = charge_for(table, draft.information), tally.take(division.free)
-        trend = self._trend(free) if isinstance(division, Ranges) else None
+        trend = self._trend(free) if division.in_order else None
         tells_by_absence = gained(np.add.reduceat(table, division.firsts(_NO_CUT))) > charge.wary
         search = clear_cuts if tells_by_absence else some_cuts
         cuts = search(table[division.free], division.free_choices, charge, trend)

@@ -98,7 +98,7 @@ def fit(
         refuse_value_counts("data", data, "pass data.to_dict()")
 
     roles = {"counts": counts, "by": by, **observed}
-    with open_dataset(data, options, roles=roles, only=column, every=every) as dataset:
+    with open_dataset(data, options, roles=roles, only=column, every=every, text_dates=False) as dataset:
         fit_one = partial(
             _fit_column,
             wanted=wanted,

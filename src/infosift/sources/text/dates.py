@@ -41,6 +41,10 @@ _RESPELLED_TIMES = {
 _CENTURY_TURNS = 69  # as in strptime: 68 is 2068, and 69 is 1969
 
 
+def have_offsets(texts: pa.Array) -> bool:
+    return bool(pc.any(pc.match_substring_regex(texts, _OFFSET)).as_py())
+
+
 def without_offsets(texts: pa.Array) -> pa.Array:
     """Times as written, so that none is converted to UTC."""
     return pc.replace_substring_regex(texts, _OFFSET, r"\1\2")

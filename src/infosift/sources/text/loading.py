@@ -20,9 +20,9 @@ from infosift.sources.overrides import Missing, as_numeric
 from infosift.sources.source import Request, Table
 from infosift.sources.text.blocks import blocks_of
 from infosift.sources.text.census import Census, census_of, some_numbers
-from infosift.sources.text.dates import without_offsets
+from infosift.sources.text.dates import have_offsets, without_offsets
 from infosift.sources.text.empty_rows import EmptyRows, notice_on_empty_rows, notice_on_headers
-from infosift.sources.text.forms import FORMS, Form
+from infosift.sources.text.forms import DATES, FORMS, Form, among, only
 from infosift.sources.text.notices import notices_of
 from infosift.sources.text.parsing import ParsedColumns, parse, parse_repeats
 from infosift.sources.text.plans import LABELS, ONLY_WORDS, Conventions, Plan, decide
@@ -63,10 +63,16 @@ class _Parser:
     def __call__(self, partition: TextPartition) -> _Parsed:
         table, spans = partition.read(self.names), _spans(len(self.names))
         columns = table.columns
-        for column in self.local:
-            columns[column] = without_offsets(columns[column])
 
         def stack(span: range) -> ParsedColumns:
+            found = parsed(span)
+            if self.local.isdisjoint(span) or not _has_zoned_times(found):
+                return found
+            for column in self.local.intersection(span):
+                columns[column] = without_offsets(columns[column])
+            return parsed(span)
+
+        def parsed(span: range) -> ParsedColumns:
             chunks = [chunk for column in span for chunk in columns[column].chunks]
             cells = whole(pa.chunked_array(chunks, pa.large_string()) if chunks else columns[span[0]])
             verbatim = not self.verbatim.isdisjoint(span)
@@ -78,6 +84,13 @@ class _Parser:
         return _Parsed(stacks, EmptyRows.in_table(table))
 
 
+def _has_zoned_times(stack: ParsedColumns) -> bool:
+    if stack.spellings is None:
+        return False
+    are_dates = among(stack.spellings.readings.forms, DATES)
+    return bool(are_dates.any()) and have_offsets(only(stack.spellings.texts, are_dates))
+
+
 def load_text(
     partitions: Parts[TextPartition], all_names: Sequence[str], request: Request, conventions: Conventions
 ) -> Table:
@@ -87,6 +100,7 @@ def load_text(
         for chosen in (request.categorical, request.numeric, request.local)
     )
     missing = Missing.of(request.missing_values)
+    local -= categorical
     parser = _Parser(names, missing, frozenset(categorical), frozenset(local), not partitions.is_at_hand)
     parsed = partitions.map(parser).keep(costly=True)
     census = parsed.fold(_census, add, "Reading")

@@ -5,15 +5,18 @@ from functools import partial
 from operator import add
 from typing import Any, NamedTuple
 
+from infosift.sources.buffers import strings
 from infosift.sources.labels import respelled
 from infosift.sources.source import Request, Table
 from infosift.sources.text.blocks import blocks_of
 from infosift.sources.text.census import Census, census_of
 from infosift.sources.text.dates import without_offsets
+from infosift.sources.text.forms import DATES, among
 from infosift.sources.text.loading import parsed_labels
 from infosift.sources.text.notices import notices_of
 from infosift.sources.text.parsing import ParsedColumns
 from infosift.sources.text.plans import LABELS, ONLY_WORDS, Conventions, Plan, decide
+from infosift.sources.text.spellings import read
 from infosift.table.batch import Batch, Kind
 from infosift.table.rows import column_of
 
@@ -36,6 +39,16 @@ class _Reader(NamedTuple):
         (values,) = blocks_of(self.parsed(batch), [plan])
         texts = column_of(batch, self.position)
         return Batch(batch.rows, tuple(values if block is texts else block for block in batch.blocks))
+
+
+def has_dates(labels: list[str]) -> bool:
+    return bool(among(read(strings(labels)).forms, DATES).any())
+
+
+def may_swap_day_and_month(table: Table, position: int, request: Request) -> bool:
+    """Whether that column of labels holds dates such as 03/04/2020, and none that settles their order."""
+    _, plan = _planned(table, _Reader(position, request), insist=False)
+    return plan.kind == Kind.DATE and plan.guessed
 
 
 def with_dates(table: Table, position: int, request: Request, *, local: bool) -> Table:

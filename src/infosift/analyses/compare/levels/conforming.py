@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -11,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from infosift.analyses.compare.levels.grid import BOOLEAN, LABEL, NUMBER, are_coarser, are_times
+from infosift.pipeline.text_dates import with_text_dates
 from infosift.sources.overrides import as_labels, as_numeric
 from infosift.sources.source import Request, Table
 from infosift.sources.typed import Typed
 from infosift.table.batch import Batch, Block, Kind, Labels, Worded, width
-from infosift.table.rows import column_of, with_converted
+from infosift.table.rows import with_converted
 
-_LIKE_A_DATE = re.compile(r"\d+[-/. ]\w+[-/., ]+\d|\w{3,9}\.? \d+,? \d{4}")
-"""A glance at one label, which spares most columns the reading of all theirs."""
 _TYPES = {Kind.NUMERIC: NUMBER, Kind.BOOLEAN: BOOLEAN, Kind.CATEGORICAL: LABEL, Kind.DATE: ""}
 
 
@@ -67,12 +65,8 @@ class TypedTable:
 
 def in_own_types(table: Table, free: np.ndarray, request: Request) -> TypedTable:
     """Text dates are dates, as in a file, and booleans are numbers. Only the `free` columns may change."""
-    typed = TypedTable.of(table)
-    dated = free & (typed.types == LABEL)
-    if dated.any():
-        firsts = table.batches.head().collect(partial(_first_labels, np.flatnonzero(dated)), "Matching")[0]
-        dated[dated] = [bool(_LIKE_A_DATE.match(label)) for label in firsts]
-    return typed.read(dated, partial(_with_dates, request)).with_booleans_as_numbers(free)
+    table = with_text_dates(table, request, kept=set(np.flatnonzero(~free).tolist()), local=False)
+    return TypedTable.of(table).with_booleans_as_numbers(free)
 
 
 def in_types(table: Table, wanted: np.ndarray, request: Request) -> TypedTable:
@@ -109,11 +103,6 @@ def _dtypes(batch: Batch) -> np.ndarray:
     numbers: Any = (block.numbers if isinstance(block, Worded) else block for block in batch.blocks)
     dtypes = ["" if isinstance(block, Labels) else block.dtype.str for block in numbers]
     return np.array(dtypes).repeat(list(map(width, batch.blocks)))
-
-
-def _first_labels(columns: np.ndarray, batch: Batch) -> list[str]:
-    cells: Any = (column_of(batch, column) for column in columns.tolist())
-    return [max(each.levels[:3].to_pylist(), key=len, default="") for each in cells]
 
 
 def _as_numbers(block: Any) -> Block:

@@ -110,8 +110,6 @@ def _remarks(result: Explanation) -> list[str]:
         remarks.append(
             f'The values of "{result.target}" were taken as classes. For averages, name it in numeric=.'
         )
-    if any(column.date_part == "hour" for column in result.columns):
-        remarks.append("Where a time has a zone, its hour is that of UTC.")
     return remarks
 
 

@@ -1,0 +1,41 @@
+"""An ordered category is divided into runs of its own order."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import infosift
+
+GRADES = ["poor", "fair", "unused", "good", "fine", "superb"]
+RATES = {"poor": 0.6, "fair": 0.6, "good": 0.1, "fine": 0.1, "superb": 0.6}
+
+
+@pytest.fixture(scope="module")
+def loans():
+    random = np.random.default_rng(0)
+    grade = pd.Series(random.choice(list(RATES), 5000))
+    unpaid = random.random(5000) < grade.map(RATES)
+    return pd.DataFrame({"grade": pd.Categorical(grade, GRADES, ordered=True), "unpaid": unpaid})
+
+
+def labels(data, **options):
+    return [each.label for each in infosift.explain(data, "unpaid", **options).columns[0].segments]
+
+
+def test_only_neighbours_share_a_segment_and_segments_keep_their_order(loans, tmp_path):
+    loans.to_parquet(tmp_path / "loans.parquet", row_group_size=1000)
+    for data in (loans, tmp_path / "loans.parquet"):
+        assert labels(data) == ["poor or fair", "good or fine", "superb"]
+
+
+def test_monotone_holds_for_it(loans):
+    assert labels(loans, monotone=True) == ["poor or fair", "good, fine or superb"]
+
+
+def test_missing_stays_apart(loans):
+    assert labels(loans.assign(grade=loans.grade.where(loans.grade != "superb")))[-1] == "missing"
+
+
+def test_without_an_order_like_labels_go_together(loans):
+    unordered = loans.assign(grade=loans.grade.cat.as_unordered())
+    assert labels(unordered) == ["fair, poor or superb", "fine or good"]
