@@ -119,7 +119,7 @@ def assess(dataset: Dataset, method: Method, *, keep_codes: bool = False) -> Ass
 def _convincing_if_independent(dated: Dated, relevance: Relevance) -> np.ndarray:
     """Ask before any other question is put to the codes, since each adds to the columns affected."""
     coding, features = relevance.coding, relevance.features
-    if coding.codes.dependence is None:
+    if coding.codes.dependence is None or coding.codes.dependence.of_copies:
         return np.zeros(len(features), bool)
     p_values = coding.codes.dependence.affected
     affected = [column for column, p_value in p_values.items() if p_value * len(features) <= ALPHA]

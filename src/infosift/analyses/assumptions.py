@@ -33,7 +33,9 @@ def _about_groups(dataset: Dataset, dependence: Dependence | None) -> str:
     if dependence is None:
         overrule = " If some belong together, say which with groups=." * (dataset.groups is None)
         return f"Rows are taken as independent.{overrule}"
-    if dependence.name == ROW_ORDER and dependence.key is None:
+    if dependence.of_copies:
+        assumption = "Many rows are copies of others, so evidence must hold across distinct rows."
+    elif dependence.name == ROW_ORDER and dependence.key is None:
         assumption = "Neighbouring rows belong together, so evidence must repeat in many stretches of rows."
     elif dependence.in_blocks:
         assumption = (

@@ -58,7 +58,7 @@ def under_folds(
 def inflation(codes: CodeTable, columns: np.ndarray, target: int) -> float:
     """How many rows of a group tell as much about these columns and the target as one independent row."""
     dependence = codes.dependence
-    if dependence is None or dependence.key is None or not dependence.concerns(columns, target).all():
+    if dependence is None or dependence.in_blocks or not dependence.concerns(columns, target).all():
         return 1.0
     verdicts = _verdicts(codes, columns, target, None, GROUPED, np.zeros(len(columns), bool))
     return max(float(verdicts["inflation"].min()), 1.0)

@@ -6,14 +6,16 @@ Each way is a function of a partition and the position of its first row, so part
 from __future__ import annotations
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
 
 from infosift.table.batch import Labels, Worded
 from infosift.table.cells import Cells, floats, missing_rows
-from infosift.table.rows import column_of
+from infosift.table.rows import column_of, columns_of
 from infosift.table.survey import Weighted
 
 FOLDS = 32
@@ -81,7 +83,24 @@ class Groups:
         return folds
 
 
-Folds: TypeAlias = Scattered | RowBlocks | TimeBlocks | Groups
+@dataclass(frozen=True)
+class Copies:
+    """Rows that are equal in some columns share a fold."""
+
+    columns: tuple[int, ...]
+    count: int = FOLDS
+
+    def __call__(self, part: Weighted, start: int) -> np.ndarray:
+        return _hashed(row_hashes(map(digests, columns_of(part.batch, self.columns))), self.count)
+
+
+Folds: TypeAlias = Scattered | RowBlocks | TimeBlocks | Groups | Copies
+
+
+def row_hashes(columns: Iterable[np.ndarray]) -> np.ndarray:
+    """Equal for rows that are equal in all these columns of floats, whichever zero or NaN they hold."""
+    bits = (np.where(values == values, values + 0.0, np.nan).view(np.uint64) for values in columns)
+    return reduce(lambda hashes, more: mixed(hashes) + more, bits)
 
 
 def digests(cells: Cells) -> np.ndarray:

@@ -12,9 +12,10 @@ from infosift.pipeline.arguments import ROW_ORDER
 from infosift.pipeline.dependence.coincidence import chance_of_coincidence
 from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.pipeline.dependence.keys import find_key
+from infosift.pipeline.dependence.repeats import find_copies
 from infosift.pipeline.dependence.row_order import RowOrder
 from infosift.table.batch import Kind
-from infosift.table.folds import FOLDS, Folds, Groups, RowBlocks, TimeBlocks, label_digests
+from infosift.table.folds import FOLDS, Copies, Folds, Groups, RowBlocks, TimeBlocks, label_digests
 from infosift.table.survey import MOST_EXACT, LabelSurvey
 
 _LEAST_BLOCK = 4
@@ -35,8 +36,8 @@ class Reach(Protocol):
 
 @dataclass(frozen=True)
 class Dependence:
-    name: str
-    """The column's, or ROW_ORDER."""
+    name: str | None
+    """The column's, or ROW_ORDER. Rows that are copies of each other have neither."""
     folds: Folds
     reach: Reach | None = None
     affected: dict[int, float] = field(default_factory=dict)
@@ -45,6 +46,10 @@ class Dependence:
     @property
     def in_blocks(self) -> bool:
         return isinstance(self.folds, RowBlocks | TimeBlocks)
+
+    @property
+    def of_copies(self) -> bool:
+        return isinstance(self.folds, Copies)
 
     @property
     def key(self) -> int | None:
@@ -99,6 +104,8 @@ def detected(
     stored = Dependence(ROW_ORDER, _row_blocks(excerpt), order := RowOrder(excerpt))
     if target is None:
         return stored
+    if copies := find_copies(excerpt, target, features):
+        return Dependence(None, copies)
     own, clock = np.array([target]), _first_date(excerpt, features) if clock is None else clock
     if clock is not None and not order.is_dependent(own)[0]:
         in_time = RowOrder(excerpt.in_order_of(clock))
