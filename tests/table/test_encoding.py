@@ -21,6 +21,10 @@ SHAPES = {
     "mostly zero": lambda rng, size: (
         rng.exponential(size=size) * (rng.random(size) < 0.08) * rng.choice([-1, 1], size)
     ),
+    "rounded": lambda rng, size: rng.lognormal(1, 2, size).round(2),
+    "a floor": lambda rng, size: np.maximum(rng.normal(size=size), 0.7),
+    "far from zero": lambda rng, size: 1e12 + rng.normal(size=size),
+    "nanoseconds": lambda rng, size: 1_700_000_000 * 10**9 + rng.integers(3000, size=size),
     "gaps": lambda rng, size: np.where(rng.random(size) < 0.4, np.nan, rng.integers(5, size=size) / 3),
     "close levels": lambda rng, size: rng.choice([0, 1e-12, 1, 1 + 1e-15, 1e9], size),
     "small integers": lambda rng, size: rng.integers(-3, 9, size).astype(np.int8),

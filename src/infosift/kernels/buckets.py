@@ -1,158 +1,212 @@
 """From long columns of numbers to their codes.
 
-A search among the edges would take seven dependent steps for each value. Instead, vector arithmetic
-puts each value in one of many narrow buckets, and a lookup gives the bucket's code. Only the few values
-that share a bucket with an edge, or lie outside all buckets, are searched for.
+A search among the edges would take seven dependent steps for each value. Instead, vector arithmetic gives
+each value a place on a scale that never falls as the value rises. The high bits of a place are its bucket,
+which seldom holds more than one edge. A place plus its bucket's entry is a code with a fraction, which
+carries into the code at the edge. Only a value at an edge's very place, or in a crowded bucket, is searched.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from infosift.kernels.encoding import search
-from infosift.kernels.jit import lean_kernel, lean_subroutine
-from infosift.kernels.tiles import Matrix, offset
+from infosift.kernels.encoding import code_of, search
+from infosift.kernels.jit import inlined, lean_kernel, lean_subroutine
+from infosift.kernels.tiles import Matrix, offset, prefetch
 from infosift.kernels.values import is_missing, trailing_zeros
 
-BUCKETS = 2048
-_BODY, _TAIL = 128, 10
-"""Of more than 128 edges, up to 10 at each end are taken to lie far out in the tails, and get no buckets."""
-_ONE = int(np.float32(1).view(np.uint32))
-_UNSURE_BIT = 15
-_UNSURE = 1 << _UNSURE_BIT
-_ANYWHERE = _UNSURE - 1
+_BUCKETS = 1024
+_BUCKETS_PER_EDGE = 8
+_MISSING, _COMMON = _BUCKETS, _BUCKETS + 1
+"""Two more buckets. The common value is often an edge, and all its rows would be searched for."""
+_FINE = 12
+"""The bits of a place within its bucket. Places are even, so an odd entry never leaves a fraction of 0."""
+_CODE = _FINE + 1
+_FRACTION = (1 << _CODE) - 1
+_CROWDED = 1 << 31
+_FAR = 1e30
+"""Distances are held to this, so that a float32 can add two."""
+_LANES = 512
+_VOTERS = 64
+_IN_A_LINE = 8
+"""The float64s in a line of the cache."""
+
+
+class Scales(NamedTuple):
+    """One lane for each column of a tile. If its rows lie end to end, the lanes repeat for several rows."""
+
+    common: np.ndarray
+    origin: np.ndarray
+    """Where the edges lie closest."""
+    knee: np.ndarray
+    """The distance from there at which the scale turns from linear to logarithmic."""
+    low: np.ndarray
+    high: np.ndarray
+    """The distances of the first edge and the last."""
+    shift: np.ndarray
+    density: np.ndarray
 
 
 class Scratch(NamedTuple):
-    """The scales and lookups of the columns in one tile."""
-
-    direct: bool
-    """The columns are integers of so short a range that each has a bucket to itself."""
-    lows: np.ndarray
-    slopes: np.ndarray
-    densities: np.ndarray
-    caps: np.ndarray
-    lookups: np.ndarray
-    buckets: np.ndarray
+    scales: Scales
+    entries: np.ndarray
+    places: np.ndarray
+    sums: np.ndarray
 
 
-def scratch_for(matrix: Matrix, edges: np.ndarray, starts: np.ndarray) -> Scratch:
-    columns = matrix.tile_columns
-    spans = edges[starts[1:] - 1].astype(float) - edges[starts[:-1]] if edges.dtype.kind == "i" else None
+def scratch_for(matrix: Matrix) -> Scratch:
+    columns, rows = matrix.tile_columns, matrix.tile_rows
+    lanes = max(_LANES, columns)
     return Scratch(
-        spans is not None
-        and bool(spans.max() < min(BUCKETS, 4 * matrix.rows) - 1 and abs(edges).max() < 2**52),
-        np.empty(columns, edges.dtype),
-        np.empty(columns, np.float32),
-        np.empty(columns, np.float32),
-        np.empty(columns, np.uint32),
-        np.empty((columns, BUCKETS + 3), np.uint16),
-        np.empty(matrix.tile_rows * columns, np.uint16),
+        Scales(np.empty(lanes, matrix.flat.dtype), np.empty(lanes), *np.empty((5, lanes), np.float32)),
+        np.empty((columns, _COMMON + 1), np.uint32),
+        np.empty(rows * columns, np.uint32),
+        np.empty(rows, np.uint32),
     )
 
 
-@lean_subroutine
-def _place(value: float, low: float, slope: np.float32) -> np.uint32:
-    """The bits of 1 + slope (value - low): linear at first, then logarithmic, to suit skewed columns too.
+@inlined
+def _signed_log(distance: np.float32, knee: np.float32) -> np.float32:
+    """The bits of a float rise as its logarithm does, and in a straight line between powers of two."""
+    rise = np.int32(np.float32(abs(distance) + knee).view(np.int32) - np.float32(knee).view(np.int32))
+    return np.float32(np.int32(-rise) if distance < 0 else rise)
 
-    Read as unsigned, what is too low or missing lands far above the rest.
-    """
-    return np.uint32(
-        np.float32(np.float32(value - low) * slope + np.float32(1)).view(np.uint32) - np.uint32(_ONE)
+
+@inlined
+def _place(value: float, scales: Scales, lane: int) -> np.uint32:
+    distance, low, high = (
+        np.float32(np.float64(value) - scales.origin[lane]),
+        scales.low[lane],
+        scales.high[lane],
     )
+    distance = distance if distance > low else low
+    distance = distance if distance < high else high
+    along = (_signed_log(distance, scales.knee[lane]) + scales.shift[lane]) * scales.density[lane]
+    return np.uint32(np.uint32(np.int32(along)) << np.uint32(1))
+
+
+@inlined
+def _entry(code: int, place: int, sure: bool) -> int:
+    """Gives `code` from this place on. Unless `sure`, the place itself is left to a search."""
+    return (code << _CODE) + sure - place
 
 
 @lean_subroutine
-def _bucket(
-    value: float, direct: bool, low: float, slope: np.float32, density: np.float32, cap: np.uint32
-) -> np.int32:
-    if isinstance(low, np.int64):  # noqa: SIM102 - the compiler prunes only a bare isinstance
-        if direct:
-            above = np.uint64(value - low)
-            return np.int32(above if above < cap else cap)
-    place = _place(value, low, slope)
-    return np.int32(np.float32(np.int32(place if place < cap else cap)) * density)
+def _choose_scale(edges: np.ndarray, buckets: int, scales: Scales, lane: int) -> None:
+    """Linear over the narrowest quarter of the edges, which suits skewed columns and heavy tails alike."""
+    quarter, origin, width = (len(edges) + 2) // 4, 0.0, _FAR
+    for first in range(len(edges) - quarter):
+        span = np.float64(edges[first + quarter]) - np.float64(edges[first])
+        if span < width:
+            origin, width = np.float64(edges[first + quarter // 2]), span
+    scales.origin[lane], scales.knee[lane] = origin, max(width, 1 / _FAR)
+    scales.low[lane] = min(max(np.float64(edges[0]) - origin, -_FAR), 0.0)
+    scales.high[lane] = max(min(np.float64(edges[-1]) - origin, _FAR), 0.0)
+    scales.shift[lane] = -_signed_log(scales.low[lane], scales.knee[lane])
+    length = _signed_log(scales.high[lane], scales.knee[lane]) + scales.shift[lane]
+    scales.density[lane] = (buckets - 0.5) * (1 << _FINE - 1) / (length + 1)
 
 
 @lean_subroutine
-def _prepare(edges: np.ndarray, exact: bool, rows: int, scratch: Scratch, column: int) -> None:
-    """Choose one column's scale, and fill its lookup. An exact column has no value but its edges."""
-    tail = 0 if exact else min(max(len(edges) - _BODY, 0) // 2, _TAIL)
-    if tail and (edges[1] == edges[0] or edges[-1] - edges[-2] <= 1e-12 * abs(edges[-2])):
-        tail = 0  # an end that is fenced off is a heavy value, with too many rows to search for
-    first = 0 if exact or len(edges) == 1 else 1 + tail
-    low, high = edges[first], edges[-1 - tail]
-    span = np.float64(high) - np.float64(low)
-    knee = np.float64(edges[(first + len(edges) - tail) // 2]) - np.float64(low) + span / 1e9 if span else 1.0
-    slope, density, cap = np.float32(1 / knee), np.float32(0), np.uint32(0)
-    if scratch.direct:
-        cap = np.uint32(high - low + 1)
-    elif knee > 1e-30 and span < 2.0**62:  # otherwise every value is outside, and is searched for
-        buckets, top = min(BUCKETS, rows + 1, 16 * len(edges)), _place(high, low, slope) + BUCKETS * 8
-        density, cap = np.float32((buckets - 0.5) / top), np.uint32(top * (buckets + 0.5) / (buckets - 0.5))
-    scratch.lows[column], scratch.slopes[column] = low, slope
-    scratch.densities[column], scratch.caps[column] = density, cap
-
-    lookup, below = scratch.lookups[column], first
-    outside = np.int32(cap) if scratch.direct else np.int32(np.float32(np.int32(cap)) * density)
-    for bucket in range(outside):
-        lookup[bucket] = 0
-    for index in range(first, len(edges)):
-        lookup[_bucket(edges[index], scratch.direct, low, slope, density, cap)] += 1
-    for bucket in range(outside):
-        inside = lookup[bucket]
-        below += inside
-        settled = inside == 0 or (inside == 1 and (exact or scratch.direct))
-        lookup[bucket] = below - 1 if settled else max(below - inside - 1, 0) | _UNSURE
-    lookup[outside] = _UNSURE | _ANYWHERE
+def _fill_entries(edges: np.ndarray, exact: bool, scales: Scales, lane: int, entries: np.ndarray) -> None:
+    """An exact column has no value but its edges. A crowded bucket is given the code of its first edge."""
+    filled, crowded, place = 0, 0, _place(edges[0], scales, lane)
+    for code in range(1, len(edges)):
+        before, place = place, _place(edges[code], scales, lane)
+        bucket = place >> _FINE
+        for plain in range(filled, bucket):
+            entries[np.uint64(plain)] = _entry(code - 1, plain << _FINE, True)
+        if bucket >= filled:
+            if not exact:  # nothing lies between an integer and the one before it
+                before = _place(edges[code] - isinstance(edges[0], np.int64), scales, lane)
+            entries[bucket] = _entry(code, place, before < place)
+            crowded = _entry(code, bucket << _FINE, False) + _CROWDED
+        else:
+            entries[bucket] = crowded
+        filled = bucket + 1
+    if not filled:
+        entries[0] = _entry(0, 0, True)
 
 
-@lean_subroutine
-def _bucket_tile(matrix: Matrix, top: int, rows: int, left: int, columns: int, scratch: Scratch) -> None:
-    direct, lows, slopes, densities, caps, _, buckets = scratch
-    if matrix.row_step == 1:
-        values = matrix.flat[offset(matrix, top, left) :]
-        low, slope, density, cap = lows[0], slopes[0], densities[0], caps[0]
-        for row in range(rows):
-            buckets[row] = _bucket(values[row], direct, low, slope, density, cap)
-        return
+@inlined
+def _commonest(values: np.ndarray, step: int, rows: int) -> float:
+    """The value in most of the rows, if there is one (Boyer and Moore 1991)."""
+    leader, lead = values[0], 0
     for row in range(rows):
-        values, out = matrix.flat[offset(matrix, top + row, left) :], buckets[row * columns :]
-        for at in range(columns):
-            out[at] = _bucket(values[at], direct, lows[at], slopes[at], densities[at], caps[at])
+        value = values[np.uint64(row * step)]
+        leader = leader if lead else value
+        lead += 1 if value == leader else -1
+    return leader
 
 
 @lean_subroutine
-def _look_up(
-    values: np.ndarray,
-    step: int,
-    buckets: np.ndarray,
-    pitch: int,
-    edges: np.ndarray,
-    lookup: np.ndarray,
-    out: np.ndarray,
+def _prepare(
+    matrix: Matrix, column: int, edges: np.ndarray, exact: bool, scratch: Scratch, lane: int
 ) -> None:
-    """Unsure rows are noted as bits of a word, since a branch for each would often be mispredicted."""
+    scales, entries = scratch.scales, scratch.entries[lane]
+    _choose_scale(edges, min(_BUCKETS, _BUCKETS_PER_EDGE * len(edges)), scales, lane)
+    _fill_entries(edges, exact, scales, lane, entries)
+    step = max(matrix.rows // _VOTERS, 1)
+    common = _commonest(matrix.flat[offset(matrix, 0, column) :], step * matrix.row_step, matrix.rows // step)
+    scales.common[lane] = common
+    entries[_COMMON] = _entry(code_of(common, edges, np.int64(0), len(edges)), _COMMON << _FINE, True)
+    entries[_MISSING] = _entry(len(edges), _MISSING << _FINE, True)
+
+
+@lean_subroutine
+def _repeat_lanes(scales: Scales, columns: int, lanes: int) -> None:
+    common, origin, knee, low, high, shift, density = scales
+    for lane in range(columns, lanes):
+        own = lane - columns
+        common[lane], origin[lane], knee[lane] = common[own], origin[own], knee[own]
+        low[lane], high[lane], shift[lane], density[lane] = low[own], high[own], shift[own], density[own]
+
+
+@lean_subroutine
+def _place_all(values: np.ndarray, scales: Scales, places: np.ndarray) -> None:
+    for lane in range(len(places)):
+        value = values[lane]
+        place = _place(value, scales, lane)
+        place = np.uint32(_COMMON << _FINE) if value == scales.common[lane] else place
+        places[lane] = np.uint32(_MISSING << _FINE) if is_missing(value) else place
+
+
+@inlined
+def _sum(place: np.uint32, entries: np.ndarray) -> int:
+    return entries[place >> np.uint32(_FINE)] + place
+
+
+@lean_subroutine
+def _look_up(coming: np.ndarray, columns: int, lane: int, scratch: Scratch, out: np.ndarray) -> None:
+    """Memory would stand idle meanwhile, so each lane fetches its share of the tile that is `coming`."""
+    places, entries, sums = scratch.places[lane:], scratch.entries[lane], scratch.sums
+    whole = len(out) - len(out) % _IN_A_LINE
+    for first in range(0, whole, _IN_A_LINE):
+        prefetch(coming, lane * len(out) + first)
+        for row in range(first, first + _IN_A_LINE):  # a fixed count, which the compiler unrolls
+            sums[np.uint64(row)] = _sum(places[np.uint64(row * columns)], entries)
+    for row in range(whole, len(out)):
+        sums[row] = _sum(places[row * columns], entries)
+    for row in range(len(out)):
+        out[row] = sums[row] >> np.uint32(_CODE)
+
+
+@lean_subroutine
+def _settle(values: np.ndarray, step: int, edges: np.ndarray, sums: np.ndarray, out: np.ndarray) -> None:
+    """Rows in doubt are noted as the bits of a word, since a branch for each would often be mispredicted."""
     for first in range(0, len(out), 64):
-        end, unsure = first + 64 if first + 64 < len(out) else len(out), np.uint64(0)
-        whole = end - (end - first) % 8
-        for eight in range(first, whole, 8):
-            for row in range(eight, eight + 8):  # a fixed count, which the compiler unrolls
-                out[np.uint64(row)] = entry = lookup[buckets[np.uint64(row * pitch)]]
-                unsure = unsure + unsure + np.uint64(entry >> _UNSURE_BIT)
-        for row in range(whole, end):
-            out[np.uint64(row)] = entry = lookup[buckets[np.uint64(row * pitch)]]
-            unsure = unsure + unsure + np.uint64(entry >> _UNSURE_BIT)
-        while unsure:
-            row = end - 1 - trailing_zeros(unsure)
-            value, least = values[np.uint64(row * step)], lookup[buckets[np.uint64(row * pitch)]] - _UNSURE
+        own, doubts = sums[first:], np.uint64(0)
+        for row in range(min(64, len(out) - first)):
+            in_doubt = (own[row] & np.uint32(_FRACTION) == 0) | (own[row] >= np.uint32(_CROWDED))
+            doubts |= np.uint64(in_doubt) << np.uint64(row)
+        while doubts:
+            row = np.uint64(first + trailing_zeros(doubts))
+            value, least = values[row * np.uint64(step)], ((sums[row] & _CROWDED - 1) >> _CODE) - 1
             stop = least + 2
-            if least == _ANYWHERE:
-                least, stop = 0, len(edges)
-            elif stop >= len(edges) or edges[np.uint64(stop)] <= value:
+            if stop >= len(edges) or edges[np.uint64(stop)] <= value:
                 stop = len(edges)
-            out[np.uint64(row)] = len(edges) if is_missing(value) else search(value, edges, least, stop)
-            unsure &= unsure - np.uint64(1)
+            out[row] = search(value, edges, least, stop)
+            doubts &= doubts - np.uint64(1)
 
 
 @lean_kernel
@@ -166,27 +220,21 @@ def encode_by_buckets(
     at: int,
 ) -> None:
     """Write each value's code to `codes[column, at + row]`."""
+    scales, _, places, sums = scratch
     for left in range(0, matrix.columns, matrix.tile_columns):
         columns = min(matrix.tile_columns, matrix.columns - left)
-        for column in range(left, left + columns):
-            _prepare(
-                edges[starts[column] : starts[column + 1]], exact[column], matrix.rows, scratch, column - left
-            )
+        for lane in range(columns):
+            column = left + lane
+            _prepare(matrix, column, edges[starts[column] : starts[column + 1]], exact[column], scratch, lane)
+        together = max(_LANES // columns, 1) if matrix.row_step == columns else 1
+        _repeat_lanes(scales, columns, together * columns)
         for top in range(0, matrix.rows, matrix.tile_rows):
             rows = min(matrix.tile_rows, matrix.rows - top)
-            _bucket_tile(matrix, top, rows, left, columns, scratch)
-            for column in range(left, left + columns):
-                values, own = (
-                    matrix.flat[offset(matrix, top, column) :],
-                    edges[starts[column] : starts[column + 1]],
-                )
-                buckets, lookup = scratch.buckets[column - left :], scratch.lookups[column - left]
-                _look_up(
-                    values,
-                    matrix.row_step,
-                    buckets,
-                    columns,
-                    own,
-                    lookup,
-                    codes[column, at + top : at + top + rows],
-                )
+            for row in range(0, rows, together):
+                own = places[row * columns : min(row + together, rows) * columns]
+                _place_all(matrix.flat[offset(matrix, top + row, left) :], scales, own)
+            for lane in range(columns):
+                column = left + lane
+                values, out = matrix.flat[offset(matrix, top, column) :], codes[column, at + top :][:rows]
+                _look_up(matrix.flat[offset(matrix, top + rows, left) :], columns, lane, scratch, out)
+                _settle(values, matrix.row_step, edges[starts[column] : starts[column + 1]], sums, out)

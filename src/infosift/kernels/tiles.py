@@ -1,8 +1,11 @@
 """A matrix in either memory order, as kernels walk it: in tiles that stay in cache, along its memory."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import void
+from numba.extending import intrinsic
 from numpy.lib.stride_tricks import as_strided
 
 from infosift.kernels.jit import lean_subroutine
@@ -48,3 +51,18 @@ def as_matrix(numbers: np.ndarray) -> Matrix:
 @lean_subroutine
 def offset(matrix: Matrix, row: int, column: int) -> int:
     return row * matrix.row_step + column * matrix.column_step
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any = None, index: Any = None) -> Any:
+    """Start to bring an element into the second-level cache. It is only a hint, so any index is safe."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
+        read, second_level, of_data = map(ir.IntType(32), (0, 2, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[read.type] * 3])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(hint, [address, read, second_level, of_data])
+
+    return void(array, index), emit

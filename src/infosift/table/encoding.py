@@ -85,7 +85,7 @@ def _encode_numbers(block: np.ndarray, bins: Bins, out: np.ndarray, compile_leas
             lows, lengths = (each[left:] for each in ranges)
             offsets.encode_by_offset(matrix, lows, lengths, offsets.scratch_for(matrix), own, top)
         else:
-            scratch = buckets.scratch_for(matrix, bins.edges, starts)
+            scratch = buckets.scratch_for(matrix)
             buckets.encode_by_buckets(matrix, bins.edges, starts, bins.exact[left:], scratch, own, top)
 
     if rows >= _SPLIT_BY_ROWS:
