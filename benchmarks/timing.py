@@ -7,6 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
 
+from infosift.results.result import Result
+from infosift.results.slices import Slices
+
 
 class Absent(Exception):
     """A peer that is not installed. The message is its name."""
@@ -19,13 +22,25 @@ def peer(module: str) -> ModuleType:
         raise Absent(module) from None
 
 
+def read_whole(answer: object) -> None:
+    """Do the work that a result put off, as reading its rows would."""
+    if isinstance(answer, Slices):
+        for each in answer.slices:
+            read_whole(each.result)
+    if isinstance(answer, Result):
+        answer.content()
+
+
 def seconds(work: Callable[[], object], patience: float = 1.0) -> float:
-    """The best of the runs that fit in `patience` seconds. A quick first run only warms up."""
+    """The best of the runs that fit in `patience` seconds, each with its result read.
+
+    A quick first run only warms up.
+    """
     times: list[float] = []
     gc.collect()
     while sum(times[1:]) < patience and len(times) < 2000 and not (len(times) == 1 and times[0] > 20):
         start = time.perf_counter()
-        work()
+        read_whole(work())
         times.append(time.perf_counter() - start)
     return min(times)
 

@@ -19,7 +19,7 @@ def scikit_learn(rows: int, columns: int) -> float:
 
 
 def races() -> Iterator[Race]:
-    for shape, target in (((1_000_000, 50), 2), ((100_000, 500), 1), ((200, 20_000), 1)):
+    for shape, target in (((1_000_000, 50), 5), ((100_000, 500), 3), ((200, 20_000), 1), ((5_000, 40), 1)):
         yield Race(
             "rank, {:,} x {:,} floats".format(*shape),
             lambda shape=shape: ours(*shape),
