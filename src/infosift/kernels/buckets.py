@@ -196,9 +196,9 @@ def _settle(values: np.ndarray, step: int, edges: np.ndarray, sums: np.ndarray, 
     """Rows in doubt are noted as the bits of a word, since a branch for each would often be mispredicted."""
     for first in range(0, len(out), 64):
         own, doubts = sums[first:], np.uint64(0)
-        for row in range(min(64, len(out) - first)):
-            in_doubt = (own[row] & np.uint32(_FRACTION) == 0) | (own[row] >= np.uint32(_CROWDED))
-            doubts |= np.uint64(in_doubt) << np.uint64(row)
+        for bit in range(min(64, len(out) - first)):
+            in_doubt = (own[bit] & np.uint32(_FRACTION) == 0) | (own[bit] >= np.uint32(_CROWDED))
+            doubts |= np.uint64(in_doubt) << np.uint64(bit)
         while doubts:
             row = np.uint64(first + trailing_zeros(doubts))
             value, least = values[row * np.uint64(step)], ((sums[row] & _CROWDED - 1) >> _CODE) - 1

@@ -6,7 +6,7 @@ Such a field is given the arrays that its value comes from, and becomes that val
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass, make_dataclass
 from functools import cache
 from inspect import Signature, signature
 from itertools import repeat
@@ -62,18 +62,28 @@ class Rows(Deferred[tuple[T, ...]]):
 
     def make(self) -> tuple[T, ...]:
         values: list[Iterable[Any]] = [
-            _listed(self.fields[name])
+            _listed(self.fields[name], self.order)
             if name in self.fields or parameter.default is parameter.empty
             else repeat(parameter.default)
             for name, parameter in _signature(self.row).parameters.items()
         ]
-        rows = tuple(map(self.row, *values))
-        return rows if self.order is None else tuple(map(rows.__getitem__, self.order.tolist()))
+        if not is_dataclass(self.row):
+            return tuple(map(self.row, *values))
+        rows = tuple(map(_unfrozen(self.row), *values))
+        for row in rows:
+            row.__class__ = self.row
+        return rows
 
 
-def _listed(values: np.ndarray | Sequence[Any]) -> Sequence[Any]:
+@cache
+def _unfrozen(row: Any) -> Any:
+    """A frozen dataclass sets each field through a call, which makes it three times as slow to fill."""
+    return make_dataclass(row.__name__, _signature(row).parameters, repr=False, eq=False)
+
+
+def _listed(values: np.ndarray | Sequence[Any], order: np.ndarray | None) -> Sequence[Any]:
     if not isinstance(values, np.ndarray):
-        return values
+        return values if order is None else list(map(values.__getitem__, order.tolist()))
     if values.dtype.kind == "f" and np.isnan(values).any():
         values = np.where(np.isnan(values), np.array(None), values)
-    return values.tolist()
+    return (values if order is None else values[order]).tolist()
