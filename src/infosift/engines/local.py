@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from infosift.engines.parts import Parts
 from infosift.engines.progress import Progress
 from infosift.engines.sizes import DEFAULT_LIMIT, WORTH_HOLDING
-from infosift.engines.store import Store
+from infosift.engines.store import Store, return_unused_memory
 from infosift.kernels.threads import in_order
 from infosift.table.batch import Batch
 
@@ -103,7 +103,9 @@ class LocalParts(Parts[T]):
             return step(self.recipes[0].make())
         answers = in_order(lambda recipe: step(recipe.make()), self.recipes, at_once=self.engine.at_once)
         with closing(answers):  # stops the threads at once, even if a traceback keeps this frame alive
-            return reduce(merge, self._counted(answers))
+            merged = reduce(merge, self._counted(answers))
+        return_unused_memory()
+        return merged
 
     def _counted(self, answers: Iterable[U]) -> Iterator[U]:
         for answer in answers:

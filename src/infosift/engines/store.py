@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from contextlib import suppress
 from threading import RLock
 from typing import TYPE_CHECKING, Any
@@ -41,7 +42,7 @@ class Store:
             while spill and size > self.free and self._dispensable:
                 self.drop(self._dispensable.pop(0))
             if full:
-                _return_unused_memory()
+                return_unused_memory()
             if size <= self.free:
                 self.free -= size
                 self._held[key] = value, size
@@ -84,8 +85,7 @@ class Store:
         self._spilled.clear()
 
 
-def _return_unused_memory() -> None:
+def return_unused_memory() -> None:
     """Arrow's allocator otherwise sits on as much again as the batches that it holds, even once they go."""
-    import pyarrow as pa
-
-    pa.default_memory_pool().release_unused()
+    if pa := sys.modules.get("pyarrow"):
+        pa.default_memory_pool().release_unused()

@@ -18,8 +18,8 @@ from infosift.sources.files.storage import DiskFile, Span
 
 _BUFFER = 2**16
 _LANES = 8
-_LONG_TEXT = 50
-"""Bytes in a cell, on average."""
+_BYTES_PER_HASHED = 120
+"""Arrow's hash table has up to eight slots of 16 bytes for each value."""
 _BYTES_PER_ITEM = 32
 """Of a list, as a Python object."""
 _INT96_UNIT = "us"
@@ -70,9 +70,9 @@ def _has_few_levels(chunk: Any) -> bool:
 
 
 def _size_in_work(chunk: Any) -> int:
-    """Long text is copied while its distinct values are found, and is most of such a partition."""
+    """Text with many values is copied and hashed while the distinct ones are found."""
     size = chunk.total_uncompressed_size
-    return 3 * size if size > _LONG_TEXT * chunk.num_values else size
+    return size if _has_few_levels(chunk) else max(3 * size, _BYTES_PER_HASHED * chunk.num_values)
 
 
 @dataclass(frozen=True)
