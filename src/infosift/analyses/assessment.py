@@ -16,10 +16,9 @@ from infosift.estimators.methods import Method
 from infosift.lazy import lazy
 from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.folding import code_dataset
+from infosift.results.ranking import ALPHA
 from infosift.table.schema import NEARLY_ALL, Schema
 from infosift.units import Unit
-
-ALPHA = 0.05
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from infosift.analyses.assessment import ALPHA, Assessment
+from infosift.analyses.assessment import Assessment
 from infosift.dispatch.relevance import Relevance
 from infosift.estimators.few_rows import flag_entropy, rests_on_few_rows
-from infosift.results.ranking import FEW_ROWS, IN_ORDER, LEAK
+from infosift.results.ranking import ALPHA, FEW_ROWS, IN_ORDER, LEAK
 from infosift.table.survey import MOST_LEVELS
 
 KEY = "the key of the groups"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtr
 
-from infosift.estimators.trend import normal_scores
+from infosift.estimators.ranks import normal_scores
 from infosift.lazy import lazy
 from infosift.pipeline.coding import Coding
 from infosift.pipeline.distinct import row_codes

@@ -1,31 +1,16 @@
 """Rough predictions of a target, each a sum of one smooth effect for every column."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import expit
+
+from infosift.estimators.ranks import Ranked
 
 _POWERS = np.array([1, 2])
 _MOST_CLASSES = 3
 _NEWTON_STEPS = 10
 _LEAST_WEIGHT = 1e-6
-
-
-class Ranked(NamedTuple):
-    distinct: np.ndarray
-    ranks: np.ndarray
-    """For each row, the place of its value among those."""
-    counts: np.ndarray
-
-    @staticmethod
-    def of(values: np.ndarray) -> "Ranked":
-        return Ranked(*np.unique(values, return_inverse=True, return_counts=True))
-
-    @property
-    def normal_scores(self) -> np.ndarray:
-        """Of the distinct values."""
-        return ndtri((self.counts.cumsum() - self.counts / 2) / len(self.ranks))
 
 
 def additive_effects(

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from infosift.estimators.additive import Ranked, additive_effects
+from infosift.estimators.additive import additive_effects
+from infosift.estimators.ranks import Ranked
 
 _LEAF = -1
 _GRIDS = (2, 4, 16)

@@ -10,7 +10,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
+
+from infosift.estimators.ranks import Ranked, normal_scores
 
 SCORES, VALUES = FORMS = range(2)
 
@@ -27,12 +29,6 @@ _NEGLIGIBLE, _FAR = 1e-100, 1e6
 """Of a column's half range. Beyond these, dividing and squaring could overflow."""
 
 
-def normal_scores(values: np.ndarray) -> np.ndarray:
-    """The normal quantile at each value's middle rank, so that no skew or outlier squeezes the rest."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return _of_counts(counts)[places]
-
-
 class Scale(NamedTuple):
     """Both forms of a column, as a sample shows them. A missing value is 0, in the middle."""
 
@@ -45,9 +41,10 @@ class Scale(NamedTuple):
     @staticmethod
     def of(sample: np.ndarray) -> Scale:
         present, halves = sample[~np.isnan(sample)], sample[np.isfinite(sample)] / 2
-        distinct, counts = np.unique(present if len(present) else np.zeros(1), return_counts=True)
+        ranked = Ranked.of(present if len(present) else np.zeros(1))
         middle = float(np.median(halves)) if len(halves) else 0.0
-        return Scale(distinct, _of_counts(counts), middle, float(np.abs(halves - middle).max(initial=0)) or 1)
+        reach = float(np.abs(halves - middle).max(initial=0)) or 1
+        return Scale(ranked.distinct, ranked.normal_scores, middle, reach)
 
     def in_form(self, form: int, values: np.ndarray) -> np.ndarray:
         if form == SCORES:
@@ -165,7 +162,3 @@ def _splines(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
         return np.empty((0 if len(knots) == 1 else len(knots) + _DEGREE - 2, len(values)))
     within, padded = values.clip(knots[0], knots[-1]), np.pad(knots, _DEGREE, mode="edge")
     return BSpline.design_matrix(within, padded, _DEGREE, extrapolate=True).toarray().T[1:]
-
-
-def _of_counts(counts: np.ndarray) -> np.ndarray:
-    return ndtri((counts.cumsum() - counts / 2) / counts.sum())

@@ -19,6 +19,7 @@ from infosift.table.counting import PASS_CELLS, count, plan
 from infosift.table.counts import Tables
 from infosift.table.key import Key
 from infosift.table.merging import merge_bins
+from infosift.table.survey import Draw, draws
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,12 @@ class CodeTable:
         """Each column's codes in one piece."""
         return list(map(np.concatenate, zip(*self.codes.collect(_columns_in, "Coding"), strict=True)))
 
+    def sample(self, columns: np.ndarray, target: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
+        """Some rows, drawn by weight: the codes of columns of at most 256 levels, and the target's."""
+        drawn = self.codes.zip(partial(_drawn, columns, target), draws(self.sizes, rows, run=1))
+        codes, outcomes = zip(*drawn.collect(tuple, "Sampling"), strict=True)
+        return np.hstack(codes), np.hstack(outcomes)
+
     def key(self, *columns: int) -> Key:
         key = Key()
         for column in columns:
@@ -118,3 +125,8 @@ class CodeTable:
 
 def _columns_in(codes: Codes) -> list[np.ndarray]:
     return list(map(codes.column, range(len(codes.stores))))
+
+
+def _drawn(columns: np.ndarray, target: int, codes: Codes, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
+    rows = draw.rows(codes.weights)
+    return codes.take(columns, rows), codes.column(target)[rows]

@@ -7,6 +7,9 @@ from infosift.results.deferred import DeferredField
 from infosift.results.pickling import record
 from infosift.results.result import Result
 
+ALPHA = 0.05
+"""A column with a smaller adjusted p-value is significant."""
+
 FEW_ROWS = "rests on a row or two"
 """The note on a column that is never the headline."""
 LEAK = "likely leak"

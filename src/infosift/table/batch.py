@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -87,6 +87,13 @@ def _bytes_in(block: Block) -> int:
 
 def width(block: Block) -> int:
     return 1 if isinstance(block, Labels | Worded) else block.shape[1]
+
+
+def dtypes_in(batch: Batch) -> np.ndarray:
+    """Of each column, as text. Labels have none."""
+    numbers: Any = (block.numbers if isinstance(block, Worded) else block for block in batch.blocks)
+    dtypes = ["" if isinstance(block, Labels) else block.dtype.str for block in numbers]
+    return np.array(dtypes).repeat(list(map(width, batch.blocks)))
 
 
 def is_missing(numbers: np.ndarray) -> np.ndarray:

@@ -29,3 +29,8 @@ def merge_bins(margins: np.ndarray, levels: np.ndarray, ordered: np.ndarray, bin
 def groups_of(margin: np.ndarray, ordered: int, bins: int) -> np.ndarray:
     """The same for one column."""
     return merge_bins(margin, np.array([len(margin)]), np.array([ordered]), np.array([bins])).groups
+
+
+def commonest(margin: np.ndarray, most: int) -> np.ndarray:
+    """New codes for the levels, under `most`. The rarest share the last."""
+    return np.minimum(np.argsort(np.argsort(-margin, kind="stable")), most - 1)

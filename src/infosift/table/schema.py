@@ -189,10 +189,10 @@ class Schema:
         return found
 
 
-def runs_with_the_rows(values: np.ndarray) -> bool:
-    """Whether nearly every value is at least the one before it, or nearly every one at most."""
+def runs_with_the_rows(values: np.ndarray, against: float = 1 - NEARLY_ALL) -> bool:
+    """Whether the values rise, or fall, with at most this share of their steps `against` the rest."""
     rises, falls = np.count_nonzero(values[1:] > values[:-1]), np.count_nonzero(values[1:] < values[:-1])
-    return bool(min(rises, falls) <= (1 - NEARLY_ALL) * (rises + falls))
+    return bool(min(rises, falls) <= against * (rises + falls))
 
 
 def _is_one_number(found: NumberSurvey | SparseSurvey, bins: Bins) -> np.ndarray | bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -21,10 +20,8 @@ from infosift.table.batch import Batch, Kind, Labels, width
 from infosift.table.bins import Bins
 from infosift.table.blocks import starts_of
 from infosift.table.calendar import part_named
-from infosift.table.codes import Codes
 from infosift.table.counts import DenseTables
 from infosift.table.missing_codes import missing_codes
-from infosift.table.survey import Draw, draws
 
 MOST_SAMPLED_LEVELS = 256
 
@@ -55,10 +52,8 @@ class Columns:
 
     def sample(self, places: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
         """Some rows, drawn by weight: these columns' codes as columns x rows, and the target's lines."""
-        codes, relevance = self.coding.codes, self.assessment.relevance
-        step = partial(_drawn, relevance.features[places], relevance.target)
-        pieces = codes.codes.zip(step, draws(codes.sizes, rows, run=1)).collect(tuple, "Sampling")
-        sample, target = (np.hstack(each) for each in zip(*pieces, strict=True))
+        relevance = self.assessment.relevance
+        sample, target = self.coding.codes.sample(relevance.features[places], relevance.target, rows)
         return sample, self.outcome.lookup[target]
 
     def are_grouped(self, places: np.ndarray) -> np.ndarray:
@@ -138,8 +133,3 @@ def _orders(batch: Batch) -> dict[int, list[str]]:
         for column, block in zip(firsts, batch.blocks, strict=False)
         if isinstance(block, Labels) and block.in_order and len(block.levels) <= MOST_SAMPLED_LEVELS
     }
-
-
-def _drawn(columns: np.ndarray, target: int, codes: Codes, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
-    rows = draw.rows(codes.weights)
-    return codes.take(columns, rows), codes.column(target)[rows]

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.assessment import ALPHA
 from infosift.analyses.explain.columns import MOST_SAMPLED_LEVELS, Columns
 from infosift.analyses.explain.divisions import Division, Extent
 from infosift.analyses.explain.rounding import FineBins
@@ -20,6 +19,7 @@ from infosift.estimators import synergy
 from infosift.estimators.binned import best_first
 from infosift.estimators.rates import design_effect
 from infosift.estimators.segments import best_cuts, charge_for, gained
+from infosift.results.ranking import ALPHA
 from infosift.table.merging import groups_of
 
 MOST_PAIRS = 5

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from infosift.pipeline.coding import Coding
 from infosift.sources.source import Table
-from infosift.table.batch import Batch, width
+from infosift.table.batch import Batch, dtypes_in, width
 from infosift.table.bins import Bins
 from infosift.table.blocks import each_block, starts_of
 from infosift.table.calendar import DatePart, part_codes
@@ -57,13 +56,10 @@ def coder_of(coding: Coding, column: int) -> Bins | Levels:
 
 def dtypes_of(table: Table, columns: Sequence[int]) -> list[np.dtype]:
     """Of ordered columns as the user has them, which the codebook has widened."""
-    return table.batches.head().collect(partial(_dtypes, columns), "Reading")[0] if columns else []
-
-
-def _dtypes(columns: Sequence[int], batch: Batch) -> list[np.dtype]:
-    blocks: Any = batch.blocks
-    places = starts_of(list(map(width, blocks))).searchsorted(columns, side="right") - 1
-    return [getattr(blocks[place], "numbers", blocks[place]).dtype for place in places]
+    if not columns:
+        return []
+    stored = table.batches.head().collect(dtypes_in, "Reading")[0]
+    return [np.dtype(stored[column]) for column in columns]
 
 
 def recoded(batch: Batch, recodings: Sequence[Recoding], *, compile_least: bool) -> list[np.ndarray]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from infosift.analyses.assessment import ALPHA, Assessment
+from infosift.analyses.assessment import Assessment
 from infosift.analyses.select.coarsening import coarsened
 from infosift.analyses.select.screening import Screening, screen
 from infosift.dispatch.joint import JointSample, joint_sample
@@ -13,6 +13,7 @@ from infosift.dispatch.relevance import Relevance
 from infosift.estimators.binned import entropies, settled
 from infosift.lazy import lazy
 from infosift.pipeline.code_table import CodeTable
+from infosift.results.ranking import ALPHA
 
 LEAST_SHARE = 0.001
 """Of the target's entropy. In a large table, less than this is significant and still of no use."""

@@ -1,6 +1,5 @@
 """Pairs of columns that tell far more together than apart, which a greedy search would walk past."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +7,6 @@ import numpy as np
 from infosift.dispatch.measuring import Measurer
 from infosift.estimators import synergy
 from infosift.estimators.binned import best_first
-from infosift.table.codes import Codes
-from infosift.table.survey import Draw, draws
 
 _SYNERGY = 2
 """A pair counts if it tells this many times what its columns tell apart."""
@@ -38,8 +35,7 @@ def screen(measurer: Measurer, columns: np.ndarray, budget: float, alpha: float,
     alone[columns] = measurer.information(columns).score
     scope = synergy.scope(levels[columns], levels[target], coded.effective_rows, budget)
     screened = np.sort(columns[best_first(alone[columns])[: scope.columns]])
-    sample = coded.codes.zip(partial(_sample, screened, target), draws(coded.sizes, scope.rows, run=1))
-    codes, classes = (np.hstack(each) for each in zip(*sample.collect(tuple, "Screening pairs"), strict=True))
+    codes, classes = coded.sample(screened, target, scope.rows)
 
     pairs, tests = [], len(screened) * (len(screened) - 1) / 2
     for nominee in synergy.nominees(codes, levels[screened], classes, levels[target], scope.questions):
@@ -52,8 +48,3 @@ def screen(measurer: Measurer, columns: np.ndarray, budget: float, alpha: float,
     return Screening(
         sorted(pairs, key=lambda pair: -round(pair.information, 12)), len(columns) - len(screened)
     )
-
-
-def _sample(columns: np.ndarray, target: int, codes: Codes, draw: Draw) -> tuple[np.ndarray, np.ndarray]:
-    rows = draw.rows(codes.weights)
-    return codes.take(columns, rows), codes.column(target)[rows]

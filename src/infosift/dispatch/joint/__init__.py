@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from infosift.dispatch.joint.drawing import Drawn, draw
-from infosift.dispatch.joint.labels import by_other_rows, commonest, renumbered
+from infosift.dispatch.joint.labels import by_other_rows, renumbered
 from infosift.dispatch.joint.repeats import equal_rows
 from infosift.dispatch.relevance import Relevance
 from infosift.estimators.joint import Columns, JointModel
 from infosift.lazy import lazy
 from infosift.table.folds import FOLDS
+from infosift.table.merging import commonest
 
 MOST_CLASSES = 64
 """The model pools rarer ones."""

@@ -13,11 +13,6 @@ _BINS = 128
 _TARGET_STEPS = 64
 
 
-def commonest(margin: np.ndarray, most: int) -> np.ndarray:
-    """New codes for the levels, under `most`. The rarest share the last."""
-    return np.minimum(np.argsort(np.argsort(-margin, kind="stable")), most - 1)
-
-
 def renumbered(codes: np.ndarray, margin: np.ndarray, ordered: int, most: int) -> np.ndarray:
     """The labels after the `ordered` levels go by frequency, then by their first row, and are under `most`.
 

@@ -11,6 +11,7 @@ import numpy as np
 from infosift.dispatch.variables import Variable, combinations
 from infosift.estimators.joint import Columns, JointModel, grown
 from infosift.estimators.trend import Trend, best_trend
+from infosift.table.merging import commonest
 
 MOST_ROWS = 32_768
 """That the model sees. Its noise is then under 0.01 nats."""
@@ -116,8 +117,7 @@ def _pooled(codes: np.ndarray, column: Variable, most: int) -> np.ndarray:
     counts = np.bincount(codes)[first:]
     if len(counts) <= most:
         return codes
-    places = np.argsort(np.argsort(-counts, kind="stable"))
-    return np.append(np.arange(first), first + np.minimum(places, most - 1))[codes]
+    return np.append(np.arange(first), first + commonest(counts, most))[codes]
 
 
 def _with_all(model: JointModel, columns: np.ndarray) -> JointModel:

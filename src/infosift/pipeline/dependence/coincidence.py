@@ -73,10 +73,12 @@ def _waves(excerpt: Excerpt, column: int, detrend: bool) -> np.ndarray:
 
 def _contrasts(values: np.ndarray, ordered: bool) -> np.ndarray:
     """The ranks of a number, or a flag for each of the commonest labels."""
-    _, levels, counts = np.unique(values, return_inverse=True, return_counts=True)
-    if ordered or len(counts) <= 2:
-        return (counts.cumsum() - counts / 2)[None, levels] / len(values)
-    return 1.0 * (levels == np.argsort(-counts, kind="stable")[:_MOST_LABELS, None])
+    from infosift.estimators.ranks import Ranked
+
+    ranked = Ranked.of(values)
+    if ordered or len(ranked.counts) <= 2:
+        return ranked.shares_below[None, ranked.ranks]
+    return 1.0 * (ranked.ranks == np.argsort(-ranked.counts, kind="stable")[:_MOST_LABELS, None])
 
 
 def _p_value(x: np.ndarray, ys: np.ndarray, chosen: int) -> float:

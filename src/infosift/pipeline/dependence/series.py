@@ -10,6 +10,7 @@ from infosift.pipeline.dependence.correlation import (
 )
 from infosift.pipeline.dependence.excerpt import bounded_scores
 from infosift.pipeline.dependence.sorting import WINDOWS, Stretches
+from infosift.table.schema import runs_with_the_rows
 
 _SURE = 3.7
 """Standard errors. One shuffled column in 10,000 passes by luck."""
@@ -37,12 +38,7 @@ def is_series(values: np.ndarray, positions: np.ndarray, *, ordered: bool) -> bo
         values = firsts[labels]
     (means,) = stretch_means(scores, even_starts(len(values), min(WINDOWS, len(values))))
     changes = np.count_nonzero(values[1:] != values[:-1])
-    if changes < _FEWEST_CHANGES or _runs_one_way(values) or _runs_one_way(means):
+    if changes < _FEWEST_CHANGES or any(runs_with_the_rows(each, _ONE_WAY) for each in (values, means)):
         return False
     stretches = Stretches(even_starts(len(values), round(len(values) / _STRETCH)), sloping=True)
     return bool(agree_within(scores, neighbours, _SURE_LOCALLY, stretches)[0])
-
-
-def _runs_one_way(values: np.ndarray) -> bool:
-    rises, falls = np.count_nonzero(values[1:] > values[:-1]), np.count_nonzero(values[1:] < values[:-1])
-    return bool(min(rises, falls) <= _ONE_WAY * (rises + falls))

@@ -3,9 +3,7 @@
 from infosift.phrases import counted, listing
 from infosift.present.summaries import Field, ResultTable, Summary, Tone
 from infosift.present.wording import information, interval, p_value, percent
-from infosift.results.ranking import FEW_ROWS, RankedColumn, Ranking, TargetResult
-
-SIGNIFICANCE = 0.05
+from infosift.results.ranking import ALPHA, FEW_ROWS, RankedColumn, Ranking, TargetResult
 
 _FIELDS = (
     Field("column", lambda column: column.name),
@@ -35,7 +33,7 @@ def describe_target(result: TargetResult) -> str:
 
 
 def stands_out(column: RankedColumn) -> bool:
-    return column.score > 0 and (column.p_adjusted is None or column.p_adjusted < SIGNIFICANCE)
+    return column.score > 0 and (column.p_adjusted is None or column.p_adjusted < ALPHA)
 
 
 def _answer(result: Ranking) -> tuple[str, Tone]:

@@ -14,7 +14,7 @@ from infosift.pipeline.text_dates import with_text_dates
 from infosift.sources.overrides import as_labels, as_numeric
 from infosift.sources.source import Request, Table
 from infosift.sources.typed import Typed
-from infosift.table.batch import Batch, Block, Kind, Labels, Worded, width
+from infosift.table.batch import Block, Kind, Worded, dtypes_in
 from infosift.table.rows import with_converted
 
 _TYPES = {Kind.NUMERIC: NUMBER, Kind.BOOLEAN: BOOLEAN, Kind.CATEGORICAL: LABEL, Kind.DATE: ""}
@@ -94,15 +94,9 @@ def _with_numbers(request: Request, table: Table, column: int) -> Table:
 def _types_of(table: Table) -> np.ndarray:
     types = np.array(list(map(_TYPES.__getitem__, table.kinds)), "U16")
     if Kind.DATE in table.kinds:
-        stored = table.batches.head().collect(_dtypes, "Matching")[0]
+        stored = table.batches.head().collect(dtypes_in, "Matching")[0]
         types = np.where(types == "", stored, types)
     return types
-
-
-def _dtypes(batch: Batch) -> np.ndarray:
-    numbers: Any = (block.numbers if isinstance(block, Worded) else block for block in batch.blocks)
-    dtypes = ["" if isinstance(block, Labels) else block.dtype.str for block in numbers]
-    return np.array(dtypes).repeat(list(map(width, batch.blocks)))
 
 
 def _as_numbers(block: Any) -> Block:
