@@ -12,7 +12,7 @@ MISSING, PRESENT = "missing", "present"
 UNREPEATED = "for a link that does not repeat"
 """Across groups or periods: the reason for leaving out a column that independent rows would bear out."""
 _MOST_LISTED, _MOST_BRIEFLY = 50, 4
-_MEASURES = ("rate", "mean", "shares")
+_MEASURES = {"rate", "mean", "shares"}
 
 
 class Figure(NamedTuple):
@@ -56,7 +56,7 @@ class Segment:
     def figure(self, name: str | None = None) -> Figure:
         """Its rate or mean, or of many classes the share of the one that is named."""
         found: Any = self.shares or (self.mean if self.rate is None else self.rate), self.low, self.high
-        return Figure(*(each[name] if self.shares else each for each in found))
+        return Figure._make([each[name] for each in found] if self.shares else found)
 
 
 @record
@@ -153,9 +153,10 @@ class Explanation(TargetResult):
         return "label", "rows", "share", self.measure, "low", "high", "woe", "contribution"
 
     def _fields(self, segment: Segment) -> dict[str, Any]:
-        return {
-            key: value for key, value in vars(segment).items() if key == self.measure or key not in _MEASURES
-        }
+        fields = vars(segment).copy()
+        for other in _MEASURES - {self.measure}:
+            del fields[other]
+        return fields
 
     def _flat(self, segment: Segment) -> dict[str, Any]:
         flat: dict[str, Any] = {}

@@ -7,6 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from os import PathLike
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_PLAIN_TYPES = frozenset([str, int, bool, type(None)])
+
 
 def presentation() -> ModuleType:
     """The one seam to presentation, which is slow to import."""
@@ -28,19 +31,26 @@ def presentation() -> ModuleType:
 
 def plain(value: Any) -> Any:
     """As strict JSON holds it: infinity is the string "inf", and NaN is None."""
-    if value is None or type(value) in (str, int, bool) or (type(value) is float and math.isfinite(value)):
+    kind: type = type(value)
+    if kind in _PLAIN_TYPES:
         return value
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else str(value)
-    if dataclasses.is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if kind is float:
+        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
+    if isinstance(value, (list, tuple)):
+        return list(map(plain, value))
+    if (names := _field_names(kind)) is not None:
+        return {name: plain(getattr(value, name)) for name in names}
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return dict(zip(map(str, value), map(plain, value.values()), strict=True))
+    if isinstance(value, np.ndarray | np.generic):
+        listed = value.tolist()
+        return listed if isinstance(listed, np.generic) else plain(listed)  # a long double has no Python type
     return str(value) if isinstance(value, str) else value
+
+
+@cache
+def _field_names(kind: Any) -> tuple[str, ...] | None:
+    return tuple(field.name for field in dataclasses.fields(kind)) if dataclasses.is_dataclass(kind) else None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

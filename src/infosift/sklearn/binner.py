@@ -85,7 +85,8 @@ class InformationBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         by_name = {column.name: column for column in self.explanation_.columns}
         columns = [by_name[name] for name in self.names_]
         found = zip(columns, places(X, columns), strict=True)
-        return np.column_stack([self._outputs(column)[own] for column, own in found])
+        # Stored by columns, since writing them across the rows would take longer than all the rest.
+        return np.vstack([self._outputs(column).T.take(own, axis=-1) for column, own in found]).T
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         names = super().get_feature_names_out(input_features)

@@ -42,12 +42,14 @@ class Runs:
         return by_column.repeat(self.sizes, axis=-1)
 
     def sums(self, values: np.ndarray) -> np.ndarray:
-        """Of runs that are not empty."""
-        return np.add.reduceat(values, self.starts[:-1], axis=-1, dtype=np.result_type(values, np.int64))
+        dtype, filled = np.result_type(values, np.int64), self.sizes > 0
+        sums = np.zeros((*values.shape[:-1], len(filled)), dtype)
+        sums[..., filled] = np.add.reduceat(values, self.starts[:-1][filled], axis=-1, dtype=dtype)
+        return sums
 
     def totals(self, values: np.ndarray) -> np.ndarray:
         """For each value, the sum of its run."""
-        return self.spread(np.bincount(self.owners, values, len(self.sizes)))
+        return self.spread(self.sums(values))
 
     def before(self, values: np.ndarray) -> np.ndarray:
         """For each value, the sum of those before it in its run."""

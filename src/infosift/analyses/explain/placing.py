@@ -6,16 +6,18 @@ import numpy as np
 
 from infosift.engines import running
 from infosift.errors import InputError
+from infosift.kernels.threads import for_each
 from infosift.results.explanation import PRESENT, ExplainedColumn
 from infosift.sources import Request, Table, open_source
 from infosift.sources.labels import BOOLEANS, looked_up
 from infosift.sources.text.typed_labels import may_swap_day_and_month, with_dates
 from infosift.table.batch import Kind, Labels, Worded
 from infosift.table.calendar import part_codes, part_named
-from infosift.table.cells import Cells, floats, missing_rows, stored_numbers
+from infosift.table.cells import Cells, floats, length, missing_rows, stored_numbers
 from infosift.table.rows import columns_of
 
 UNSEEN = -1
+_STEPS_PER_CELL = 3
 
 
 def places(table: Any, columns: list[ExplainedColumn]) -> list[np.ndarray]:
@@ -33,7 +35,8 @@ def places(table: Any, columns: list[ExplainedColumn]) -> list[np.ndarray]:
             if column.kind == Kind.DATE and typed.kinds[at] == Kind.CATEGORICAL and len(column.segments) > 1:
                 typed = _with_dates(typed, at, request)
         (batch,) = typed.batches.collect(lambda batch: batch, "Reading")
-    return list(map(_placed, columns_of(batch, request.columns), columns))
+    both = list(zip(columns_of(batch, request.columns), columns, strict=True))
+    return for_each(lambda own: _placed(*own), both, _STEPS_PER_CELL * batch.rows)
 
 
 def _with_dates(table: Table, position: int, request: Request) -> Table:
@@ -47,9 +50,9 @@ def _with_dates(table: Table, position: int, request: Request) -> Table:
 
 
 def _placed(cells: Cells, column: ExplainedColumn) -> np.ndarray:
-    absent = missing_rows(cells)
     if len(column.segments) == 1:
-        return np.zeros(len(absent), np.int64)
+        return np.zeros(length(cells), np.int8)
+    absent = missing_rows(cells)
     of_missing = next((at for at, segment in enumerate(column.segments) if segment.missing), UNSEEN)
     return np.where(absent, of_missing, UNSEEN if absent.all() else _of_values(cells, column))
 
@@ -87,8 +90,6 @@ def _of_numbers(cells: np.ndarray | Worded, column: ExplainedColumn) -> np.ndarr
     """The ranges come first, in order. What lies beyond the outermost joins them."""
     lowers: list[Any] = [segment.lower for segment in column.segments if segment.values is None][1:]
     numbers = stored_numbers(cells)
-    if numbers.dtype.kind == "M":
-        return np.array(lowers, "M8").searchsorted(numbers, side="right")
-    return np.array(lowers).searchsorted(
-        floats(cells) if numbers.dtype.kind == "m" else numbers, side="right"
-    )
+    edges = np.array(lowers, "M8" if numbers.dtype.kind == "M" else None)
+    values = floats(cells) if numbers.dtype.kind == "m" else np.ascontiguousarray(numbers)
+    return (values >= edges[:, None]).sum(axis=0, dtype=np.int8)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.profile.keys import MISSING
+from infosift.kernels.differences import count_differences
 from infosift.kernels.threads import for_each
 from infosift.table.folds import mixed
 from infosift.table.schema import MOST_CLASSES
@@ -58,13 +58,12 @@ class _Agreement(NamedTuple):
 
 
 def candidates(sample: np.ndarray, traits: Traits) -> list[Candidate]:
-    """The most promising first."""
+    """The most promising first. The sample holds ranks, as columns x rows."""
     repeating = (
         traits.distinct < np.where(traits.measured, _MOSTLY_DISTINCT, _NEARLY_AS_FINE) * traits.present
     )
     shuffled = np.random.default_rng(0).permutation(sample.shape[1])  # Neighbours are alike by other causes.
-    codes = np.array([_codes(keys[shuffled]) for keys in sample]).T.copy()
-    codes = _without_stray_duplicates(codes, traits.identifier)
+    codes = _without_stray_duplicates(np.ascontiguousarray(sample.T[shuffled]), traits.identifier)
     share, pairs, surprise = np.zeros((3, len(sample), len(sample)), np.float32)
 
     def fill(column: int) -> None:
@@ -80,12 +79,6 @@ def candidates(sample: np.ndarray, traits: Traits) -> list[Candidate]:
     return list(map(Candidate, columns[order].tolist(), determined[order].tolist()))
 
 
-def _codes(keys: np.ndarray) -> np.ndarray:
-    """0 is missing. The sample has few enough rows for 16 bits."""
-    values, codes = np.unique(keys, return_inverse=True)
-    return (codes + (values[0] != MISSING)).astype(np.uint16)
-
-
 def _without_stray_duplicates(codes: np.ndarray, identifier: np.ndarray) -> np.ndarray:
     """A row that was entered twice agrees with itself in everything. Rows that mostly recur stay."""
     telling = codes[:, ~identifier]
@@ -98,22 +91,23 @@ def _without_stray_duplicates(codes: np.ndarray, identifier: np.ndarray) -> np.n
 
 def _agreement(codes: np.ndarray, column: int) -> _Agreement:
     """`codes` is rows x columns."""
-    own = codes[:, column]
+    own = codes[:, column].copy()
     rows = np.flatnonzero((own > 0) & (np.bincount(own)[own] > 1))
-    in_groups = codes[rows[own[rows].argsort(kind="stable")]]
-    same = in_groups[1:, column] == in_groups[:-1, column]
-    pairs, differing = _differences(in_groups[:-1][same], in_groups[1:][same])
-    any_pairs, any_differing = _differences(codes[rows[:-1]], codes[rows[1:]])
+    in_groups = rows[own[rows].argsort(kind="stable")]
+    same = np.diff(own[in_groups]) == 0
+    pairs, differing = _differences(codes, in_groups[:-1][same], in_groups[1:][same])
+    any_pairs, any_differing = _differences(codes, rows[:-1], rows[1:])
     by_chance = any_differing / (any_pairs + 1)
     expected = pairs * by_chance
     share = 1 - np.divide(differing, expected, out=np.ones(len(pairs)), where=expected > 0)
     return _Agreement(share, pairs, -np.log1p(-by_chance))
 
 
-def _differences(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _differences(codes: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """For each column, the pairs of rows that both have a value, and those of them that differ."""
-    present = np.minimum(first, second) > 0
-    return present.sum(axis=0, dtype=np.uint16), (present & (first != second)).sum(axis=0, dtype=np.uint16)
+    counts = np.zeros((2, codes.shape[1]), np.uint16)
+    count_differences(codes, first, second, counts)
+    return counts
 
 
 def _implied(share: np.ndarray, surprise: np.ndarray, traits: Traits, tries: float) -> np.ndarray:

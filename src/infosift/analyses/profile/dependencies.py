@@ -11,6 +11,7 @@ import numpy as np
 
 from infosift.analyses.profile.candidates import Candidate, Traits, candidates
 from infosift.analyses.profile.keys import MISSING, keys_of
+from infosift.analyses.profile.sample import Sample
 from infosift.kernels.threads import for_each
 from infosift.pipeline.rows import UsedRows
 from infosift.results.profile import Dependency
@@ -39,7 +40,7 @@ class Found(NamedTuple):
     notices: list[str]
 
 
-def find_dependencies(rows: UsedRows, columns: list[int], sample: np.ndarray, traits: Traits) -> Found:
+def find_dependencies(rows: UsedRows, columns: list[int], sample: Sample, traits: Traits) -> Found:
     """The sample and the traits have an entry for each of the columns."""
     notices, varying = [], np.flatnonzero(traits.distinct > 1)
     if len(varying) > MOST_COLUMNS:
@@ -50,14 +51,14 @@ def find_dependencies(rows: UsedRows, columns: list[int], sample: np.ndarray, tr
     tried = varying[:MOST_COLUMNS]
     if len(tried) < 2:
         return Found((), notices)
-    sample, positions = sample[tried], np.array(columns)[tried].tolist()
-    promising = candidates(sample, traits.picked(tried))
+    sample, positions = sample.picked(tried), np.array(columns)[tried].tolist()
+    promising = candidates(sample.ranks, traits.picked(tried))
     if len(promising) > MOST_RULES:
         notices.append(
             f"Of {len(promising):,} likely dependencies, only the first {MOST_RULES:,} were checked. "
             "Choose fewer columns with columns=."
         )
-    rules = [_rule(each, sample, positions) for each in sorted(promising[:MOST_RULES])]
+    rules = [_rule(each, sample.keys, positions) for each in sorted(promising[:MOST_RULES])]
     return Found(_checked(rules, rows) if rules else (), notices)
 
 

@@ -9,7 +9,7 @@ from infosift.analyses.profile.commonest import commonest_places, spell
 from infosift.analyses.profile.dependencies import find_dependencies
 from infosift.analyses.profile.frequencies import Frequencies, count_values
 from infosift.analyses.profile.notes import Facts, copy_notes, order_of, own_notes
-from infosift.analyses.profile.sample import sample_keys
+from infosift.analyses.profile.sample import sample_of
 from infosift.pipeline.coding import Coding
 from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.folding import rows_of
@@ -28,8 +28,8 @@ def describe(dataset: Dataset, coding: Coding, unit: Unit) -> Description:
     """At most four passes, over the rows and not their codes, since bins would hide which values repeat."""
     rows = rows_of(dataset)  # The coding's may have turned durations and short floats into long floats.
     schema, columns = coding.schema, dataset.features.tolist()
-    sample = sample_keys(rows, columns)
-    counted = count_values(rows, columns, sample)
+    sample = sample_of(rows, columns)
+    counted = count_values(rows, columns, sample.keys)
     facts = [_facts(at, found, schema.rows) for at, found in zip(columns, counted, strict=True)]
     distinct, present = np.array([(each.distinct, each.present) for each in facts]).T
     measured: np.ndarray = np.any(np.array(schema.ends) > np.floor(schema.ends), axis=0)
@@ -38,7 +38,10 @@ def describe(dataset: Dataset, coding: Coding, unit: Unit) -> Description:
     copies = copy_notes(
         [schema.names[at] for at in columns],
         (found.fingerprint if many > 1 else None for found, many in zip(counted, distinct, strict=True)),
-        (order_of(keys) if schema.ordered[at] else None for at, keys in zip(columns, sample, strict=True)),
+        (
+            order_of(own) if schema.ordered[at] else None
+            for at, own in zip(columns, sample.ranks, strict=True)
+        ),
         dependencies,
         present,
     )

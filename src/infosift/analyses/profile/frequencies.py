@@ -71,21 +71,22 @@ class Frequencies:
         found[places[self.keys[places] == self.pinned]] = True
         return found
 
-    def multiplicity(self, counts: np.ndarray, total: int) -> np.ndarray:
-        """How many values each kept one stands for, so that their counts add up to the total."""
-        if not self.thinned:
-            return np.ones(len(counts))
-        pinned = self.are_pinned()
-        return np.where(pinned, 1, (total - counts[pinned].sum()) / counts[~pinned].sum())
-
     def distinct(self, rows: int) -> int:
         """Missing apart."""
-        return round(self.multiplicity(self.rows, rows)[self.keys != MISSING].sum())
+        return round(self._summed(self.keys != MISSING, self.rows, rows))
 
     def entropy(self, total: int) -> float:
         """In nats, of the observed shares, with missing as one more value."""
         shares = self.weights / total
-        return float(self.multiplicity(self.weights, total) @ (shares * np.log(1 / shares)))
+        return 0.0 - self._summed(shares * np.log(shares), self.weights, total)
+
+    def _summed(self, terms: np.ndarray, counts: np.ndarray, total: int) -> float:
+        """Over all values. Each that is not pinned stands for so many that the counts add up to the total."""
+        if not self.thinned:
+            return float(terms.sum())
+        pinned = self.are_pinned()
+        times = (total - counts[pinned].sum()) / counts[~pinned].sum()
+        return float(terms[pinned].sum() + times * terms[~pinned].sum())
 
     def missing(self, counts: np.ndarray) -> int:
         return int(counts[0]) if self.keys[0] == MISSING else 0

@@ -12,6 +12,7 @@ from infosift.table.long_labels import abbreviated
 
 MISSING = MISSING_INTEGER
 _EXACT_IN_FLOATS = 2**53
+_MAGNITUDE = 2**63 - 1
 
 
 def keys_of(cells: Cells) -> np.ndarray:
@@ -26,9 +27,14 @@ def keys_of(cells: Cells) -> np.ndarray:
     if stored.dtype.kind in "Mm":
         return stored.view(np.int64)
     values = floats(cells)
-    bits = values.view(np.int64)
-    keys = np.where(np.isnan(values), MISSING, np.where(bits < 0, MISSING - bits, bits))
-    return np.where(abs(values) >= _EXACT_IN_FLOATS, stored, keys) if stored.dtype == np.int64 else keys
+    absent, keys = np.isnan(values), values.view(np.int64)
+    are_long = abs(values) >= _EXACT_IN_FLOATS if stored.dtype == np.int64 else False
+    signs = keys >> 63
+    keys &= _MAGNITUDE
+    keys ^= signs
+    keys -= signs  # which negates the magnitudes of negative numbers, without a branch
+    keys[absent] = MISSING
+    return np.where(are_long, stored, keys) if np.any(are_long) else keys
 
 
 def spelled(cells: Cells, row: int) -> str:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.profile.keys import MISSING
 from infosift.phrases import counted
 from infosift.results.profile import COPY, KEY, MAYBE_KEY, Dependency
 from infosift.table.batch import Kind
@@ -74,17 +73,16 @@ def copy_notes(
     }
 
 
-def order_of(keys: np.ndarray) -> int | None:
-    """Of sampled numbers: a hash that two columns share if they put the rows in one order, up or down.
+def order_of(ranks: np.ndarray) -> int | None:
+    """A hash of sampled ranks that two columns share if they put the rows in one order, up or down.
 
     None where that says little: with few values, or if they just run with the rows.
     """
-    present = keys != MISSING
-    values, ranks = np.unique(keys[present], return_inverse=True)
-    if len(values) <= MOST_CLASSES or runs_with_the_rows(ranks):
+    present, values = ranks > 0, ranks.max()
+    if values <= MOST_CLASSES or runs_with_the_rows(ranks[present].astype(np.int64)):
         return None
-    either_way = min(ranks.tobytes(), (len(values) - 1 - ranks).tobytes())
-    return int.from_bytes(blake2b(either_way + present.tobytes()).digest())
+    either_way = min(ranks.tobytes(), ((values + 1 - ranks) * present).astype(ranks.dtype).tobytes())
+    return int.from_bytes(blake2b(either_way).digest())
 
 
 def _repeats(names: Sequence[str], signs: Iterable[Hashable | None]) -> Iterator[tuple[str, str]]:

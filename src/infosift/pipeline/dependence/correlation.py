@@ -18,9 +18,8 @@ def stretch_means(scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 def neighbours_agree(scores: np.ndarray, neighbours: np.ndarray, sure: float) -> np.ndarray:
     pairs, products = int(np.count_nonzero(neighbours)), scores[:, :-1] * scores[:, 1:]
-    return are_correlated(
-        products * neighbours, -pairs / scores.shape[1], sure**2 * pairs, LEAST_CORRELATION * pairs
-    )
+    products *= neighbours
+    return are_correlated(products, -pairs / scores.shape[1], sure**2 * pairs, LEAST_CORRELATION * pairs)
 
 
 def agree_within(

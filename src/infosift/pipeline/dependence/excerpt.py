@@ -10,11 +10,13 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from infosift.kernels.threads import for_each
 from infosift.lazy import lazy
 from infosift.pipeline.rows import UsedRows
 from infosift.sources.labels import encode
 from infosift.table.batch import Labels, Worded, is_missing
 from infosift.table.blocks import plain_numbers, starts_of
+from infosift.table.rows import take_numbers
 from infosift.table.schema import Schema
 from infosift.table.survey import Draw, LabelSurvey, NumberSurvey, Weighted
 
@@ -24,6 +26,10 @@ _TAIL = 20
 """Scores are clipped at one value in so many from either end."""
 _MOST_REMEMBERED = 200
 """Columns."""
+
+_IN_CACHE = 50_000
+"""Scores."""
+_STEPS_PER_SCORE = 5
 
 _Lines = dict[int, np.ndarray]
 
@@ -101,10 +107,15 @@ class Excerpt:
         return values
 
     def _score(self, columns: np.ndarray) -> np.ndarray:
-        scores = self.values(columns).clip(-1e150, 1e150)
-        labels = ~self.schema.ordered[columns]
+        scores, labels = self.values(columns), ~self.schema.ordered[columns]
         scores[labels] = np.sin(scores[labels] ** 2 + scores[labels])  # scrambled, to lose their order
-        return bounded_scores(scores)
+        step = max(_IN_CACHE // scores.shape[1], 1)
+
+        def bound(first: int) -> None:
+            scores[first : first + step] = bounded_scores(scores[first : first + step])
+
+        for_each(bound, range(0, len(scores), step), _STEPS_PER_SCORE * step * scores.shape[1])
+        return scores
 
     def _from_survey(self, block: int, own: np.ndarray) -> np.ndarray:
         found = self.schema.surveys[block]
@@ -114,16 +125,22 @@ class Excerpt:
         return _as_floats(np.vstack([piece[:, own] for piece in found.samples]))
 
 
-def bounded_scores(scores: np.ndarray) -> np.ndarray:
-    scores = scores.clip(-1e150, 1e150)
-    ascending = np.sort(scores)
-    last = np.count_nonzero(ascending == ascending, axis=1)[:, None] - 1
-    ends = np.take_along_axis(ascending, last * [0, 1, _TAIL - 1, _TAIL] // _TAIL, axis=1)
+def bounded_scores(values: np.ndarray) -> np.ndarray:
+    ascending = np.sort(values)
+    has_gaps = np.isnan(ascending[:, -1]).any()
+    present = np.count_nonzero(ascending == ascending, axis=1)[:, None] if has_gaps else values.shape[1]
+    places = (present - 1) * np.array([[0, 1, _TAIL - 1, _TAIL]]) // _TAIL
+    ends = ascending[np.arange(len(values))[:, None], places].clip(-1e150, 1e150)
     low, high = np.where(ends[:, 1] < ends[:, 2], ends.T[1:3], ends.T[::3])[:, :, None]
-    scores = (scores.clip(low, high) - low) / np.where(low < high, high - low, 1)
-    scores[np.isnan(scores)] = -0.5
+    scores = np.minimum(values, high)
+    np.maximum(scores, low, out=scores)
+    scores -= low
+    scores /= np.where(low < high, high - low, 1)
+    if has_gaps:
+        scores[np.isnan(scores)] = -0.5
     scores -= scores.mean(axis=1, keepdims=True)
-    return scores / np.sqrt((scores * scores).mean(axis=1, keepdims=True) + 1e-24)
+    scores /= np.sqrt(np.einsum("ij,ij->i", scores, scores)[:, None] / scores.shape[1] + 1e-24)
+    return scores
 
 
 def _from_batch(wanted: list[tuple[int, np.ndarray]], part: Weighted, draw: Draw) -> list[np.ndarray]:
@@ -134,14 +151,22 @@ def _from_batch(wanted: list[tuple[int, np.ndarray]], part: Weighted, draw: Draw
         if isinstance(block, Labels):
             pieces.append(_first_rows(block.indexes[rows]))
         elif isinstance(block, np.ndarray):
-            pieces.append(_as_floats(plain_numbers(block).T[own[:, None], rows].T))
+            pieces.append(_as_floats(_picked(plain_numbers(block), rows, own)))
         else:
             pieces.append(_as_floats(block[:, own][rows].toarray()))
     return pieces
 
 
+def _picked(numbers: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Neighbouring columns are read a stretch at a time, which is several times as fast."""
+    if (np.diff(columns) == 1).all():
+        return take_numbers(numbers[:, columns[0] : columns[-1] + 1], rows)
+    return numbers.T[columns[:, None], rows].T
+
+
 def _as_floats(numbers: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(np.where(is_missing(numbers), np.nan, numbers).T, float)
+    with_gaps = numbers if numbers.dtype.kind == "f" else np.where(is_missing(numbers), np.nan, numbers)
+    return np.ascontiguousarray(with_gaps.T, float)
 
 
 def _first_rows(indexes: np.ndarray) -> np.ndarray:

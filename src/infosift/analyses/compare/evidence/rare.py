@@ -11,6 +11,7 @@ from infosift.analyses.compare.evidence.dependence import Witnesses
 from infosift.analyses.compare.levels.cells import FOLD_OTHER
 from infosift.analyses.compare.levels.shared import SharedLevels
 from infosift.estimators.divergence import Counts
+from infosift.table.blocks import starts_of
 
 FAR, ABSURD, LEVEL, TAIL, CELL = range(5)
 """The kinds of spot, of which the earlier is named. The first two lie outside the reference's range.
@@ -36,10 +37,11 @@ class Spots(NamedTuple):
     kinds: np.ndarray
 
     def only(self, kept: np.ndarray) -> Spots:
-        return Spots(*(each[kept] for each in self))
+        places = np.flatnonzero(kept)
+        return Spots(*(each[places] for each in self))
 
     def rows(self, counts: np.ndarray) -> np.ndarray:
-        sums = np.append(0, counts.cumsum())
+        sums = starts_of(counts)
         return sums[self.stops] - sums[self.starts]
 
 
@@ -67,30 +69,36 @@ def spots_of(
     counts, owners = reference[grid.bin_levels], grid.bins.owners
     before, present = grid.bins.before(counts), grid.bins.totals(counts)
     most = np.where(is_binned[owners], np.maximum(_TAIL * present, _FEWEST_IN_A_TAIL), -1)
-    starts = np.flatnonzero(
-        grid.joined(np.diff(levels.cells.fold[grid.bin_levels], prepend=0) != 0) == np.arange(len(reference))
-    )
-    cells = Spots(
-        grid.levels.owners[starts], starts, np.append(starts[1:], len(reference)), np.full(len(starts), CELL)
-    )
     found = [
         *_ends(levels, outside <= -2, outside >= 2, FAR),
         *_ends(levels, outside <= -3, outside >= 3, ABSURD),
         Spots(grid.levels.owners[singles], singles, singles + 1, np.full(len(singles), LEVEL)),
         *_ends(levels, before + counts <= most, present - before <= most, TAIL),
-        cells.only((is_binned & in_folds)[cells.columns] & (starts < grid.missing_levels[cells.columns])),
+        *([_cells(levels, is_binned & in_folds)] if in_folds.any() else []),
     ]
-    spots = Spots(*map(np.concatenate, zip(*found, strict=True)))
-    return spots.only(spots.starts < spots.stops)
+    return Spots(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _cells(levels: SharedLevels, wanted: np.ndarray) -> Spots:
+    """The cells of the folds, among the bins of the wanted columns."""
+    grid = levels.grid
+    firsts = grid.joined(np.diff(levels.cells.fold[grid.bin_levels], prepend=0) != 0)
+    starts = np.flatnonzero(firsts == np.arange(len(firsts)))
+    stops, columns = np.append(starts[1:], len(firsts)), grid.levels.owners[starts]
+    cells = Spots(columns, starts, stops, np.full(len(starts), CELL))
+    return cells.only(wanted[columns] & (starts < grid.missing_levels[columns]))
 
 
 def _ends(levels: SharedLevels, low: np.ndarray, high: np.ndarray, kind: int) -> tuple[Spots, Spots]:
     """Each column's first bins and its last, as many as are marked."""
     grid = levels.grid
     columns, firsts, ends = np.arange(len(grid.exact)), grid.levels.starts[:-1], grid.missing_levels
-    below, above = (np.bincount(grid.bins.owners[each], minlength=len(columns)) for each in (low, high))
+    below, above = grid.bins.sums(low), grid.bins.sums(high)
     kinds = np.full(len(columns), kind)
-    return Spots(columns, firsts, firsts + below, kinds), Spots(columns, ends - above, ends, kinds)
+    return (
+        Spots(columns, firsts, firsts + below, kinds).only(below > 0),
+        Spots(columns, ends - above, ends, kinds).only(above > 0),
+    )
 
 
 def rare_changes(spots: Spots, counts: Counts, levels: SharedLevels, witnesses: Witnesses) -> RareChanges:

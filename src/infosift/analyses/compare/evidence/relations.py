@@ -104,7 +104,7 @@ class Relations:
         """Most of the column did, so other rows cannot explain it, and the reference's cells show nothing."""
         grid, outside = self.current.levels.grid, self.current.levels.bins.outside
         signs = np.where(outside != 0, 1, -1)
-        return np.bincount(grid.bins.owners, signs * measured.counts.x[grid.bin_levels], len(grid.exact)) > 0
+        return grid.bins.sums(signs * measured.counts.x[grid.bin_levels]) > 0
 
     @lazy
     def _sample(self) -> PairSample:

@@ -20,14 +20,11 @@ def decile_groups(grid: Grid, reference: np.ndarray, single: np.ndarray) -> np.n
     bins, counts = grid.bins, reference[grid.bin_levels]
     present = bins.totals(counts)
     before = bins.before(counts)
-    deciles = np.where(
-        single & (counts > 0),
-        np.ceil(_DECILES * before / np.maximum(present - 1, 1)) - 1,
-        np.floor(_DECILES * (before + counts / 2) / np.maximum(present, 1)),
-    ).clip(0, _DECILES - 1)
-    has_few = (
-        np.bincount(bins.owners, np.where(single, counts > 0, _DECILES * counts), len(bins.sizes)) <= _DECILES
-    )
+    deciles = np.floor(_DECILES * (before + counts / 2) / np.maximum(present, 1))
+    values = np.flatnonzero(single & (counts > 0))
+    deciles[values] = np.ceil(_DECILES * before[values] / np.maximum(present[values] - 1, 1)) - 1
+    deciles = deciles.clip(0, _DECILES - 1)
+    has_few = bins.sums(np.where(single, counts > 0, _DECILES * counts)) <= _DECILES
     return grid.joined((np.diff(deciles, prepend=0) > 0) | bins.spread(has_few))
 
 

@@ -38,8 +38,10 @@ class Cells(NamedTuple):
 def cells_of_numbers(grid: Grid, counts: np.ndarray) -> Cells:
     """And of missing values. Those of texts are left to fill."""
     rows = counts[grid.levels.span(0)].sum()
-    fold = _even_groups(grid, counts, FOLD_BINS, FOLD_BINS)
-    pair = _even_groups(grid, counts, PAIR_BINS, 4 if rows <= _QUARTILES_UP_TO else PAIR_BINS)
+    binned, levels = grid.in_bins(counts), grid.levels
+    middles = (levels.before(binned) + binned / 2) / levels.spread(np.maximum(levels.sums(binned), 1))
+    fold = _even_groups(grid, middles, FOLD_BINS, FOLD_BINS)
+    pair = _even_groups(grid, middles, PAIR_BINS, 4 if rows <= _QUARTILES_UP_TO else PAIR_BINS)
     fold[grid.missing_levels] = FOLD_MISSING
     pair[grid.missing_levels] = np.where(
         counts[grid.missing_levels] >= _OFTEN_MISSING * rows, PAIR_MISSING, LEFT_OUT
@@ -71,12 +73,10 @@ def of_texts(texts: pa.Array, column_type: str, hashed: bool) -> Cells:
     return Cells(*np.full((len(texts), 2), [FOLD_OTHER, PAIR_REST if column_type == LABEL else LEFT_OUT]).T)
 
 
-def _even_groups(grid: Grid, counts: np.ndarray, few: int, groups: int) -> np.ndarray:
-    """Of about equal counts, unless a column has so few bins that each can be its own."""
-    levels, binned = grid.levels, grid.in_bins(counts)
-    middles = (levels.before(binned) + binned / 2) / levels.spread(np.maximum(levels.sums(binned), 1))
-    even = np.minimum(middles * groups, groups - 1)
-    return np.where(levels.spread(grid.bins.sizes <= few), levels.places, even).astype(np.uint8)
+def _even_groups(grid: Grid, middles: np.ndarray, few: int, groups: int) -> np.ndarray:
+    """By the share of the rows below each bin's middle, unless so few bins can each be their own."""
+    even = np.minimum(middles * groups, groups - 1).astype(np.uint8)
+    return np.where(grid.levels.spread(grid.bins.sizes <= few), grid.levels.places.astype(np.uint8), even)
 
 
 def _of_few(labels: pa.Array, counts: np.ndarray) -> Cells:

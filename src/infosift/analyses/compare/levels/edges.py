@@ -165,8 +165,10 @@ def _outside(cuts: Cuts, bounds: np.ndarray) -> np.ndarray:
     bins, steps = cuts.bins, len(_BEYOND)
     places = np.zeros(bounds.shape, np.int64)
     places[bins.sizes > 0] = cuts.places(bounds, 2 * steps * (bins.sizes > 0)).reshape(-1, 2 * steps)
-    places = np.where(np.isfinite(bounds), places, np.repeat([0, _LAST], steps))
-    return np.count_nonzero(bins.places >= bins.spread(places.T), axis=0) - steps
+    sizes = bins.sizes[:, None]
+    places = np.where(np.isfinite(bounds), places, sizes * np.repeat([0, 1], steps))
+    lengths: np.ndarray = np.diff(np.sort(places), prepend=0, append=sizes)
+    return np.tile(np.arange(-steps, steps + 1, dtype=np.int8), len(sizes)).repeat(lengths.ravel())
 
 
 @np.errstate(invalid="ignore", over="ignore")

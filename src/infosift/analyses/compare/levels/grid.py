@@ -53,8 +53,7 @@ class Grid:
     @lazy
     def whole(self) -> np.ndarray:
         """The columns of numbers whose edges are all whole."""
-        has_fraction = np.bincount(self.bins.owners, self.edges != np.floor(self.edges), len(self.exact))
-        return (has_fraction == 0) & (self.types == NUMBER)
+        return (self.bins.sums(self.edges != np.floor(self.edges)) == 0) & (self.types == NUMBER)
 
     @lazy
     def quartiles(self) -> np.ndarray:
@@ -92,6 +91,8 @@ class Grid:
         return replace(self, edges=np.where(self.bins.spread(coarser), floored, self.edges))
 
     def picked(self, columns: np.ndarray) -> Grid:
+        if np.array_equal(columns, np.arange(len(self.exact))):
+            return self
         return Grid(
             self.types[columns],
             Runs(self.bins.sizes[columns]),

@@ -16,7 +16,7 @@ import pyarrow as pa
 from infosift.sources.buffers import to_arrow
 from infosift.sources.names import listed
 from infosift.sources.text.missing_words import MISSING_WORDS
-from infosift.table.likeness import caseless, skeleton
+from infosift.table.likeness import caseless, may_have_likes, skeleton
 
 _MEAN_MISSING = frozenset(["", *MISSING_WORDS])
 _EXAMPLES = 2
@@ -77,8 +77,11 @@ class _Spellings:
             yield f"missing is {first} in the reference, and {second} in the current table"
 
     def _merge_alike(self) -> list[_Group]:
-        numbers: dict[str, int] = {}
-        groups = np.array([numbers.setdefault(skeleton(label), len(numbers)) for label in self.labels], int)
+        firsts: dict[str, int] = {}
+        suspects, groups = set(may_have_likes(self.labels)), np.arange(len(self.labels))
+        for code, label in enumerate(self.labels):
+            if label in suspects:
+                groups[code] = firsts.setdefault(skeleton(label), code)
         old, new = self.reference[:-1] > 0, self.current[:-1] > 0
         in_doubt = (np.bincount(groups, old | new) > 1) & (np.bincount(groups, old != new) > 0)
         members: defaultdict[int, _Group] = defaultdict(lambda: ([], []))

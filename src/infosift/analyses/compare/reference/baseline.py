@@ -26,6 +26,7 @@ from infosift.analyses.compare.levels.grid import (
 from infosift.analyses.compare.pairs import PairCounts, pairs_of
 from infosift.analyses.compare.reference.hiding import blurred_grid
 from infosift.estimators.methods import AUTO
+from infosift.kernels.threads import for_each
 from infosift.pipeline.coding import Coding, code
 from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.dependence.excerpt import Excerpt
@@ -49,6 +50,8 @@ REFERENCE_BINS = (120, 60, 30, 10)
 _ROWS_PER_BIN = 5
 _ALWAYS_LISTED = 30
 _EXACT_IN_FLOATS = 2**53
+_IN_CACHE = 400_000
+"""Values."""
 
 
 @dataclass(frozen=True)
@@ -211,6 +214,16 @@ def _extremes_in(blocks: list[int], part: Weighted) -> dict[int, np.ndarray]:
 
 
 def _ends_of(values: np.ndarray) -> np.ndarray:
+    """A piece at a time, so that both ends are found while it is in the cache."""
+    if values.strides[0] < values.strides[1]:
+        pieces = np.array_split(values, min(1 + values.size // _IN_CACHE, values.shape[1]), axis=1)
+        return np.hstack(for_each(_ends_in, pieces, pieces[0].size))
+    pieces = np.array_split(values, 1 + values.size // _IN_CACHE)
+    lowest, highest = np.stack(for_each(_ends_in, pieces, pieces[0].size), axis=1)
+    return np.array([np.fmin.reduce(lowest), np.fmax.reduce(highest)])
+
+
+def _ends_in(values: np.ndarray) -> np.ndarray:
     if values.dtype.kind == "f":
         return np.array([each.reduce(values, axis=0, initial=np.nan) for each in (np.fmin, np.fmax)])
     if not len(values):

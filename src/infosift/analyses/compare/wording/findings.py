@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from infosift.estimators.divergence import Counts
 from infosift.lazy import lazy
 from infosift.phrases import MISSING, counted
 from infosift.results.comparison import ComparedColumn, Level
-from infosift.results.deferred import Deferred
+from infosift.results.deferred import Deferred, Rows
 from infosift.sources.names import listed
 from infosift.table.survey import MOST_LEVELS
 
@@ -115,21 +116,20 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
         counts = self.counts
         absent, (n, m) = self.grid.missing_levels[columns], counts.rows
         numbers = np.where(
-            (self.aside | self.incomparable)[columns], np.array(None), np.array(self.numbers)[:, columns]
+            (self.aside | self.incomparable)[columns], np.nan, np.array(self.numbers)[:, columns]
         )
-        fields = columns, self.changed[columns], counts.y[absent] / m, counts.x[absent] / n, *numbers
-        rows = []
-        for column, changed, before, after, js, kl, psi, p, adjusted, unseen in zip(
-            *(each.tolist() for each in fields), strict=True
-        ):
-            missing = Level(MISSING, before, after)
-            details = self._details(column, changed, missing, unseen) if self._notable[column] else {}
-            name, kind = self.names[column], str(self.kinds[column])
-            rows.append(
-                ComparedColumn(
-                    name, kind, js, kl, psi, p, adjusted, changed, missing=missing, unseen=unseen, **details
-                )
-            )
+        before, after = (counts.y[absent] / m).tolist(), (counts.x[absent] / n).tolist()
+        level = cache(partial(Level, MISSING))  # most columns have no gaps
+        fields = {
+            "name": [self.names[column] for column in columns.tolist()],
+            "kind": [str(self.kinds[column]) for column in columns.tolist()],
+            "changed": self.changed[columns],
+            "missing": list(map(level, before, after)),
+            **dict(zip(Numbers._fields, numbers, strict=True)),
+        }
+        rows = list(Rows(ComparedColumn, fields).make())
+        for place in np.flatnonzero(self._notable[columns]).tolist():
+            rows[place] = self._in_detail(int(columns[place]), rows[place])
         return rows
 
     @lazy
@@ -153,11 +153,12 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
         notable[list(self.notes)] = True
         return notable
 
-    def _details(self, column: int, changed: bool, missing: Level, unseen: float) -> dict[str, Any]:
-        notes = self.notes.get(column, ())
+    def _in_detail(self, column: int, row: ComparedColumn) -> ComparedColumn:
+        notes, changed = self.notes.get(column, ()), row.changed
         if self.aside[column] or self.incomparable[column]:
-            return {"notes": notes}
-        remarks = tuple(self._remarks(column, changed, missing, unseen))
+            return replace(row, notes=notes)
+        assert row.missing and row.unseen is not None
+        remarks = tuple(self._remarks(column, changed, row.missing, row.unseen))
         naming = Naming.of(self.grid, column, self.above, self.single)
         own = slice(*self.counts.starts[column : column + 2])
         reference, current = self.counts.y[own], self.counts.x[own]
@@ -173,13 +174,14 @@ class Findings(Deferred[tuple[ComparedColumn, ...]]):
                 more = f" and {len(codes) - _NAMED:,} more" if len(codes) > _NAMED else ""
                 names = ", ".join(listed([name]) for name in movement.commonest(codes, _NAMED))
                 notes += (f"{word}: {names}{more} ({_percent(side[codes].sum() / side.sum())} of rows)",)
-        return {
-            "notes": notes + remarks,
-            "new": movement.commonest(new),
-            "vanished": movement.commonest(gone),
-            "moved": movement.moved(spots) if changed else (),
-            "levels": movement.distributions() if changed else (),
-        }
+        return replace(
+            row,
+            notes=notes + remarks,
+            new=movement.commonest(new),
+            vanished=movement.commonest(gone),
+            moved=movement.moved(spots) if changed else (),
+            levels=movement.distributions() if changed else (),
+        )
 
     def _remarks(self, column: int, changed: bool, missing: Level, unseen: float) -> Iterator[str]:
         before, after = missing.reference, missing.current
