@@ -43,6 +43,7 @@ def interaction(
     >>> found.deviance.round(), found.freedom
     (array([40.]), array([1]))
     """
+    x, y = _pairs_last(x), _pairs_last(y)
     shared = _in_both(x, y, axis=0) & _in_both(x, y, axis=1)
     x, total = x * shared, (x + y) * shared
     freedom, deviance = _freedom(total > 0), np.full(x.shape[2], np.inf)
@@ -57,12 +58,7 @@ def interaction(
         deviance[pairs] = found
         if not unsettled.any():
             break
-        pairs, x, total, odds = (
-            pairs[unsettled],
-            x[..., unsettled],
-            total[..., unsettled],
-            odds[..., unsettled],
-        )
+        pairs, x, total, odds = (each.compress(unsettled, axis=-1) for each in (pairs, x, total, odds))
     return Interaction(deviance, freedom)
 
 
@@ -76,6 +72,7 @@ def heterogeneity(by_fold: np.ndarray) -> np.ndarray:
 
 def information(tables: np.ndarray) -> np.ndarray:
     """The mutual information of each, less its first-order bias."""
+    tables = _pairs_last(tables)
     rows, across, down = tables.sum(axis=(0, 1)), tables.sum(axis=1), tables.sum(axis=0)
     gain = xlogy(tables, tables).sum(axis=(0, 1)) + xlogy(rows, rows)
     gain -= xlogy(across, across).sum(axis=0) + xlogy(down, down).sum(axis=0)
@@ -88,6 +85,11 @@ def agreement(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     first, second = _departures(x), _departures(y)
     sizes = (first * first).sum(axis=(0, 1)) * (second * second).sum(axis=(0, 1))
     return (first * second).sum(axis=(0, 1)) / np.sqrt(sizes + _TINY)
+
+
+def _pairs_last(tables: np.ndarray) -> np.ndarray:
+    """In memory too, which indexing by pair undoes. Sums over a few cells are then several times as fast."""
+    return np.ascontiguousarray(tables)
 
 
 def _departures(tables: np.ndarray) -> np.ndarray:

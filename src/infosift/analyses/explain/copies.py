@@ -30,15 +30,14 @@ def originals(columns: Columns, places: np.ndarray) -> dict[int, int]:
         groups_of(np.bincount(codes, minlength=levels), int(ordered), _BINS)[codes]
         for codes, levels, ordered in zip(sample, columns.levels[leaders], mergeable, strict=True)
     ]
+    entropies = [-log_likelihoods(np.bincount(codes)) for codes in coarse]
     found: dict[int, int] = {}
     for first, second in suspects:
-        if _are_alike(coarse[first], coarse[second]):
+        if _shared(coarse[first], coarse[second]) > _SHARED * max(entropies[first], entropies[second]) > 0:
             found.setdefault(int(leaders[second]), int(leaders[first]))
     return found
 
 
-def _are_alike(first: np.ndarray, second: np.ndarray) -> bool:
+def _shared(first: np.ndarray, second: np.ndarray) -> float:
     shape = first.max() + 1, second.max() + 1
-    table = np.bincount(first * shape[1] + second, minlength=shape[0] * shape[1]).reshape(shape)
-    entropy = -min(log_likelihoods(table.sum(axis=axis)) for axis in (0, 1))
-    return bool(gained(table) > _SHARED * entropy > 0)
+    return gained(np.bincount(first * shape[1] + second, minlength=shape[0] * shape[1]).reshape(shape))

@@ -93,7 +93,7 @@ def holds(nominee: Nominee, tally: Tally, columns: Columns) -> bool:
     table = tally.counts.sum(axis=1).reshape(*nominee.request.shape, -1) / columns.unit
     effect = design_effect(tally.counts / columns.unit) if tally.counts.shape[1] > 1 else 1.0
     places = [side.place for side in nominee.sides]
-    return _only_together(columns, places, table) and _beyond_each(table) / effect > nominee.bar
+    return _only_together(columns, places, table) and (gained(table) - _by_each(table)) / effect > nominee.bar
 
 
 def _cut(columns: Columns, places: list[int], table: np.ndarray, search: float) -> Nominee | None:
@@ -121,7 +121,7 @@ def _cut(columns: Columns, places: list[int], table: np.ndarray, search: float) 
 
 def _coarse(columns: Columns, place: int, table: np.ndarray) -> np.ndarray:
     ordered = columns.coding.codes.layout.ordered[columns.assessment.relevance.features[place]]
-    return groups_of(table.sum(axis=(1, 2)).astype(np.int64), int(ordered), _START_BINS)
+    return groups_of(np.einsum("ijk->i", table).astype(np.int64), int(ordered), _START_BINS)
 
 
 def _side(columns: Columns, place: int, table: np.ndarray) -> Side:
@@ -145,12 +145,13 @@ def _choices(side: Side, cuts: int) -> float:
 
 def _only_together(columns: Columns, places: list[int], table: np.ndarray) -> bool:
     relevance = columns.assessment.relevance
-    apart = max(columns.scores[places].sum() * table.sum(), gained(table) - _beyond_each(table))
-    return gained(table) >= max(_SYNERGY * apart, _LEAST_SHARE * relevance.target_entropy * table.sum())
+    together = gained(table)
+    apart = max(columns.scores[places].sum() * table.sum(), _by_each(table))
+    return together >= max(_SYNERGY * apart, _LEAST_SHARE * relevance.target_entropy * table.sum())
 
 
-def _beyond_each(table: np.ndarray) -> float:
-    return gained(table) - gained(table.sum(axis=0)) - gained(table.sum(axis=1))
+def _by_each(table: np.ndarray) -> float:
+    return gained(table.sum(axis=0)) + gained(table.sum(axis=1))
 
 
 def _merged(table: np.ndarray, groups: np.ndarray) -> np.ndarray:

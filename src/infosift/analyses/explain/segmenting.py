@@ -21,10 +21,13 @@ from infosift.estimators.segments import (
     some_cuts,
     with_distinct_means,
 )
+from infosift.kernels.threads import for_each
 
 _NO_CUT = np.zeros(1, np.int64)
 _PROPOSING = 0.7
 """Of a cut's charge. The exact count decides, so a few more cuts are proposed than are likely to stay."""
+_STEPS_PER_LINE = 128**2 // 2
+"""Of the search for one column's cuts, which may try every range of its bins."""
 
 
 class Draft(NamedTuple):
@@ -51,8 +54,14 @@ class Segmenter:
     monotone: bool
 
     def drafts(self, places: np.ndarray) -> list[Draft]:
-        tables, grouped = self.columns.tables(places), self.columns.are_grouped(places).tolist()
-        return list(map(self._draft, places.tolist(), tables, grouped))
+        columns = self.columns
+        tables, grouped = columns.tables(places), columns.are_grouped(places).tolist()
+        views = [
+            columns.view(place, counts[:, None] / columns.unit)
+            for place, counts in zip(places.tolist(), tables, strict=True)
+        ]
+        work = list(zip(views, tables, columns.scores[places].tolist(), grouped, strict=True))
+        return for_each(lambda own: self._draft(*own), work, _STEPS_PER_LINE * columns.outcome.lines)
 
     def chosen(self, draft: Draft, tally: Tally) -> Segmented:
         """Rows that belong together count as fewer, by how much the folds disagree on the segments."""
@@ -66,10 +75,11 @@ class Segmenter:
         filled = np.flatnonzero(merged.filled)
         return Segmented(merged.take(filled), [extents[each] for each in filled], draft.division.in_order)
 
-    def _draft(self, place: int, counts: np.ndarray, grouped: bool) -> Draft:
+    def _draft(
+        self, view: FineBins | Division, counts: np.ndarray, information: float, grouped: bool
+    ) -> Draft:
         columns = self.columns
-        table, information = counts[:, None] / columns.unit, float(columns.scores[place])
-        view = columns.view(place, table)
+        table = counts[:, None] / columns.unit
         if isinstance(view, FineBins) and not view.is_exact:
             free = table[view.free]
             charge = charge_for(table, information).times(_PROPOSING)

@@ -1,13 +1,14 @@
 """Each column's commonest values."""
 
-from functools import partial
-from operator import or_
+from functools import partial, reduce
+from operator import ior, or_
 
 import numpy as np
 
 from infosift.analyses.disclosure import fewest_to_name
 from infosift.analyses.profile.frequencies import Frequencies
 from infosift.analyses.profile.keys import MISSING, keys_of, spelled
+from infosift.kernels.threads import for_each
 from infosift.pipeline.rows import UsedRows
 from infosift.table.rows import column_getter
 from infosift.table.survey import Weighted
@@ -31,11 +32,15 @@ def spell(rows: UsedRows, wanted: dict[int, np.ndarray]) -> Spellings:
 
 
 def _spellings(wanted: dict[int, np.ndarray], part: Weighted) -> Spellings:
-    column_at, spellings = column_getter(part.batch), {}
-    for column, keys in wanted.items():
-        if len(keys) and part.batch.rows:
-            own = keys_of(cells := column_at(column))
-            for key in keys.tolist():
-                if own[row := int((own == key).argmax())] == key:
-                    spellings[column, key] = spelled(cells, row)
-    return spellings
+    column_at = column_getter(part.batch)
+
+    def of_column(column: int) -> Spellings:
+        own, keys = keys_of(cells := column_at(column)), wanted[column]
+        rows = np.array([(own == key).argmax() for key in keys])
+        rows = rows[own[rows] == keys]
+        return {
+            (column, key): text for key, text in zip(own[rows].tolist(), spelled(cells, rows), strict=True)
+        }
+
+    columns = [column for column, keys in wanted.items() if len(keys) and part.batch.rows]
+    return reduce(ior, for_each(of_column, columns, MOST_SHOWN * part.batch.rows), {})

@@ -1,5 +1,7 @@
 """Any cell as one int64, its key. Keys are equal where the values are, in any partition."""
 
+from typing import Any
+
 import numpy as np
 
 from infosift.kernels.text_hashes import hash_texts
@@ -37,13 +39,17 @@ def keys_of(cells: Cells) -> np.ndarray:
     return np.where(are_long, stored, keys) if np.any(are_long) else keys
 
 
-def spelled(cells: Cells, row: int) -> str:
-    """One cell that is not missing."""
+def spelled(cells: Cells, rows: np.ndarray) -> list[str]:
+    """Some cells that are not missing."""
     if isinstance(cells, Labels):
-        return abbreviated(cells.levels.take(to_arrow(cells.indexes[[row]])))[0].as_py()
+        return abbreviated(cells.levels.take(to_arrow(cells.indexes[rows]))).to_pylist()
     if isinstance(cells, Worded):
-        return spelled(cells.numbers if cells.words.indexes[row] < 0 else cells.words, row)
-    value = cells[row, 0]
+        sides = [cells.numbers if index < 0 else cells.words for index in cells.words.indexes[rows]]
+        return [spelled(side, row)[0] for side, row in zip(sides, rows[:, None], strict=True)]
+    return list(map(_number_spelled, cells[rows, 0]))
+
+
+def _number_spelled(value: Any) -> str:
     if value.dtype.kind == "M":
         return str(np.datetime_as_string(value, "auto"))
     if value.dtype.kind == "m":

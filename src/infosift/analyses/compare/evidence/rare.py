@@ -12,6 +12,7 @@ from infosift.analyses.compare.levels.cells import FOLD_OTHER
 from infosift.analyses.compare.levels.shared import SharedLevels
 from infosift.estimators.divergence import Counts
 from infosift.table.blocks import starts_of
+from infosift.table.ragged import Runs
 
 FAR, ABSURD, LEVEL, TAIL, CELL = range(5)
 """The kinds of spot, of which the earlier is named. The first two lie outside the reference's range.
@@ -66,27 +67,32 @@ def spots_of(
     is_single[grid.bin_levels] = grid.bins.spread(grid.exact)
     singles = np.flatnonzero(is_single)
 
-    counts, owners = reference[grid.bin_levels], grid.bins.owners
-    before, present = grid.bins.before(counts), grid.bins.totals(counts)
-    most = np.where(is_binned[owners], np.maximum(_TAIL * present, _FEWEST_IN_A_TAIL), -1)
+    counts = reference[grid.bin_levels]
+    before, present = grid.bins.before(counts), grid.bins.sums(counts)
+    most = np.where(is_binned, np.maximum(np.floor(_TAIL * present), _FEWEST_IN_A_TAIL), -1)
     found = [
         *_ends(levels, outside <= -2, outside >= 2, FAR),
         *_ends(levels, outside <= -3, outside >= 3, ABSURD),
         Spots(grid.levels.owners[singles], singles, singles + 1, np.full(len(singles), LEVEL)),
-        *_ends(levels, before + counts <= most, present - before <= most, TAIL),
-        *([_cells(levels, is_binned & in_folds)] if in_folds.any() else []),
+        *_ends(
+            levels,
+            before + counts <= grid.bins.spread(most),
+            before >= grid.bins.spread(present - most),
+            TAIL,
+        ),
+        _cells(levels, np.flatnonzero(is_binned & in_folds)),
     ]
     return Spots(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _cells(levels: SharedLevels, wanted: np.ndarray) -> Spots:
-    """The cells of the folds, among the bins of the wanted columns."""
+def _cells(levels: SharedLevels, columns: np.ndarray) -> Spots:
+    """The cells of the folds, among the bins of these columns."""
     grid = levels.grid
-    firsts = grid.joined(np.diff(levels.cells.fold[grid.bin_levels], prepend=0) != 0)
-    starts = np.flatnonzero(firsts == np.arange(len(firsts)))
-    stops, columns = np.append(starts[1:], len(firsts)), grid.levels.owners[starts]
-    cells = Spots(columns, starts, stops, np.full(len(starts), CELL))
-    return cells.only(wanted[columns] & (starts < grid.missing_levels[columns]))
+    bins = Runs(grid.bins.sizes[columns])
+    own = grid.bin_levels[grid.bins.of(columns)]
+    firsts = np.flatnonzero((np.diff(levels.cells.fold[own], prepend=0) != 0) | (bins.places == 0))
+    stops = own[firsts] + np.diff(firsts, append=len(own))
+    return Spots(columns[bins.owners[firsts]], own[firsts], stops, np.full(len(firsts), CELL))
 
 
 def _ends(levels: SharedLevels, low: np.ndarray, high: np.ndarray, kind: int) -> tuple[Spots, Spots]:
