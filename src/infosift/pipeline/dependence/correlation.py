@@ -76,8 +76,8 @@ def windows_differ(scores: np.ndarray, starts: np.ndarray, sure: float) -> np.nd
 
 
 def go_one_way(scores: np.ndarray, starts: np.ndarray, slack: float = 0.1) -> np.ndarray:
-    """The means of the stretches that begin at `starts` are nearly in order."""
+    """The means of the stretches that begin at `starts` are nearly in order, and differ beyond rounding."""
     means = stretch_means(scores, starts)
     ascending = np.sort(means)
     misfit = np.minimum(*(((means - each) ** 2).sum(axis=1) for each in (ascending, ascending[:, ::-1])))
-    return misfit < slack * (means * means).sum(axis=1)
+    return misfit + 1e-12 < slack * (means * means).sum(axis=1)
