@@ -1,16 +1,13 @@
-"""`select` and `pairwise` beside praznik, and the default `select` beside LightGBM too."""
+"""`select` beside praznik, and the default `select` beside LightGBM too."""
 
-from collections.abc import Callable, Iterator
-
-import numpy as np
+from collections.abc import Iterator
 
 import infosift
 from benchmarks import praznik
-from benchmarks.tables import floats, integers
+from benchmarks.tables import Maker, floats, genotypes, integers, skewed_genotypes
 from benchmarks.timing import Race, peer, seconds
 
 TALL, BROAD, WIDE = (1_000_000, 50), (100_000, 500), (200, 20_000)
-Maker = Callable[[int, int], tuple[np.ndarray, np.ndarray]]
 
 
 def selecting(
@@ -23,8 +20,9 @@ def selecting(
         part = "total" if totals else "names"
         return seconds(lambda: getattr(infosift.select(x, y, k=20, criterion=criterion), part))
 
+    table = f"{shape[0]:,} x {shape[1]:,} {make.__name__.replace('_', ' ')}"
     return Race(
-        f"select {criterion}, k=20, {shape[0]:,} x {shape[1]:,} {make.__name__}{', with totals' * totals}",
+        f"select {criterion}, k=20, {table}{', with totals' * totals}",
         ours,
         f"praznik {criterion.upper()}",
         lambda: praznik.seconds(f"{criterion.upper()}(X, y, 20)", *make(*shape)),
@@ -52,11 +50,8 @@ def races() -> Iterator[Race]:
         for criterion, target in (("jmi", 5), ("mrmr", 5), ("cmim", 2)):
             yield selecting(criterion, integers, shape, target)
         yield selecting("jmi", floats, shape, 4)
-    yield selecting("jmi", integers, WIDE, 2)
-    yield Race(
-        "pairwise, 100,000 x 500 integers",
-        lambda: seconds(lambda: infosift.pairwise(integers(*BROAD)[0])),
-        "praznik miMatrix",
-        lambda: praznik.seconds("miMatrix(X)", *integers(*BROAD)),
-        5,
-    )
+    for make, target in ((integers, 10), (genotypes, 20), (skewed_genotypes, 20)):
+        yield selecting("jmi", make, (100_000, 300), target)
+        yield selecting("jmi", make, (100_000, 300), 1, totals=True)
+    for criterion, target in (("jmi", 2), ("cmim", 1), ("mim", 1)):
+        yield selecting(criterion, integers, WIDE, target)

@@ -1,5 +1,6 @@
 """How much does each column tell about each other one?"""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -18,12 +19,18 @@ from infosift.pipeline.dataset import open_dataset
 from infosift.pipeline.folding import code_dataset
 from infosift.pipeline.options import Options
 from infosift.results.pairs import Pairs
-from infosift.table.blocks import from_both_ends
+from infosift.table.blocks import from_both_ends, ranges, runs_of
+from infosift.table.counts import Tables
 from infosift.units import unit_of
 
 MOST_COLUMNS = 10_000
 """Their matrix takes 800 MB."""
 _STEPS_PER_TABLE = 1_000
+_MOST_KEYS, _MOST_PAIRS = 64, 1 << 16
+"""Of a block. More would save little Python and few passes, and outgrow the cache."""
+_SHARED_BLOCKS = 16
+_WORTH_SHARING = 2_000_000
+"""Steps. With fewer, the threads would save less than that many blocks cost."""
 
 
 def pairwise(
@@ -48,7 +55,7 @@ def pairwise(
         coding = code_dataset(dataset, chosen)
         coding = replace(coding, codes=coding.codes.kept())
         matrix, provenance = (
-            _matrix(coding, corrected=chosen.corrected),
+            _Matrix(coding, corrected=chosen.corrected).filled(),
             dataset.provenance(*coding.notices()),
         )
     if dataset.roles:
@@ -73,46 +80,96 @@ def _check_width(columns: int) -> None:
         )
 
 
-def _matrix(coding: Coding, *, corrected: bool) -> np.ndarray:
-    coded = coding.codes
-    margins, rows = coded.margins(), coded.rows
-    matrix = np.diag(binned.entropies(margins, coded.layout.levels, rows))
-    mergeable, numbers = coded.layout.mergeable, coded.layout.mergeable > 0
-    coarse = _on_the_first_grid(coded, margins) if numbers.sum() > 2 and not coded.unit else None
-    coded = coded.trimmed(margins)
-    tested, untested = binned.Scorer(rows), binned.Scorer(rows, shuffle=corrected, test=False)
+class _Matrix:
+    """Filled a block of rows at a time. In each pair the earlier column is the key, as a target would be."""
 
-    def fill_row(column: int) -> None:
-        later = np.arange(column + 1, len(matrix))
-        if corrected and (folded := _need_folds(coding.codes, later, column)).any():
-            matrix[column, later[folded]] = find_relevance(coding, later[folded], column).information.score
-            later = later[~folded]
-        if coarse and numbers[column]:
-            # Most pairs of numbers are settled on a coarse grid, and need not be counted on the fine one.
-            later, alike = later[~numbers[later]], later[numbers[later]]
-            ordered = coarse.layout.mergeable
-            for tables in coarse.tables(alike, coarse.key(column)):
-                found = tested.on_grids(tables, ordered[tables.columns], int(ordered[column]))
-                matrix[column, tables.columns] = found.score
-                later = np.append(later, tables.columns[binned.is_strong(found)])
-        for tables in coded.tables(later, coded.key(column)):
-            if numbers[column] or numbers[tables.columns].any():
-                found = tested.relevance(tables, mergeable[tables.columns], int(mergeable[column]))
+    def __init__(self, coding: Coding, *, corrected: bool) -> None:
+        coded, self._coding = coding.codes, coding
+        margins, rows = coded.margins(), coded.rows
+        self._scores = np.diag(binned.entropies(margins, coded.layout.levels, rows))
+        self._width, self._numbers = len(self._scores), coded.layout.mergeable > 0
+        has_grid = self._numbers.sum() > 2 and not coded.unit
+        self._coarse = (
+            _on_the_first_grid(coded, margins).packed(self._numbers.sum() / 2) if has_grid else None
+        )
+        self._fine = coded.trimmed(margins).packed(self._width / 2)
+        self._tested, self._untested = binned.Scorer(rows), binned.Scorer(rows, shuffle=corrected, test=False)
+        self._may_need_folds = _may_need_folds(coded) if corrected else np.zeros(self._width, bool)
+
+    def filled(self) -> np.ndarray:
+        coded = self._fine
+        cost = self._width**2 / 2 * (coded.effective_rows + _STEPS_PER_TABLE) * coded.codes.is_at_hand
+        blocks = self._blocks(_SHARED_BLOCKS if cost > _WORTH_SHARING else 1)
+        for_each(self._fill, blocks, cost / max(len(blocks), 1))
+        return self._scores
+
+    def _blocks(self, least: int) -> list[np.ndarray]:
+        """The keys, with like ones together, in an order that shares the work out evenly."""
+        keys = np.arange(self._width - 1)
+        keys = keys[np.lexsort([_kinds(coded)[keys] for coded in (self._fine, self._coarse) if coded])]
+        size = max(min(self._width // least, _MOST_PAIRS // self._width, _MOST_KEYS), 1)
+        starts = size * from_both_ends(-(-len(keys) // size))
+        return [keys[start : start + size] for start in starts.tolist()]
+
+    def _fill(self, block: np.ndarray) -> None:
+        later = self._width - 1 - block
+        keys, columns = block.repeat(later), ranges(block + 1, later)
+        if self._may_need_folds[block].any():
+            left = ~self._in_folds(keys, columns)
+            keys, columns = keys[left], columns[left]
+        if self._coarse:
+            left = ~self._settled_on_grid(self._coarse, keys, columns)
+            keys, columns = keys[left], columns[left]
+        mergeable = self._fine.layout.mergeable
+        for own, tables in _tables(self._fine, keys, columns):
+            if self._numbers[own[0]] or self._numbers[tables.columns].any():
+                found = self._tested.relevance(tables, mergeable[tables.columns], int(mergeable[own[0]]))
             else:
-                found = untested.conditional(tables, tables.key_levels)
-            matrix[column, tables.columns] = found.score
-        matrix[column + 1 :, column] = matrix[column, column + 1 :]
+                found = self._untested.conditional(tables, tables.key_levels)
+            self._put(own, tables.columns, found.score)
 
-    order = from_both_ends(len(matrix) - 1).tolist()
-    cost = len(order) * (coded.effective_rows + _STEPS_PER_TABLE) / 2
-    for_each(fill_row, order, cost if coded.codes.is_at_hand else 0)
-    return matrix
+    def _in_folds(self, keys: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Scores the pairs that need folds, and returns which they are."""
+        coded, folded = self._coding.codes, self._may_need_folds[keys]
+        for start, stop in runs_of(keys):
+            key, later, own = int(keys[start]), columns[start:stop], folded[start:stop]
+            if own.any() and coded.dependence and not coded.unit:
+                own &= coded.dependence.concerns(later, key)
+            if own.any():
+                self._put(key, later[own], find_relevance(self._coding, later[own], key).information.score)
+        return folded
+
+    def _settled_on_grid(self, coarse: CodeTable, keys: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Most pairs of numbers are settled on a coarse grid, and need not be counted on the fine one."""
+        alike, mergeable = self._numbers[keys] & self._numbers[columns], coarse.layout.mergeable
+        strong = [np.empty(0, np.int64)]
+        for own, tables in _tables(coarse, keys[alike], columns[alike]):
+            found = self._tested.on_grids(tables, mergeable[tables.columns], int(mergeable[own[0]]))
+            self._put(own, tables.columns, found.score)
+            strong.append((own * self._width + tables.columns)[binned.is_strong(found)])
+        return alike & ~np.isin(keys * self._width + columns, np.concatenate(strong))
+
+    def _put(self, keys: np.ndarray | int, columns: np.ndarray, scores: np.ndarray) -> None:
+        self._scores[keys, columns] = self._scores[columns, keys] = scores
 
 
-def _need_folds(coded: CodeTable, columns: np.ndarray, target: int) -> np.ndarray:
+def _kinds(coded: CodeTable) -> np.ndarray:
+    """Keys of one kind can be counted and scored together."""
+    levels = coded.layout.levels
+    return coded.layout.mergeable * (levels.max() + 1) + levels
+
+
+def _tables(coded: CodeTable, keys: np.ndarray, columns: np.ndarray) -> Iterator[tuple[np.ndarray, Tables]]:
+    """With their keys, which are of one kind in each lot."""
+    for start, stop in runs_of(_kinds(coded)[keys]):
+        yield from coded.pair_tables(keys[start:stop], columns[start:stop])
+
+
+def _may_need_folds(coded: CodeTable) -> np.ndarray:
+    columns = np.arange(len(coded.layout.levels))
     if coded.unit or coded.dependence is None:
         return np.full(len(columns), bool(coded.unit))
-    return coded.dependence.concerns(columns, target)
+    return coded.dependence.may_concern(columns)
 
 
 def _on_the_first_grid(coded: CodeTable, margins: np.ndarray) -> CodeTable:

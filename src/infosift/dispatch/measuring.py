@@ -16,12 +16,18 @@ _FIELDS = len(Information._fields)
 class Measurer:
     def __init__(self, coded: CodeTable, target: int, *, shuffle: bool) -> None:
         self.coded, self.target, self._scorer = coded, target, Scorer(coded.rows, shuffle=shuffle)
-        self._shuffle = shuffle
+        self._shuffle, self._unpacked = shuffle, coded
         unknown = partial(np.full, (_FIELDS, len(coded.layout.levels)), np.nan)
         self._known: dict[tuple[int, ...], np.ndarray] = defaultdict(unknown)
 
     def remember(self, columns: np.ndarray, about_target: Information) -> None:
         self._known[(self.target,)][:, columns] = about_target
+
+    def prepare_for(self, passes: float, *, conditional: bool) -> None:
+        """So many passes over all columns, each given one of them or about one, may repay bit planes."""
+        if self.coded is self._unpacked:
+            beside = int(self.coded.layout.levels[self.target]) if conditional else 1
+            self.coded = self.coded.packed(passes, beside)
 
     def information(self, columns: np.ndarray, *given: int, about: int | None = None) -> Information:
         """I(X; about | given) for each column X. By default it is about the target."""

@@ -15,10 +15,11 @@ from infosift.pipeline.dependence import Dependence
 from infosift.table.blocks import ranges
 from infosift.table.codebook import CodeLayout
 from infosift.table.codes import Codes, recode
-from infosift.table.counting import PASS_CELLS, count, plan
+from infosift.table.counting import PASS_CELLS, count, count_pairs, plan
 from infosift.table.counts import Tables
 from infosift.table.key import Key
 from infosift.table.merging import merge_bins
+from infosift.table.planes import with_planes, worth_packing
 from infosift.table.survey import Draw, draws
 
 
@@ -45,6 +46,21 @@ class CodeTable:
     def kept(self) -> CodeTable:
         """For more than one pass."""
         return self if self.is_kept else replace(self, codes=self.codes.keep(spill=True), is_kept=True)
+
+    def packed(self, passes: float, beside: int = 1) -> CodeTable:
+        """With bit planes for the columns that will repay them, and otherwise the same table.
+
+        Each is to be counted so many times, against keys of a column like itself `beside` so many levels.
+        """
+        levels = self.layout.levels
+        columns = np.flatnonzero(worth_packing(levels, levels * beside, passes, self.rows))
+        if self.unit or not len(columns):
+            return self
+        step = partial(with_planes, columns=columns, levels=levels[columns])
+        packed = replace(self, codes=self.codes.map(step), is_kept=False).kept()
+        if packed.codes.is_at_hand:  # made now, and not by each of the passes that may run side by side
+            packed.codes.collect(type, "Counting")
+        return packed
 
     def trimmed(self, margins: np.ndarray) -> CodeTable:
         """Without each column's last level where it is unused, as the one for missing values often is."""
@@ -103,6 +119,19 @@ class CodeTable:
         codes = self.kept().codes if len(jobs) > 1 else self.codes
         for job in jobs:
             yield codes.fold(partial(count, job=job), operator.add, "Counting")
+
+    def pair_tables(self, keys: np.ndarray, columns: np.ndarray) -> Iterator[tuple[np.ndarray, Tables]]:
+        """Like `tables`, where each column has another for its key. Also yields the keys of the tables.
+
+        All keys have the same number of levels, equal ones lie together, and no pair comes twice.
+        """
+        levels = self.layout.levels
+        for job in plan(
+            np.arange(len(columns)), levels[columns], Key(int(levels[keys[0]])), self.effective_rows
+        ):
+            own = keys[job.columns]
+            step = partial(count_pairs, job=replace(job, columns=columns[job.columns]), keys=own)
+            yield own, self.codes.fold(step, operator.add, "Counting")
 
     def margin(self, column: int) -> np.ndarray:
         if column not in self._margins:

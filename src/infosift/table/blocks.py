@@ -1,7 +1,7 @@
 """Running a step on each block of a batch, in the form that kernels take."""
 
 from collections.abc import Callable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -43,6 +43,12 @@ def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The indexes of several ranges, end to end."""
     packed = starts_of(sizes)
     return np.arange(packed[-1]) + np.repeat(starts - packed[:-1], sizes)
+
+
+def runs_of(values: np.ndarray) -> list[tuple[int, int]]:
+    """The start and end of each run of equal values."""
+    changes = np.flatnonzero(values[1:] != values[:-1]) + 1
+    return list(pairwise([0, *changes.tolist(), len(values)])) if len(values) else []
 
 
 def from_both_ends(count: int) -> np.ndarray:

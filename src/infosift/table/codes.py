@@ -26,6 +26,17 @@ class SparseCodes(NamedTuple):
     zero_codes: np.ndarray
 
 
+class PackedCodes(NamedTuple):
+    """Some of the NARROW columns once more, as bit planes."""
+
+    bits: np.ndarray
+    totals: np.ndarray
+    firsts: np.ndarray
+    """For each slot, its first plane."""
+    levels: np.ndarray
+    """And the levels that were packed, or 0."""
+
+
 @dataclass(frozen=True)
 class Codes:
     rows: int
@@ -39,6 +50,7 @@ class Codes:
     sparse: SparseCodes | None
     folds: np.ndarray | None = None
     """A row for GROUPED, and one for SCATTERED."""
+    packed: PackedCodes | None = None
 
     @staticmethod
     def of_matrix(matrix: np.ndarray) -> Codes:
@@ -56,7 +68,9 @@ class Codes:
     @property
     def nbytes(self) -> int:
         by_row = (each for each in (self.weights, self.folds) if each is not None)
-        return sum(array.nbytes for array in (*self.dense, *(self.sparse or ()), *by_row))
+        return sum(
+            array.nbytes for array in (*self.dense, *(self.sparse or ()), *(self.packed or ()), *by_row)
+        )
 
     def column(self, position: int) -> np.ndarray:
         if position < 0 and self.folds is not None:

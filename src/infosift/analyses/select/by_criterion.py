@@ -10,6 +10,9 @@ from infosift.analyses.select.screening import Pair
 from infosift.criteria import Criterion
 from infosift.dispatch.measuring import Measurer
 
+_BYTES_WITH_PLANES = 4
+"""For each cell, at most: its code, and a copy of that beside its planes."""
+
 
 class CriterionSearch:
     def __init__(self, candidates: Candidates, criterion: Criterion) -> None:
@@ -19,6 +22,7 @@ class CriterionSearch:
         self._greedy = Greedy(criterion, self._measurer, candidates.alone, corrected=candidates.corrected)
         self._unpicked = candidates.allowed.copy()
         self._copies = np.zeros_like(self._unpicked)
+        self._criterion, self._prepared_for = criterion, 0.0
         self.partners: dict[int, int] = {}
         self.scores: list[float] = []
 
@@ -29,6 +33,7 @@ class CriterionSearch:
         for column in first:
             self._pick(column)
         while self._unpicked.any() and len(picks) < k:
+            self._prepare(k)
             winner, score = self._greedy.best(self._eligible())
             if len(picks) + 2 <= k and (pair := self._better_pair(pairs, winner)):
                 self.partners |= {pair.first: pair.second, pair.second: pair.first}
@@ -37,6 +42,15 @@ class CriterionSearch:
             else:
                 self._pick(winner, score)
         return picks
+
+    def _prepare(self, k: int) -> None:
+        """Whenever there is more to count than was thought. Planes that went to disk would save no time."""
+        coded, passes = self._measurer.coded, self._greedy.passes_left(self._unpicked, k)
+        if passes > self._prepared_for:
+            self._prepared_for = passes
+            size = _BYTES_WITH_PLANES * coded.rows * len(coded.layout.levels)
+            if coded.codes.is_at_hand or size <= self._candidates.assessment.dataset.engine.memory_limit:
+                self._measurer.prepare_for(passes, conditional=not self._criterion.redundancy)
 
     @property
     def _preferred(self) -> np.ndarray:

@@ -61,6 +61,15 @@ class Greedy:
             self._totals[behind] = criterion.combine(self._totals[behind], terms)
         return self._totals[columns] / (len(self.picks) if criterion.combine is np.add else 1)
 
+    def passes_left(self, eligible: np.ndarray, k: int) -> float:
+        """The tables that the columns in play need up to `k` picks, as passes over all columns."""
+        criterion, playing = self._criterion, eligible & self._in_play
+        if criterion.term is None or criterion.all_picks:
+            return 0
+        if criterion.capped and criterion.combine is np.minimum:
+            playing &= self._totals > 0
+        return (k - 1 - self._terms[playing]).sum() / len(playing)
+
     def _evidence(self, columns: np.ndarray, pick: int) -> Evidence:
         if self._criterion.redundancy:
             found = self._measurer.information(columns, about=pick)

@@ -60,6 +60,12 @@ class Dependence:
         """The order of the rows is only a suspicion until it affects a result."""
         return self.reach is None or self.key is not None or bool(self.affected)
 
+    def may_concern(self, columns: np.ndarray) -> np.ndarray:
+        """The other columns need no folds against any target, nor as one."""
+        if isinstance(self.reach, RowOrder):
+            return self.reach.is_serial(columns)
+        return np.ones(len(columns), bool)
+
     def concerns(self, columns: np.ndarray, target: int | None = None) -> np.ndarray:
         """Which of the columns need folds: against the target, or else on their own."""
         if self.reach is None or not len(columns):
