@@ -157,3 +157,22 @@ def test_newton_follows_rosenbrocks_valley():
 def test_the_search_over_whole_numbers_finds_every_minimum(choices):
     for best in choices:
         assert minimize_whole(lambda n, best=best: abs(n - best), choices) == best
+
+
+def test_newton_stops_at_a_point_that_is_far_enough():
+    found = minimize(lambda p: np.exp(-p[:, 0] / 10), np.zeros(1), far_enough=lambda point: point[0] > 10)
+    assert 10 < found.point[0] < 20
+    assert found.loss == pytest.approx(np.exp(-found.point[0] / 10))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_skewed_amounts_get_a_half_normal_in_place_of_the_skew_normal(seed):
+    amounts = np.random.default_rng(seed).lognormal(3, 1.5, 40).round() + 1
+    assert [each.family for each in fit(amounts, families="skewnorm").fits] == ["halfnorm"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_laplace_stays_at_the_median_where_its_likelihood_is_level(seed):
+    values = np.random.default_rng(seed).normal(50, 10, 12).round(1)
+    loc = fit(values, families="laplace").best.params["loc"]
+    assert loc == pytest.approx(np.median(values), abs=1e-6)

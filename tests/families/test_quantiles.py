@@ -77,7 +77,9 @@ def test_the_bests_interval_spans_those_of_its_close_rivals():
 def test_rivals_make_no_amount_negative_and_no_count_a_fraction():
     assert fit([16.2, 34.1, 53.5, 75.3, 93.8, 120.4], quantiles=0.1).best.quantiles[0].low == 0
     claims = {0: 7840, 1: 1317, 2: 239, 3: 42, 4: 14, 5: 4, 6: 4, 7: 1}
-    assert fit(claims, quantiles=0.99).best.quantiles == ((0.99, 2, 2, 3),)
+    _, value, low, high = fit(claims, quantiles=0.99).best.quantiles[0]
+    assert (value, high) == (2, 3)
+    assert low in (1, 2)  # a rival's interval starts at 1.50
 
 
 def test_a_fit_that_starts_at_the_bound_has_the_interval_of_the_values_seen():

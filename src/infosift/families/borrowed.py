@@ -11,7 +11,7 @@ from scipy import integrate, stats
 
 from infosift.families.ends import ALMOST_NO_ROWS, extremes
 from infosift.families.family import Family, Search, arguments
-from infosift.families.placing import Placing
+from infosift.families.placing import HUGE_SHAPE, Placing
 from infosift.families.points import Points
 from infosift.families.sample import Sample
 from infosift.families.users_own import code_for, is_scipys
@@ -19,8 +19,6 @@ from infosift.families.users_own import code_for, is_scipys
 _ROWS_FOR_A_START = 1000
 _ROWS_FOR_A_GRID = 40
 _STARTS_FROM_A_GRID = 2
-# Beyond such a shape, scipy's differences of log-gammas are rounding error, which a search would exploit.
-_LARGEST_LOG = 14
 # scipy has no public way to ask, and lets some of these be fractions.
 _WHOLE_SHAPES = {
     "betabinom": ("n",),
@@ -109,11 +107,7 @@ class BorrowedContinuous(Borrowed):
         return -np.inf if self.anchored else low, high
 
     def limit(self, *params: float) -> str | None:
-        return (
-            "outer"
-            if any(abs(shape) > np.exp(_LARGEST_LOG) for shape in params[: len(self.shapes)])
-            else None
-        )
+        return "outer" if any(abs(shape) > HUGE_SHAPE for shape in params[: len(self.shapes)]) else None
 
     def flaw(self, sample: Sample, *params: float) -> str | None:
         """A density that adds up to more than 1 would beat every honest one."""
@@ -180,7 +174,7 @@ class BorrowedDiscrete(Borrowed):
         def decode(*coordinates: Any) -> tuple[Any, ...]:
             real = iter(coordinates)
             return tuple(
-                wholes[0] if whole else np.exp(np.minimum(next(real), _LARGEST_LOG)) for whole in self.whole
+                wholes[0] if whole else np.minimum(np.exp(next(real)), HUGE_SHAPE) for whole in self.whole
             )
 
         def likelihood(start: tuple[float, ...]) -> float:

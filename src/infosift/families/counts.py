@@ -6,12 +6,12 @@ from types import MappingProxyType
 import numpy as np
 from numpy import exp, log, log1p
 from numpy import ndarray as Array
-from scipy.special import betainc, betaincc, expit, gammainc, gammaincc, gammaln, xlogy, zeta
+from scipy.special import betainc, expit, gammainc, gammaincc, gammaln, xlogy, zeta
 
 from infosift.families.ends import even_ends
 from infosift.families.family import Family, Search, at_zero, from_zero, to_zero
 from infosift.families.sample import Sample
-from infosift.families.special import log_rise
+from infosift.families.special import beta_above, log_rise
 
 # Beyond this, rounding in k log(k) swamps the differences between one fit and the next.
 _LARGEST_COUNT = 1e9
@@ -114,7 +114,7 @@ class NegativeBinomial(Counting):
         return betainc(n, k + 1, p)
 
     def sf(self, k: Array, n: Array, p: Array) -> Array:
-        return betaincc(n, k + 1, p)
+        return beta_above(n, k + 1, p)
 
     def search(self, sample: Sample) -> Search:
         points = self.points(sample)

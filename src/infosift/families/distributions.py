@@ -7,6 +7,7 @@ from numpy import ndarray as Array
 from scipy import stats
 
 from infosift.families.family import Family
+from infosift.families.inverse import bisect
 from infosift.families.mixture import LognormalMixture, Mixture, NormalMixture
 from infosift.families.model import Model
 from infosift.families.zero_truncated import (
@@ -14,6 +15,8 @@ from infosift.families.zero_truncated import (
     ZeroTruncatedNegativeBinomial,
     ZeroTruncatedPoisson,
 )
+
+_HALVINGS = 64
 
 
 class _Mixture(stats.rv_continuous):
@@ -42,11 +45,7 @@ class _Mixture(stats.rv_continuous):
     def _ppf(self, q: Array, weight: Array, *both: Array) -> Array:
         """By bisection between the two components' own quantiles."""
         low, high = np.sort([each.ppf(q) for each in self._components(both)], axis=0)
-        for _ in range(64):
-            middle = low + (high - low) / 2
-            short = self._cdf(middle, weight, *both) < q
-            low, high = np.where(short, middle, low), np.where(short, high, middle)
-        return high
+        return bisect(lambda x: self._cdf(x, weight, *both) < q, low, high, _HALVINGS)[1]
 
     def _stats(self, weight: Array, *both: Array) -> tuple[Any, ...]:
         (mean1, variance1), (mean2, variance2) = (each.stats() for each in self._components(both))

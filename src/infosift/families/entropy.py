@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from scipy.special import entr, gammaln
+from scipy.special import entr, gammaln, xlogy
 
 from infosift.families.estimation import Estimate
 from infosift.families.intervals import Intervals
@@ -18,6 +19,7 @@ from infosift.families.tilting import UnevenStrata, tilted
 _DENSE = 5
 _MOST_BARS = 1000
 _FEW_OUTCOMES = 64
+_LARGE_MEAN = 20
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,16 @@ def chance_kl(shares: np.ndarray, estimated: int, entropy: Entropy, sample: Samp
 
 def _log_excess(means: np.ndarray) -> np.ndarray:
     """E[log(count / mean)] for the Poisson count of the outcome that a random row has."""
-    excess, small = (0.5 + 1 / (12 * means)) / means, means < 20
-    others, logs = np.arange(64), np.log(means[small])
-    chances = np.exp(np.outer(logs, others) - means[small, None] - gammaln(others + 1))
-    excess[small] = chances @ np.log1p(others) - logs
-    return excess
+    tabulated = np.interp(means, *_log_counts()) - np.log(means)
+    return np.where(means < _LARGE_MEAN, tabulated, (0.5 + 1 / (12 * means)) / means)
+
+
+@cache
+def _log_counts() -> tuple[np.ndarray, np.ndarray]:
+    """Means, and E[log(1 + a Poisson count)] at each. A straight line between two is right to 1e-6."""
+    means, others = _LARGE_MEAN * np.linspace(0, 1, 2048) ** 2, np.arange(64)
+    chances = np.exp(xlogy(others, means[:, None]) - means[:, None] - gammaln(others + 1))
+    return means, np.vecdot(chances, np.log1p(others))
 
 
 def _of_histogram(sample: Sample) -> Entropy:

@@ -125,7 +125,7 @@ def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> O
     share = sample.zeros / sample.rows if with_zeros else None
 
     def model_at(points: np.ndarray) -> Model:
-        coordinates: list[Any] = list(points.T[..., None] if points.ndim > 1 else points)
+        coordinates: list[Any] = _coordinates(points)
         p_zero = np.sin(coordinates.pop()) ** 2 if with_zeros else None
         return Model(family, search.decode(*coordinates), p_zero, sample.window)
 
@@ -138,16 +138,24 @@ def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> O
         model = model_at(minimum.point)
         return family.collapsed(rest, *model.params) or _hides(model, minimum, sample)
 
+    def superseded(point: np.ndarray) -> bool:
+        """Another family will be fitted in its place, so the long way on to the limit is of no use."""
+        return bool(family.successor(*model_at(point).params))
+
     def descend(start: Sequence[float] | np.ndarray) -> Minimum:
         # Densities cost a fraction of what cells do, so a long search comes near the optimum on them.
         quick = sample.summary.unrounded if np.shape(start)[-1] > 2 and not family.discrete else None
         scout = partial(loss, outcomes=quick) if quick else loss
         tried = grid(*np.atleast_2d(start).T, *zeros) if np.ndim(start) > 1 else None
         point = np.array([*start, *zeros], dtype=float) if tried is None else tried[scout(tried).argmin()]
-        if quick and (near := minimize(scout, point)).converged and not collapsed(near):
-            found = minimize(loss, near.point, steps=near.steps)
+        if (
+            quick
+            and (near := minimize(scout, point, far_enough=superseded)).converged
+            and not collapsed(near)
+        ):
+            found = minimize(loss, near.point, steps=near.steps, far_enough=superseded)
         else:
-            found = minimize(loss, point, solved=family.solved and closed)
+            found = minimize(loss, point, solved=family.solved and closed, far_enough=superseded)
         doubtful = family.rugged or not (found.converged or collapsed(found))
         if not (doubtful and len(found.point) and np.isfinite(found.loss)):
             return found
@@ -158,6 +166,11 @@ def _search(family: Family, sample: Sample, with_zeros: bool, *wholes: int) -> O
     if others:
         best = min(best, *others, key=lambda each: (not each.converged or collapsed(each), each.loss))
     return Optimum(best, model_at, [Model(family, corner, share, sample.window) for corner in search.corners])
+
+
+def _coordinates(points: np.ndarray) -> list[Any]:
+    """The numbers of one point, or a column for each coordinate of many."""
+    return [points[:, at, None] for at in range(points.shape[1])] if points.ndim > 1 else list(points)
 
 
 def _likeliest(models: list[Model], sample: Sample) -> tuple[Any, Any, float]:

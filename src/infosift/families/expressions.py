@@ -46,21 +46,23 @@ def distribution_of(model: Model) -> Any:
 
 def _shortened(model: Model, summary: Sample) -> Model:
     """With as few digits as leave the density and the probabilities as they are, across the data."""
-    if not model.params and model.p_zero is None:
+    exact = (*model.params, model.p_zero)
+    if not any(isinstance(value, float) for value in exact):
         return model
     x = summary.points().quantile(_PROBES)
-
-    def probed(each: Model) -> np.ndarray:
-        logs = each.family.log_density(x, *each.params)
-        return np.concatenate([np.fmax(logs, -1e300), each.below(x)])
-
-    exact = probed(model.whole())
     for digits in _DIGITS:
+        short = [float(f"{value:.{digits}g}") if isinstance(value, float) else value for value in exact]
         *params, p_zero = (
-            float(f"{value:.{digits}g}") if isinstance(value, float) else value
-            for value in (*model.params, model.p_zero)
+            np.array([[value], [rounded]]) if isinstance(value, float) else value
+            for value, rounded in zip(exact, short, strict=True)
         )
-        short = Model(model.family, tuple(params), p_zero)
-        if not (np.abs(probed(short) - exact) > 1e-4 + 1e-5 * np.abs(exact)).any():
-            return short
+        if _agree(Model(model.family, tuple(params), p_zero), x):
+            return Model(model.family, tuple(short[:-1]), short[-1])
     return model
+
+
+def _agree(pair: Model, x: np.ndarray) -> bool:
+    probed = np.empty((2, 2, len(x)))
+    probed[:, 0], probed[:, 1] = np.fmax(pair.family.log_density(x, *pair.params), -1e300), pair.below(x)
+    first, second = probed
+    return not np.count_nonzero(np.abs(second - first) > 1e-4 + 1e-5 * np.abs(first))

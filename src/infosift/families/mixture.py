@@ -42,7 +42,8 @@ class Mixture(Family):
     def log_density(self, x: Array, weight: Array, *both: Array) -> Array:
         first = log(weight) + self.component.log_density(x, *both[:2])
         second = np.log1p(-weight) + self.component.log_density(x, *both[2:])
-        return np.maximum(first, second) + log(1 + exp(-np.abs(first - second)))
+        larger = np.maximum(first, second)
+        return larger + log(1 + exp(np.minimum(first, second) - larger))
 
     def cdf(self, x: Array, weight: Array, *both: Array) -> Array:
         return weight * self.component.cdf(x, *both[:2]) + (1 - weight) * self.component.cdf(x, *both[2:])

@@ -15,6 +15,7 @@ Loss = Callable[[np.ndarray], np.ndarray]
 _ITERATIONS = 100
 _SETTLED = 1e-13
 _STALLED = 1e-9
+_ROUNDING = 4e-15  # of a loss, relative to its size
 # So many gains in a row below this size are a crawl towards a limit of the family.
 _CRAWL_STEPS, _CRAWL = 3, 1e-10
 # Steps for differences, scaled by the loss's curvature: large against rounding, small against its bends.
@@ -27,7 +28,7 @@ _HOPEFUL_MOVE = 0.3
 _LAST_GAIN = 1e-8
 # A loss that still falls at the last of this many whole numbers is taken to fall for ever.
 _ENDLESS = 1000
-_STRIDES = np.array([[2.5], [1.4], [0.5], [0.15], [0.03], [0.002]])
+_STRIDES = np.array([[2.5], [1.4], [0.5], [0.15], [0.03], [0.002], [1]])
 
 
 class Minimum(NamedTuple):
@@ -46,55 +47,67 @@ class Minimum(NamedTuple):
 
 
 def minimize(
-    loss: Loss, start: np.ndarray, *, solved: bool = False, steps: np.ndarray | None = None
+    loss: Loss,
+    start: np.ndarray,
+    *,
+    solved: bool = False,
+    steps: np.ndarray | None = None,
+    far_enough: Callable[[np.ndarray], bool] = lambda _: False,
 ) -> Minimum:
-    """With `solved`, the start is the minimum, and only its surroundings are measured."""
+    """With `solved`, the start is the minimum, and only its surroundings are measured.
+
+    A long move to a point that is `far_enough` ends the search there.
+    """
     point, steps = start, np.full(len(start), _STEP) if steps is None else steps
     if not len(point):
         return Minimum(point, loss(point[None])[0], True, steps, None)
-    gain, value, crawled = np.inf, np.inf, 0
-    stencil = _stencil(len(point))
+    gain, crawled, stencil = np.inf, 0, _stencil(len(point))
     losses = loss(point + stencil * steps)
     for _ in range(_ITERATIONS):
-        value = float(losses[0])
-        if not losses.max() < np.inf:
+        around = losses.tolist()
+        value, least = around[0], min(around)
+        if not sum(around) < np.inf:
             if solved or value == np.inf or steps.max() < 1e-9:
                 return Minimum(point, value, solved and value < np.inf, steps, None)
             steps = steps / 16
             losses = loss(point + stencil * steps)
             continue
-        gradient, hessian = _derivatives(losses - value, len(point))
+        gradient, hessian = _derivatives(losses, len(point))
         curvature = np.sqrt(np.abs(hessian.diagonal()) + 1e-15 * (1 + abs(value)))
         fitting = np.minimum(steps * _STEP / curvature, _LONGEST_STEP)
-        if (steps / fitting).max() > 10:
+        if max((steps / fitting).tolist()) > 10:
             steps = np.maximum(fitting, steps / 1000)
             losses = loss(point + stencil * steps)
             continue
         if solved:
             return Minimum(point, value, True, steps, hessian)
         move, convex = _newtons_move(gradient, hessian, curvature)
-        promised = float(gradient @ move) / -2
+        promised = float(gradient.dot(move)) / -2
         move *= steps
         longest = max(map(abs, move.tolist()))
-        if convex and promised < _LAST_GAIN and longest < _LONGEST_STEP and promised >= value - losses.min():
+        if convex and promised < _LAST_GAIN and longest < _LONGEST_STEP and promised >= value - least:
             return Minimum(point + move, value - promised, True, steps, hessian)
-        if promised < _SETTLED and losses.min() > value - _SETTLED:
+        if promised < _SETTLED and least > value - _SETTLED:
             return Minimum(point, value, True, steps, hessian)
-
+        if longest > _LONGEST_MOVE:
+            move *= _LONGEST_MOVE / longest
         # One call tries several lengths of the move, and measures the surroundings of the whole one.
-        move *= min(1, _LONGEST_MOVE / max(longest, 1e-300))
         hopeful = convex and longest < _HOPEFUL_MOVE
-        ahead = point + move + stencil[: len(stencil) if hopeful else 1] * fitting
-        tried = np.concatenate([point + stencil * steps, point + _STRIDES * move, ahead])
-        found = np.concatenate([losses, loss(tried[len(stencil) :])])
+        tried = point + _STRIDES * move
+        if hopeful:
+            tried = np.concatenate([tried[:-1], tried[-1] + stencil * fitting])
+        found = loss(tried)
         best = found.argmin()
-        gain = value - found[best]
+        gain = value - min(found[best], least)
         if gain < _SETTLED:
             return Minimum(point, value, True, steps, hessian)
         if hopeful and value - found[-len(stencil)] > 0.9 * gain:
-            point, losses = ahead[0], found[-len(stencil) :]
+            point, losses = tried[-len(stencil)], found[-len(stencil) :]
         else:
-            point, losses = tried[best], loss(tried[best] + stencil * fitting)
+            point = tried[best] if found[best] < least else point + stencil[losses.argmin()] * steps
+            if longest >= _HOPEFUL_MOVE and far_enough(point):
+                return Minimum(point, value - gain, True, steps, None)
+            losses = loss(point + stencil * fitting)
         steps, crawled = fitting, crawled + 1 if gain < _CRAWL else 0
         if crawled == _CRAWL_STEPS:
             break
@@ -106,8 +119,8 @@ def _newtons_move(
 ) -> tuple[np.ndarray, bool]:
     """And whether the loss is convex. Ignoring each eigenvalue's sign leads away from saddles."""
     sizes, axes = np.linalg.eigh(hessian / curvature / curvature[:, None])
-    along = (gradient / curvature) @ axes / np.maximum(np.abs(sizes), 1e-7)
-    return axes @ along / -curvature, bool(sizes[0] > 1e-7)
+    along = (gradient / curvature).dot(axes) / np.maximum(np.abs(sizes), 1e-7)
+    return axes.dot(along) / -curvature, bool(sizes[0] > 1e-7)
 
 
 def minimize_by_simplex(loss: Loss, stuck: Minimum) -> Minimum:
@@ -159,9 +172,13 @@ def _pairs(size: int) -> tuple[np.ndarray, ...]:
     return np.triu_indices(size, 1)
 
 
-def _derivatives(rises: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The gradient and the Hessian, from how far the loss rises at each point of the stencil."""
-    both = _differences(size) @ rises
+def _derivatives(losses: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The gradient and the Hessian, from the loss at each point of the stencil.
+
+    Where the loss is level, as a Laplace's is between the two middle values, its rounding must move nothing.
+    """
+    both = _differences(size).dot(losses - losses[0])
+    both[np.abs(both) < _ROUNDING * (1 + abs(losses[0]))] = 0
     return both[:size], both[size:].reshape(size, size)
 
 

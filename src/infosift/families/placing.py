@@ -18,6 +18,9 @@ _SHAPES_TRIED = (-2, -0.5, -0.1, 0.1, 0.3, 0.7, 1.2, 2, 4, 10, 40)
 _MOST_SHAPES_TRIED = 200
 # A shape is about proportional to its coordinate below this size, and grows by ratios above it.
 _SMALL_SHAPE = 0.1
+HUGE_SHAPE = np.exp(14)
+"""Not far beyond, a density is mostly rounding error, which a search would exploit."""
+_FARTHEST = np.arcsinh(10 * HUGE_SHAPE / _SMALL_SHAPE)
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,10 @@ class Placing:
 
     def decode(self, *coordinates: Array) -> tuple[Any, ...]:
         points, size = self.points, coordinates[-1]
-        shapes = [_SMALL_SHAPE * np.sinh(each) for each in coordinates[: self.generator.numargs]]
+        shapes = [
+            _SMALL_SHAPE * np.sinh(np.clip(each, -_FARTHEST, _FARTHEST))
+            for each in coordinates[: self.generator.numargs]
+        ]
         if self.anchored:
             return *shapes, points.median * np.exp(size)
         place, (first, last) = coordinates[-2], self.generator.support(*shapes)

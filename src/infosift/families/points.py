@@ -1,6 +1,7 @@
 """Weighted points: their moments, their quantiles, and a short list that stands for a long one."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,12 @@ class Points:
         """From points in any order, which may repeat."""
         return Points(*value_counts(x, weights))
 
+    @lazy
+    def total(self) -> float:
+        return self.weights.sum()
+
     def average(self, terms: np.ndarray) -> float:
-        return np.sum(self.weights * terms) / self.weights.sum()
+        return (self.weights * terms).sum() / self.total
 
     @lazy
     def mean(self) -> float:
@@ -54,7 +59,7 @@ class Points:
         return np.cumsum(self.weights)
 
     def quantile(self, share: float | np.ndarray) -> Any:
-        return self.x[np.searchsorted(self.ranks, share * self.ranks[-1])]
+        return self.x[self.ranks.searchsorted(share * self.ranks[-1])]
 
     def spread(self, levels: np.ndarray) -> float:
         """From the first of these quantiles to the last, or the mean deviation if they are equal."""
@@ -107,6 +112,7 @@ class Points:
         return Points(x[weights > 0], weights[weights > 0])
 
 
+@cache
 def tapered(groups: int) -> np.ndarray:
     """The inner cuts that divide 0 to 1 into groups, spaced by the arcsine law."""
     return np.sin(np.arange(1, groups) * (np.pi / 2 / groups)) ** 2

@@ -6,6 +6,7 @@ import numpy as np
 
 from infosift.families.intervals import EVERYWHERE, Intervals
 from infosift.families.points import Points
+from infosift.families.rounding import Cells, cells_around
 from infosift.families.shape import Shape, shape_of
 from infosift.lazy import lazy
 
@@ -61,7 +62,11 @@ class Sample:
     def upper(self) -> np.ndarray:
         return np.concatenate([self.values + self.step / 2, self.intervals.upper])
 
-    @property
+    @lazy
+    def cells(self) -> Cells:
+        return cells_around(self.values, self.step)
+
+    @lazy
     def has_intervals(self) -> bool:
         return len(self.intervals.counts) > 0
 
@@ -69,7 +74,7 @@ class Sample:
     def has_densities(self) -> bool:
         return self.step == 0 and len(self.values) > 0
 
-    @property
+    @lazy
     def truncated(self) -> bool:
         return len(self.windows.counts) > 0
 

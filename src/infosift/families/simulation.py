@@ -4,7 +4,7 @@ Each cell's count is drawn as a Poisson of its own, from a table that every test
 such counts are multinomial, so the total is projected out of the residuals like a fitted parameter.
 """
 
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.special import gammaln
@@ -12,6 +12,7 @@ from scipy.special import gammaln
 DRAWS = 999
 LEAST_P = 1 / (1 + DRAWS)
 _BLOCKS = 10
+_WAKES_THREADS = 2**18  # multiplications
 # A p-value in this range could be either side of the level by the luck of the draws, so it gets more of them.
 _IN_DOUBT, _ROUNDS = (0.004, 0.022), 5
 
@@ -44,56 +45,55 @@ def simulated_p(
     `absorbed` holds, in orthonormal rows, the residuals that refitting removes. The samples are of
     independent rows, or else are random sums of the folds' `deviations`.
     """
-    test = partial(_share_beyond, observed, shares, absorbed, ordered, deviations)
-    first = test(0)
-    return (
-        float(np.mean([first, *map(test, range(1, _ROUNDS))]))
-        if _IN_DOUBT[0] < first < _IN_DOUBT[1]
-        else first
-    )
-
-
-def _share_beyond(
-    observed: np.ndarray,
-    shares: np.ndarray,
-    absorbed: np.ndarray,
-    ordered: bool,
-    deviations: np.ndarray | None,
-    seed: int,
-) -> float:
-    """The data is the first column of a table of residuals, and the draws are the rest."""
-    rows, roots = observed.sum(), np.sqrt(shares)
+    rows = observed.sum()
     expected = rows * shares
-    table = np.empty((len(shares), 1 + DRAWS), np.float32)
-    table[:, 0] = residuals(observed, expected)
-    if deviations is None:
-        table[:, 1:] = _drawn_residuals(expected, seed)
-    else:
-        slopes = 2 / (np.sqrt(observed) + np.sqrt(expected))  # of the residuals, by the counts
-        table[:, 1:] = _mapped((deviations * slopes).T, _normal_draws(len(deviations), seed))[:, 1:]
+    directions = [np.sqrt(shares)[None], absorbed, *[_weighted_gaps(shares, absorbed, rows)] * ordered]
+    projection = np.concatenate(directions, dtype=np.float32)
+    sums = _sums_of_squares(len(shares), len(absorbed), ordered)
 
-    parts = _mapped(np.vstack([roots, absorbed]), table)
-    parts *= parts
-    before = np.einsum("ij,ij->j", table, table) - parts[0]
-    statistics = [before, before - parts[1:].sum(axis=0)]
-    if ordered:
-        gaps = _mapped(_weighted_gaps(shares, absorbed, rows), table)
-        statistics.append(np.einsum("ij,ij->j", gaps, gaps))
+    def test(seed: int) -> float:
+        """The data is the first column of a table of residuals, and the draws are the rest."""
+        both = np.empty((len(shares) + len(projection), 1 + DRAWS), np.float32)
+        table, projected = both[: len(shares)], both[len(shares) :]
+        if deviations is None:
+            _draw_residuals(expected, seed, out=table)
+        else:
+            slopes = 2 / (np.sqrt(observed) + np.sqrt(expected))  # of the residuals, by the counts
+            _multiply((deviations * slopes).T.astype(np.float32), _normal_draws(len(deviations), seed), table)
+        table[:, 0] = residuals(observed, expected)
+        _multiply(projection, table, out=projected)
+        statistics = np.empty((len(sums), 1 + DRAWS), np.float32)
+        _multiply(sums, np.square(both, out=both), out=statistics)
+        return _share_beyond(statistics)
+
+    first = test(0)
+    in_doubt = _IN_DOUBT[0] < first < _IN_DOUBT[1]
+    return float(np.mean([first, *map(test, range(1, _ROUNDS))])) if in_doubt else first
+
+
+@lru_cache(512)
+def _sums_of_squares(cells: int, absorbed: int, ordered: bool) -> np.ndarray:
+    """Each statistic, from the squares of the residuals, of their total, of the absorbed and of the gaps."""
+    before, after, gaps = [1, -1, 0, 0], [1, -1, -1, 0], [0, 0, 0, 1]
+    signs = np.array([before, after, gaps] if ordered else [before, after], np.float32)
+    return signs.repeat([cells, 1, absorbed, (cells - 1) * ordered], axis=1)
+
+
+def _share_beyond(statistics: np.ndarray) -> float:
+    """Of the columns, those whose most unusual statistic is as unusual as the first column's."""
     scores = np.cbrt(np.maximum(statistics, 0.01))  # which makes sums of squares nearly normal, so comparable
-    scores -= scores[:, 1:].mean(axis=1, keepdims=True)
-    spreads = np.sqrt(np.einsum("ij,ij->i", scores[:, 1:], scores[:, 1:]) / DRAWS) + 0.003
-    worst = (scores / spreads[:, None]).max(axis=0)
+    drawn = scores[:, 1:]
+    scores -= drawn.sum(axis=1, keepdims=True) / DRAWS
+    scores /= np.sqrt(np.vecdot(drawn, drawn) / DRAWS)[:, None] + 0.003
+    worst = scores.max(axis=0)
     return np.count_nonzero(worst >= worst[0] - 0.01) / len(worst)
 
 
-def _mapped(matrix: np.ndarray, table: np.ndarray) -> np.ndarray:
-    """Their product, in blocks too small for BLAS to wake its threads, which costs more than the sums do."""
-    product = np.empty((len(matrix), 1 + DRAWS), np.float32)
-    blocks, out = (
-        each.reshape(len(each), _BLOCKS, (1 + DRAWS) // _BLOCKS).swapaxes(0, 1) for each in (table, product)
-    )
-    np.matmul(matrix.astype(np.float32), blocks, out=out)
-    return product
+def _multiply(matrix: np.ndarray, table: np.ndarray, out: np.ndarray) -> None:
+    """In blocks too small for BLAS to wake its threads, which costs more than the sums do."""
+    blocks = 1 if matrix.size * DRAWS < _WAKES_THREADS else _BLOCKS
+    table, out = (each.reshape(len(each), blocks, -1).swapaxes(0, 1) for each in (table, out))
+    np.matmul(matrix, table, out=out)
 
 
 def _weighted_gaps(shares: np.ndarray, absorbed: np.ndarray, rows: float) -> np.ndarray:
@@ -101,14 +101,14 @@ def _weighted_gaps(shares: np.ndarray, absorbed: np.ndarray, rows: float) -> np.
     below, above = shares.cumsum()[:-1], shares[::-1].cumsum()[-2::-1]
     weights = np.sqrt((shares[:-1] + shares[1:]) / (below * above + 0.1 / rows))
     gaps = (_running_sums(len(shares)) - below[:, None]) * np.sqrt(shares) * weights[:, None]
-    return gaps - gaps @ absorbed.T @ absorbed
+    return gaps - gaps.dot(absorbed.T).dot(absorbed)
 
 
-def _drawn_residuals(expected: np.ndarray, seed: int) -> np.ndarray:
-    """Cells x draws."""
+def _draw_residuals(expected: np.ndarray, seed: int, out: np.ndarray) -> None:
     levels = np.rint(np.log(expected.clip(*_TABULATED)) * _LEVELS_PER_NAT).astype(int)
     ascending = np.concatenate([_poisson_residuals(level) for level in levels.tolist()])
-    return ascending.take(_shuffles(1 << len(levels).bit_length(), seed)[: len(levels)])
+    places = _shuffles(1 << len(levels).bit_length(), seed)[: len(levels)]
+    ascending.take(places, out=out, mode="wrap")  # the default mode would fill a copy first
 
 
 @cache
@@ -124,7 +124,8 @@ def _poisson_residuals(level: int) -> np.ndarray:
 @lru_cache(16)
 def _shuffles(cells: int, seed: int) -> np.ndarray:
     """For each cell, the places of its own draws among all the cells', in an order of its own."""
-    return np.random.default_rng(seed).permuted(np.arange(cells * DRAWS).reshape(cells, DRAWS), axis=1)
+    places = np.random.default_rng(seed).permuted(np.arange(cells * DRAWS).reshape(cells, DRAWS), axis=1)
+    return np.pad(places, ((0, 0), (1, 0)))  # the first column is the data's
 
 
 @lru_cache(16)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy import exp, log, log1p
 from numpy import ndarray as Array
-from scipy.special import betainc, betaincc, expit, logit, xlog1py, xlogy
+from scipy.special import betainc, expit, logit, xlog1py, xlogy
 
 from infosift.families.beta_mixing import beta_binomial_cdf
 from infosift.families.counts import Counting
@@ -16,7 +16,7 @@ from infosift.families.model import Model
 from infosift.families.newton import minimize
 from infosift.families.sample import Sample
 from infosift.families.shifted import OnScale
-from infosift.families.special import log_choose, log_rise
+from infosift.families.special import beta_above, log_choose, log_rise
 
 _LONGEST_SCALE = 20  # as from -10 to 10
 _LONGEST_SUM = 20_000
@@ -113,7 +113,7 @@ class Binomial(Successes):
         return log_choose(n, k) + xlogy(k, p) + xlog1py(n - k, -p)
 
     def cdf(self, k: Array, n: Array, p: Array) -> Array:
-        return np.where(k < n, betaincc(k + 1, n - k, p), 1)
+        return np.where(k < n, beta_above(k + 1, n - k, p), 1)
 
     def sf(self, k: Array, n: Array, p: Array) -> Array:
         return np.where(k < n, betainc(k + 1, n - k, p), 0)

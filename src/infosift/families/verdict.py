@@ -65,8 +65,11 @@ def judge(estimate: Estimate, sample: Sample, strata: Strata, variation: Variati
     model, rows = estimate.model, sample.rows
     fine = model.shares(strata.edges)
     cuts = _cuts(fine, strata, sample)
-    edges, starts = strata.edges[cuts], np.append(0, cuts + 1)
-    observed, shares = np.add.reduceat(strata.observed, starts), np.add.reduceat(fine, starts).clip(1e-300)
+    edges, starts = strata.edges[cuts], np.concatenate([[0], cuts + 1])
+    observed, shares = (
+        np.add.reduceat(strata.observed, starts),
+        np.maximum(np.add.reduceat(fine, starts), 1e-300),
+    )
     shares /= shares.sum()
     divergence = xlogy(observed, observed / (rows * shares)).sum() / rows
     freedom = max(int(np.count_nonzero(rows * shares > 0.01)) - 1 - estimate.estimated, 0)
@@ -129,11 +132,11 @@ def _only_holds(run: Stretch, end: Stretch) -> bool:
 
 def _cuts(shares: np.ndarray, strata: Strata, sample: Sample) -> np.ndarray:
     """The edges that bound the cells: those nearest to the model's quantiles, and around common values."""
-    below = np.cumsum(shares)[:-1]
+    below = shares.cumsum()[:-1]
     if len(below) < 2:
         return np.arange(len(below))
     targets = tapered(min(round(2 * sample.rows**0.4), _MOST_CELLS))
-    after = np.searchsorted(below, targets).clip(1, len(below) - 1)
+    after = 1 + below[1:-1].searchsorted(targets)
     cuts = after - (targets - below[after - 1] < below[after] - targets)
     if sample.labels or len(sample.weights) <= _FEW_VALUES:
         common = (strata.outcomes == 1) & (shares * sample.rows >= (0 if sample.labels else 2))
@@ -144,7 +147,7 @@ def _cuts(shares: np.ndarray, strata: Strata, sample: Sample) -> np.ndarray:
     beyond += [last] * bool(last < len(below) and (1 - below[last]) * sample.rows > _TELLING_ROWS)
     cuts = np.array(sorted({*cuts.tolist(), *beyond}))
     # A cut beyond the model's support would only make a cell that is empty on both sides.
-    seen = np.cumsum(strata.observed)[cuts]
+    seen = strata.observed.cumsum()[cuts]
     return cuts[((below[cuts] > 0) | (seen > 0)) & ((below[cuts] < 1 - 1e-15) | (seen < sample.rows))]
 
 
@@ -163,7 +166,7 @@ def _extremes(estimate: Estimate, sample: Sample) -> list[Stretch]:
     lowest, highest = sample.outermost
     low, high = sample.upper[lowest], sample.lower[highest]
     low_bound = low if sample.step else np.nextafter(low, np.inf)
-    tails = estimate.model.shares_of(np.array([-np.inf, high]), np.array([low_bound, np.inf]), sample.summary)
+    tails = estimate.model.shares_beyond(low_bound, high, sample.summary)
     if sample.has_densities and len(x := sample.values) > 1:
         # A fitted support may end at the extreme value. Its tail is then empty, but the gap beside it is not.
         scored = sample if len(estimate.logs) == len(sample.weights) else sample.fine_summary

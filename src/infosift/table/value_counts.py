@@ -7,7 +7,7 @@ def value_counts(values: np.ndarray, weights: np.ndarray | None = None) -> tuple
     """The values ascend, and the counts have the type of the weights. No value may be NaN."""
     if weights is None:
         return np.unique(values, return_counts=True)
-    order = np.argsort(values, kind="stable")
+    order = np.argsort(values)
     values = values[order]
     firsts = np.flatnonzero(np.append(len(values) > 0, values[1:] != values[:-1]))
     return values[firsts], np.add.reduceat(weights[order], firsts)

@@ -11,6 +11,7 @@ from infosift.analyses.fit.curves import as_if_complete, has_heavy_tail, surviva
 from infosift.analyses.fit.describing import stretch_label
 from infosift.families.definitions import model_of
 from infosift.families.intervals import Intervals
+from infosift.families.inverse import rough_quantiles
 from infosift.families.model import Model
 from infosift.families.nonparametric import survival_curve
 from infosift.families.sample import Sample
@@ -218,17 +219,10 @@ def _share_of_zeros(model: Model, step: float) -> float:
 
 
 def _quantiles(model: Model, levels: np.ndarray, sample: Sample, zeros: float) -> np.ndarray:
-    """Without this share of zeros. By bisection, on a scale that turns logarithmic far from the data."""
-    points, step = sample.points(), sample.step
+    """Without this share of zeros."""
     targets = levels * (1 - zeros)
-    targets += zeros * (targets >= model.below(np.array([-step / 2])))
-    low, high = np.full(len(levels), -30.0), np.full(len(levels), 30.0)
-    for _ in range(56):
-        middle = (low + high) / 2
-        x = points.median + points.deviation * np.sinh(middle)
-        short = model.below(x) < targets
-        low, high = np.where(short, middle, low), np.where(short, high, middle)
-    return np.round(x) if model.family.discrete else x
+    targets += zeros * (targets >= model.below(np.array([-sample.step / 2])))
+    return rough_quantiles(model, targets, sample.points())
 
 
 def _floats(numbers: np.ndarray) -> tuple[float, ...]:

@@ -35,7 +35,7 @@ def merge_pairs(one: Pairs, other: Pairs, limit: float) -> Pairs:
 
 
 def _within(pairs: Pairs, limit: float) -> Pairs:
-    for coarseness in _COARSENESS[_COARSENESS.index(pairs.coarseness) :]:
+    for coarseness in _promising(pairs, limit):
         if len(pairs.counts):
             pairs = _grouped(pairs, coarseness)
         if len(pairs.counts) <= limit:
@@ -43,8 +43,26 @@ def _within(pairs: Pairs, limit: float) -> Pairs:
     return pairs
 
 
+def _promising(pairs: Pairs, limit: float) -> tuple[int, ...]:
+    """Without those at which one number alone leaves too many groups, which is far quicker to tell."""
+    left = _COARSENESS[_COARSENESS.index(pairs.coarseness) :]
+    if len(pairs.counts) > limit:
+        for ascending in np.sort(pairs.least):
+            while len(left) > 1 and _distinct(_leading_bits(ascending, left[0])) > limit:
+                left = left[1:]
+    return left
+
+
+def _distinct(ascending: np.ndarray) -> int:
+    return 1 + int(np.count_nonzero(ascending[1:] != ascending[:-1]))
+
+
+def _leading_bits(numbers: np.ndarray, coarseness: int) -> np.ndarray:
+    return (numbers.view(np.int64) >> coarseness << coarseness).view(float)
+
+
 def _grouped(pairs: Pairs, coarseness: int) -> Pairs:
-    keys = (pairs.least.view(np.int64) >> coarseness << coarseness).view(float)
+    keys = _leading_bits(pairs.least, coarseness)
     # Mostly one of the two never varies, and sorting by one key is several times as fast.
     order = np.argsort(keys[0]) if (keys[1] == keys[1, 0]).all() else np.lexsort(keys[::-1])
     keys, least, most = (each.take(order, axis=1) for each in (keys, pairs.least, pairs.most))
