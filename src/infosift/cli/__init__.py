@@ -21,11 +21,11 @@ __all__ = ["main"]
 BAD_INPUT = 2
 FAILED = 3
 INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    # Imports make many objects that never die. Searching them for cycles took a fifth of a short run.
+    # Imports and the compiler make many objects. Searching them for cycles took a fifth of a short run.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     with forgiving_streams():

@@ -29,7 +29,9 @@ class Spread(NamedTuple):
 def _centred_products(vectors: np.ndarray, dimensions: int, folds: int, gram: np.ndarray) -> float:
     """Fill `gram` with the products of the vectors about their mean. Returns the signal."""
     signal = 0.0
-    gram[:folds] = 0.0
+    for fold in range(folds):
+        for other in range(folds):
+            gram[fold, other] = 0.0
     for dimension in range(dimensions):
         values, total = vectors[dimension * folds : (dimension + 1) * folds], 0.0
         for fold in range(folds):

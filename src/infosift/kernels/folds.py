@@ -104,9 +104,17 @@ def _start(stratum: int, fold: int, design: Design, shape: _Shape) -> int:
 
 
 @lean_subroutine
+def _clear(values: np.ndarray, length: int) -> None:
+    """Filling a slice would be compiled anew at each place."""
+    for index in range(length):
+        values[index] = 0
+
+
+@lean_subroutine
 def _decode(cells: np.ndarray, counts: np.ndarray, x: Axis, y: Axis, design: Design, work: Workspace) -> None:
     """The entries and both margins. Cells ascend, so most share the key of the one before."""
-    work.margins[0, : x.levels], work.margins[1, : y.levels] = 0, 0
+    _clear(work.margins[0], x.levels)
+    _clear(work.margins[1], y.levels)
     start, stratum, line, fold = -x.levels, 0, 0, 0
     for index in range(len(cells)):
         if cells[index] >= start + x.levels:
@@ -162,9 +170,9 @@ def _add_up_folds(grid: np.ndarray, design: Design, shape: _Shape) -> None:
 def _tabulate(entries: np.ndarray, design: Design, shape: _Shape, work: Workspace) -> None:
     """The counts of the groups."""
     width, size = shape.codes + 1, shape.size
-    work.grid[: design.strata * (design.folds + 1) * size] = 0.0
+    _clear(work.grid, design.strata * (design.folds + 1) * size)
     for entry in entries:
-        table = _start(entry.stratum, entry.fold, design, shape)
+        table = _start(np.int64(entry.stratum), np.int64(entry.fold), design, shape)
         work.grid[table + work.groups[1, entry.line] * width + work.groups[0, entry.code]] += entry.count
     for start in range(0, design.strata * (design.folds + 1) * size, size):
         last = work.grid[start + size - width : start + size]
@@ -204,7 +212,8 @@ def _compare_cells(design: Design, shape: _Shape, rows: float, work: Workspace) 
     """Also leaves each fold's residuals, cell after cell."""
     folds, width = design.folds, shape.codes + 1
     gains, sizes = work.gram[folds], work.gram[folds + 1]
-    gains[:], sizes[:] = 0.0, 0.0
+    _clear(gains, folds)
+    _clear(sizes, folds)
     gain, pearson, freedom, dimensions = 0.0, 0.0, 0.0, 0
     for stratum in range(design.strata):
         total = work.grid[_start(stratum, folds, design, shape) :][: shape.size]
@@ -271,9 +280,9 @@ def _score_levels(margin: np.ndarray, axis: Axis, rows: float, scores: np.ndarra
 def _project(entries: np.ndarray, design: Design, shape: _Shape, work: Workspace) -> None:
     """The sums of products of the levels' scores, in place of counts."""
     width, size = shape.codes + 1, shape.size
-    work.grid[: design.strata * (design.folds + 1) * size] = 0.0
+    _clear(work.grid, design.strata * (design.folds + 1) * size)
     for entry in entries:
-        table = work.grid[_start(entry.stratum, entry.fold, design, shape) :]
+        table = work.grid[_start(np.int64(entry.stratum), np.int64(entry.fold), design, shape) :]
         f, g = work.scores[0, entry.code], work.scores[1, entry.line]
         for line, weight in ((g.first, g.linear), (np.int64(1), g.quadratic), (shape.lines, 1.0)):
             table[line * width + f.first] += entry.count * weight * f.linear
@@ -289,7 +298,7 @@ def _trend(entries: np.ndarray, x: Axis, y: Axis, design: Design, rows: float, w
     lines, y_variance = _score_levels(work.margins[1], y, rows, work.scores[1])
     shape, folds, scale = _shape_of(lines, codes), design.folds, (rows * design.unit) ** -0.5
     _project(entries, design, shape, work)
-    work.residuals[: lines * codes * folds] = 0.0
+    _clear(work.residuals, lines * codes * folds)
     for stratum in range(design.strata):
         total = work.grid[_start(stratum, folds, design, shape) :][: shape.size]
         for fold in range(folds):

@@ -192,7 +192,7 @@ def backfit(
                     h_mean += h[cell, lane] / LANES
                 sums[cell, 0], sums[cell, 1] = g_mean, h_mean
 
-            _, precision = _weigh(sums, 0, links[start:], anchors[start:], dispersions[table], work)
+            _, precision = _weigh(sums, np.int64(0), links[start:], anchors[start:], dispersions[table], work)
             precision *= dispersions[table]
             for cell in range(size):
                 ties[cell] = precision * links[start + cell]

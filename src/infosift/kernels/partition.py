@@ -76,7 +76,7 @@ def _add(boxes: np.ndarray, total: int, top: int, bottom: int, left: int, right:
 @lean_subroutine
 def _grow(below: np.ndarray, by_line: np.ndarray, by_code: np.ndarray, total: int, boxes: np.ndarray) -> int:
     """Measure the first `total` boxes, and cut them as far as their rows allow. Returns the new total."""
-    index = 1
+    index = np.int64(1)
     while index < total:
         box = boxes[index]
         top, bottom, left, right = box.top, box.bottom, box.left, box.right
