@@ -10,18 +10,31 @@ from infosift.estimators.binned import Information, Scorer
 from infosift.pipeline.code_table import CodeTable
 from infosift.table.key import Key
 
-_FIELDS = len(Information._fields)
+
+class _Found:
+    """The figures of some columns. On a wide table most are never measured, and take no room."""
+
+    def __init__(self, width: int) -> None:
+        self.places = np.full(width, -1)
+        self._figures = np.empty((len(Information._fields), 0))
+
+    def add(self, columns: np.ndarray, found: Information) -> None:
+        before = self._figures.shape[1]
+        self.places[columns] = np.arange(before, before + len(columns))
+        self._figures = np.hstack([self._figures, found]) if before else np.array(found)
+
+    def of(self, columns: np.ndarray) -> Information:
+        return Information(*self._figures.take(self.places[columns], axis=1))
 
 
 class Measurer:
     def __init__(self, coded: CodeTable, target: int, *, shuffle: bool) -> None:
         self.coded, self.target, self._scorer = coded, target, Scorer(coded.rows, shuffle=shuffle)
         self._shuffle, self._unpacked = shuffle, coded
-        unknown = partial(np.full, (_FIELDS, len(coded.layout.levels)), np.nan)
-        self._known: dict[tuple[int, ...], np.ndarray] = defaultdict(unknown)
+        self._known: dict[tuple[int, ...], _Found] = defaultdict(partial(_Found, len(coded.layout.levels)))
 
     def remember(self, columns: np.ndarray, about_target: Information) -> None:
-        self._known[(self.target,)][:, columns] = about_target
+        self._known[(self.target,)].add(columns, about_target)
 
     def prepare_for(self, passes: float, *, conditional: bool) -> None:
         """So many passes over all columns, each given one of them or about one, may repay bit planes."""
@@ -33,18 +46,18 @@ class Measurer:
         """I(X; about | given) for each column X. By default it is about the target."""
         about = self.target if about is None else about
         known = self._known[*given, about]
-        new = columns[np.isnan(known[0, columns])]
+        new = columns[known.places[columns] < 0]
         if len(new):
-            known[:, new] = self.within(self.coded.key(*given), new, about)
-        return Information(*known.take(columns, axis=1))
+            known.add(new, self.within(self.coded.key(*given), new, about))
+        return known.of(columns)
 
     def within(self, strata: Key, columns: np.ndarray, about: int) -> Information:
         """The same within the strata of any key, and not remembered."""
         levels = self.coded.layout.levels
-        found = np.empty((_FIELDS, len(levels)))
+        found = _Found(len(levels))
         for tables in self.coded.tables(columns, strata.then(about, levels[about])):
-            found[:, tables.columns] = self._scorer.conditional(tables, int(levels[about]))
-        independent = Information(*found.take(columns, axis=1))
+            found.add(tables.columns, self._scorer.conditional(tables, int(levels[about])))
+        independent = found.of(columns)
         return under_folds(independent, self.coded, columns, about, strata) if self._shuffle else independent
 
     def split(self, strata: Key, column: int) -> Key:

@@ -1,7 +1,8 @@
 """Counting one partition, and planning which tables share a pass."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from infosift.kernels import counting
 from infosift.kernels.threads import in_slices
 from infosift.kernels.views import read_only
 from infosift.table.blocks import runs_of, starts_of
-from infosift.table.codes import NARROW, SPARSE, Codes
+from infosift.table.codes import NARROW, SPARSE, WIDE, Codes
 from infosift.table.counts import DenseTables, HashedTable, Tables, occupied_cells, sum_by
 from infosift.table.key import Key
 from infosift.table.planes import count_by_planes, worth_counting
@@ -17,8 +18,11 @@ from infosift.table.planes import count_by_planes, worth_counting
 PASS_CELLS = 1 << 22
 """The cells counted in one pass: 32 MB."""
 _ALWAYS_DENSE = 1 << 16
-_BUNDLED, _BY_PLANES = SPARSE + 1, SPARSE + 2
-"""Ways of counting, beside the three ways of storing."""
+_BUNDLED = SPARSE + 1
+"""A way of counting, beside the three ways of storing."""
+
+_KeyByRow = Callable[[int], np.ndarray]
+"""From a key's number to its value in each row."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,18 @@ class Job:
     levels: np.ndarray
     key: Key
     hashed: bool
+
+
+class _Wanted(NamedTuple):
+    """One entry for each dense table that is still to be counted."""
+
+    columns: np.ndarray
+    levels: np.ndarray
+    starts: np.ndarray
+    keys: np.ndarray
+
+    def take(self, chosen: np.ndarray) -> "_Wanted":
+        return _Wanted(*(field[chosen] for field in self))
 
 
 def dense_limit(rows: int) -> int:
@@ -61,9 +77,17 @@ def count(codes: Codes, job: Job, key: np.ndarray | None = None) -> Tables:
         occupied = occupied_cells(cells if codes.weights is None else cells.astype(np.int64), codes.weights)
         return HashedTable(job.columns, job.levels, job.key.levels, *occupied)
 
-    starts = starts_of(job.levels) * job.key.levels
-    counts = np.zeros(starts[-1], np.int64)
-    _count_dense(codes, job.columns, job.levels, starts[:-1], key, job.key.levels, counts)
+    wanted, counts = _laid_out(job, np.zeros_like(job.columns))
+    if codes.packed is not None:
+        chosen = worth_counting(
+            codes, job.columns, job.levels, job.key.levels, np.ones((len(job.columns), 1))
+        )
+        if chosen.any():
+            line, (columns, levels, starts, _) = key.astype(np.uint8)[None], wanted.take(chosen)
+            lines, grid = (line, np.zeros(1, np.int64)), starts.reshape(-1, 1)
+            count_by_planes(codes, columns, levels, lines, job.key.levels, grid, counts)
+            wanted = wanted.take(~chosen)
+    _count_by_increments(codes, wanted, lambda _: key, job.key.levels, counts)
     return DenseTables(job.columns, job.levels, job.key.levels, counts)
 
 
@@ -75,77 +99,65 @@ def count_pairs(codes: Codes, job: Job, keys: np.ndarray) -> Tables:
     key_levels = job.key.levels
     if job.hashed:
         return count(codes, replace(job, key=Key().then(keys[0], key_levels)))
-    starts = starts_of(job.levels) * key_levels
-    counts, left = np.zeros(starts[-1], np.int64), np.arange(len(keys))
+    wanted, counts = _laid_out(job, keys)
     if codes.packed is not None:
-        left = left[~_count_pairs_by_planes(codes, job, keys, starts[:-1], counts)]
-    columns, levels, starts, keys = job.columns[left], job.levels[left], starts[left], keys[left]
-    for first, end in runs_of(keys):
-        key = Key().then(keys[first], key_levels).of(codes)
-        _count_dense(codes, columns[first:end], levels[first:end], starts[first:end], key, key_levels, counts)
+        wanted = _count_pairs_by_planes(codes, wanted, key_levels, counts)
+    _count_by_increments(codes, wanted, lambda key: Key().then(key, key_levels).of(codes), key_levels, counts)
     return DenseTables(job.columns, job.levels, key_levels, counts)
 
 
-def _count_pairs_by_planes(
-    codes: Codes, job: Job, keys: np.ndarray, starts: np.ndarray, out: np.ndarray
-) -> np.ndarray:
-    """All the keys meet a column while its planes are in the cache. Returns which pairs were counted."""
-    is_new = np.diff(keys, prepend=-1) != 0
-    distinct, columns = keys[is_new], np.arange(len(codes.stores))
-    grid, levels = np.full((len(columns), len(distinct)), -1), np.ones_like(columns)
-    grid[job.columns, is_new.cumsum() - 1], levels[job.columns] = starts, job.levels
-    narrow = codes.stores[distinct] == NARROW
-    grid = grid.compress(narrow, axis=1)
-    chosen = worth_counting(codes, columns, levels, job.key.levels, grid >= 0)
-    if chosen.any():
-        lines = codes.dense[NARROW], codes.slots[distinct[narrow]]
-        count_by_planes(codes, columns[chosen], levels[chosen], lines, job.key.levels, grid[chosen], out)
-    return chosen[job.columns] & (codes.stores == NARROW)[keys]
+def _laid_out(job: Job, keys: np.ndarray) -> tuple[_Wanted, np.ndarray]:
+    starts = starts_of(job.levels) * job.key.levels
+    return _Wanted(job.columns, job.levels, starts[:-1], keys), np.zeros(starts[-1], np.int64)
 
 
-def _count_dense(
-    codes: Codes,
-    columns: np.ndarray,
-    levels: np.ndarray,
-    starts: np.ndarray,
-    key: np.ndarray,
-    key_levels: int,
-    out: np.ndarray,
+def _count_pairs_by_planes(codes: Codes, wanted: _Wanted, key_levels: int, out: np.ndarray) -> _Wanted:
+    """All the keys meet a column while its planes are in the cache. Returns the tables that are left."""
+    is_new = np.diff(wanted.keys, prepend=-1) != 0
+    keys, columns, narrow = wanted.keys[is_new], np.arange(len(codes.stores)), codes.stores == NARROW
+    grid, levels = np.full((len(columns), len(keys)), -1), np.ones_like(columns)
+    grid[wanted.columns, is_new.cumsum() - 1], levels[wanted.columns] = wanted.starts, wanted.levels
+    keys, grid = keys[narrow[keys]], grid.compress(narrow[keys], axis=1)
+    chosen = worth_counting(codes, columns, levels, key_levels, grid >= 0)
+    if not chosen.any():
+        return wanted
+    lines = codes.dense[NARROW], codes.slots[keys]
+    count_by_planes(codes, columns[chosen], levels[chosen], lines, key_levels, grid[chosen], out)
+    return wanted.take(~(chosen[wanted.columns] & narrow[wanted.keys]))
+
+
+def _count_by_increments(
+    codes: Codes, wanted: _Wanted, by_row: _KeyByRow, key_levels: int, out: np.ndarray
 ) -> None:
-    ways, slots = codes.stores[columns], codes.slots[columns]
+    ways = codes.stores[wanted.columns]
     if codes.weights is None and len(codes.dense[NARROW]):
-        fits = levels <= counting.room_for(codes.rows) // key_levels
+        fits = wanted.levels <= counting.room_for(codes.rows) // key_levels
         ways[fits & (ways == NARROW)] = _BUNDLED
-    if codes.packed is not None:
-        ways[worth_counting(codes, columns, levels, key_levels, np.ones((len(columns), 1)))] = _BY_PLANES
     used = np.bincount(ways).nonzero()[0].tolist()
     for way in used:
-        own = ways == way if len(used) > 1 else slice(None)
-        if way == _BY_PLANES:
-            line = key.astype(np.uint8)[None], np.zeros(1, np.int64)
-            count_by_planes(
-                codes, columns[own], levels[own], line, key_levels, starts[own].reshape(-1, 1), out
-            )
-        else:
-            _count_one_way(codes, way, (slots[own], levels[own], starts[own]), key, key_levels, out)
+        _count_one_way(
+            codes, way, wanted.take(ways == way) if len(used) > 1 else wanted, by_row, key_levels, out
+        )
 
 
 def _count_one_way(
-    codes: Codes, way: int, where: tuple[np.ndarray, ...], key: np.ndarray, key_levels: int, out: np.ndarray
+    codes: Codes, way: int, wanted: _Wanted, by_row: _KeyByRow, key_levels: int, out: np.ndarray
 ) -> None:
     weights = None if codes.weights is None else read_only(codes.weights)
     stored = codes.sparse if way == SPARSE else None
-    key_counts = stored and sum_by(key, weights, key_levels)
+    matrix, slots = read_only(codes.dense[WIDE if way == WIDE else NARROW]), codes.slots[wanted.columns]
 
-    def of_columns(start: int, stop: int) -> None:
-        own = [each[start:stop] for each in where]
-        if stored:
-            counting.count_sparse(*stored, *own, key, key_counts, weights, out)
-        elif way == _BUNDLED:
-            scratch = counting.bundle_scratch(codes.rows)
-            counting.count_in_bundles(read_only(codes.dense[NARROW]), *own, key, key_levels, *scratch, out)
-        else:
-            counting.count_directly(read_only(codes.dense[way]), *own, key, weights, out)
+    def of_tables(start: int, stop: int) -> None:
+        scratch = counting.bundle_scratch(codes.rows) if way == _BUNDLED else ()
+        for first, end in runs_of(wanted.keys[start:stop]):
+            run, key = slice(start + first, start + end), by_row(wanted.keys[start + first])
+            own = slots[run], wanted.levels[run], wanted.starts[run]
+            if stored:
+                counting.count_sparse(*stored, *own, key, sum_by(key, weights, key_levels), weights, out)
+            elif way == _BUNDLED:
+                counting.count_in_bundles(matrix, *own, key, key_levels, *scratch, out)
+            else:
+                counting.count_directly(matrix, *own, key, weights, out)
 
     steps = 4 * len(stored.codes) / len(stored.zero_codes) if stored else codes.rows
-    in_slices(of_columns, len(where[0]), steps * len(where[0]))
+    in_slices(of_tables, len(slots), steps * len(slots))
