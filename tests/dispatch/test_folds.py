@@ -173,6 +173,16 @@ def test_select_never_picks_the_key(rng, options):
     assert dict(selection.dropped)["id"] == "the key of the groups"
 
 
+def test_the_textbook_method_scores_and_picks_a_key_that_was_only_detected(rng):
+    table = panel(rng, effect=1)
+    ranking = rank(table, "y", method="plugin")
+    key = by_name(ranking)["id"]
+    assert (ranking.groups, key.p_value) == ("id", 1)
+    assert key.low <= key.score == key.gain <= key.high and key.gain > 0
+    picks = [select(table, "y", k=4, method="plugin", groups=groups).names for groups in (None, False)]
+    assert picks[0] == picks[1] and "id" in picks[0]
+
+
 def test_pairwise_holds_ranks_scores_under_groups_and_weights(rng):
     table = panel(rng, effect=1).assign(w=rng.lognormal(size=1800))
     for options in ({"ignore": "w"}, {"weights": "w"}):

@@ -54,6 +54,11 @@ class Relevance:
         dependence = self.coding.codes.dependence
         return self.features == (dependence and dependence.key)
 
+    def is_set_aside(self, *, corrected: bool) -> np.ndarray:
+        """The key. A textbook score must stay the textbook's, so it sets aside only a key that was named."""
+        dependence = self.coding.codes.dependence
+        return self.is_key & (corrected or dependence is None or dependence.reach is None)
+
     @property
     def missing(self) -> np.ndarray:
         """The rows without a value."""

@@ -31,7 +31,7 @@ def scores(relevance: Relevance, method: Method, memory_limit: int) -> Scores:
     if method == MDL:
         return _by_cuts(relevance, memory_limit)
     found = relevance.information
-    score = found.score if method.corrected else found.gain * ~relevance.is_key
+    score = found.score if method.corrected else found.gain * ~relevance.is_set_aside(corrected=False)
     return Scores(found.levels, found.gain, found.chance, score, found.p_value)
 
 

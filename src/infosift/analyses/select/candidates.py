@@ -54,7 +54,7 @@ class Candidates:
 
     @lazy
     def allowed(self) -> np.ndarray:
-        return self.by_position(~self.relevance.is_key)
+        return self.by_position(~self.relevance.is_set_aside(corrected=self.corrected))
 
     @lazy
     def usable(self) -> np.ndarray:
