@@ -83,8 +83,15 @@ def test_the_examples_of_a_page(page, scratch_root, capsys):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_links_of_a_page_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
-    links = re.findall(r"\]\((?!https?:)([^)#\s]+)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for path, section in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not section or section in sections_of(target), f"{path}#{section}"
+
+
+def sections_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize("module", MODULES)
