@@ -66,7 +66,9 @@ def run_console(block, capsys):
         allowed = {2} if refused else {0, 1} if "--fail-on-change" in line else {0}
         assert status in allowed, f"{line}\n{printed}"
         for text in shown:
-            found = doctest.OutputChecker().check_output(f"...{text.strip()}...", printed, LOOSELY)
+            found = doctest.OutputChecker().check_output(
+                f"...{text.strip().rstrip('.')}...", printed, LOOSELY
+            )
             assert found, f"{line}\ndoes not print\n{text}\nbut\n{printed}"
 
 
