@@ -8,6 +8,7 @@ import numpy as np
 from infosift.dispatch.folds import inflation
 from infosift.estimators.collapsing import like_strata
 from infosift.estimators.stratification import Sample, Stratification, stratify
+from infosift.kernels.threads import for_each
 from infosift.pipeline.code_table import CodeTable
 from infosift.pipeline.coding import Coding
 from infosift.table.batch import Labels
@@ -22,6 +23,7 @@ from infosift.table.survey import Draw, Weighted, draws
 
 _SAMPLE_ROWS = 100_000
 _FEWER_STRATA = (8, 32)
+_PLACED_AT_ONCE, _STEPS_PER_ROW = 50_000, 100
 
 
 class Strata(NamedTuple):
@@ -102,4 +104,11 @@ def _drawn_codes(key: Key, target: int, codes: Codes, draw: Draw) -> np.ndarray:
 def _stratum_codes(
     tree: Stratification, key: Key, columns: list[int], part: Weighted, codes: Codes
 ) -> np.ndarray:
-    return tree.of(key.of(codes), _values(columns, part)).astype(np.int32)[None]
+    groups, values, strata = key.of(codes), _values(columns, part), np.empty(codes.rows, np.int32)
+
+    def place(first: int) -> None:
+        rows = slice(first, first + _PLACED_AT_ONCE)
+        strata[rows] = tree.of(groups[rows], values[:, rows])
+
+    for_each(place, range(0, codes.rows, _PLACED_AT_ONCE), _STEPS_PER_ROW * _PLACED_AT_ONCE)
+    return strata[None]

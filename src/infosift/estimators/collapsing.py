@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import rel_entr
 
 from infosift.table.counts import sum_by
-from infosift.table.merging import groups_of
+from infosift.table.merging import groups_of, merged_table
 
 _TOLERATED = 0.5
 """Times the root of the degrees of freedom: a third of a standard deviation of the test's own noise."""
@@ -37,8 +37,7 @@ def may_collapse(counts: np.ndarray, groups: np.ndarray) -> bool:
 
     That is read from the table that independence in each stratum would give, once it is merged.
     """
-    expected = _if_independent(counts)
-    merged = np.array([expected[groups == group].sum(axis=0) for group in range(groups.max() + 1)])
+    merged = merged_table(_if_independent(counts), groups)
     statistic = 2 * rel_entr(merged, _if_independent(merged)).sum()
     lines, codes = (np.count_nonzero(merged.sum(axis), axis=1).clip(1) for axis in (2, 1))
     return bool(statistic <= _TOLERATED * np.sqrt((lines - 1) @ (codes - 1)))

@@ -45,11 +45,16 @@ class _Axes(NamedTuple):
     """For each sum and column, by rank."""
 
     def of(self, values: np.ndarray) -> np.ndarray:
-        ranks = [
-            known[1:].searchsorted(own, "right") for known, own in zip(self.distinct, values, strict=True)
-        ]
+        ranks = list(map(_ranks_among, self.distinct, values))
         sums = [sum(map(np.take, effects, ranks)) for effects in self.effects]
         return np.array([*ranks, *sums], float)
+
+
+def _ranks_among(known: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Sought in order, which is quicker for all the sorting, since each search finds its way in the cache."""
+    order, ranks = values.argsort(), np.empty(len(values), np.int64)
+    ranks[order] = known[1:].searchsorted(values[order], "right")
+    return ranks
 
 
 class _Nodes(NamedTuple):
@@ -140,7 +145,9 @@ def _evident_axis(shares: np.ndarray, target: np.ndarray, node: np.ndarray, size
     strength = np.full((len(shares), len(sizes)), -np.inf)
     for parts in _GRIDS:
         lines = (target * parts).astype(np.int64) if target.dtype.kind == "f" else target
-        _, lines = np.unique(node * (int(lines.max()) + 1) + lines, return_inverse=True)
+        lines = node * (int(lines.max()) + 1) + lines
+        if lines.max() > len(node):
+            _, lines = np.unique(lines, return_inverse=True)
         for own, best in zip(shares, strength, strict=True):
             statistic, freedom = _pearson((own * parts).astype(np.int64), parts, lines, node, sizes)
             evident = chdtrc(freedom, statistic) * len(shares) * len(_GRIDS) < _NEEDLESS_CUTS

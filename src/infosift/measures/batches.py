@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from infosift.kernels.threads import in_slices
-from infosift.measures.identities import all_pairs, checked_rows, spans
+from infosift.measures.identities import all_pairs, checked_rows, even_slices
 from infosift.measures.logs import measure_log_rows, terms_of_log_rows
 from infosift.measures.rows import measure_rows, terms_of_rows
 
@@ -43,11 +43,13 @@ class Request:
         second = checked_rows("q", q, self.normalize, self.log, may_fall_short=True)
         answer = np.empty((matrices, height, width, *[outcomes] * self.pointwise))
         if self.pointwise or min(height, width) < _FEWEST_ROWS or height * width * outcomes < _FEWEST_TERMS:
-            for span in spans(matrices * height * width, _BAND * _BAND):
+            for span in even_slices(matrices * height * width, _BAND * _BAND):
                 self._fill(answer, p, q, np.arange(span.start, span.stop))
             return answer
 
-        for matrix, down, across in product(range(matrices), spans(height, _BAND), spans(width, _BAND)):
+        for matrix, down, across in product(
+            range(matrices), even_slices(height, _BAND), even_slices(width, _BAND)
+        ):
             p_band, q_band = first.band(matrix * height, down), second.band(matrix * width, across)
             answer[matrix, down, across], exact = all_pairs(self.measure, p_band, q_band, self.normalize)
             rows, columns = np.divmod(np.flatnonzero(~exact), exact.shape[1])
@@ -58,7 +60,7 @@ class Request:
         """Measure these pairs term by term. They are numbered in the order of the answer."""
         _, height, width = answer.shape[:3]
         by_pair = answer.reshape(-1, *answer.shape[3:])
-        chunks = spans(len(pairs), max(_GATHERED // p.shape[1], 1))
+        chunks = even_slices(len(pairs), max(_GATHERED // p.shape[1], 1))
 
         def fill(start: int, stop: int) -> None:
             for chunk in chunks[start:stop]:

@@ -78,7 +78,7 @@ def checked_rows(
     return Rows(_Weights(rows, totals[:, None] if normalize is None or normalize else np.ones((1, 1))))
 
 
-def spans(length: int, longest: int) -> list[slice]:
+def even_slices(length: int, longest: int) -> list[slice]:
     """The fewest slices that cover `range(length)`, of nearly one length."""
     count = -(-length // longest)
     return [slice(*ends) for ends in pairwise(length * index // max(count, 1) for index in range(count + 1))]
@@ -89,7 +89,7 @@ def all_pairs(measure: int, p: Rows, q: Rows, normalize: bool | None) -> tuple[n
     with np.errstate(all="ignore"):
         parts = (
             _of_strips(measure, p.strip(outcomes), q.strip(outcomes))
-            for outcomes in spans(p.scaled.given.shape[1], BLOCK // 2)
+            for outcomes in even_slices(p.scaled.given.shape[1], BLOCK // 2)
         )
         values, size_of_terms = next(parts)
         for more_values, more_size in parts:

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
 MISSING_INTEGER = np.iinfo(np.int64).min
 """Stands for a missing value in an int64 column, as it does for NaT in numpy's dates."""
+EXACT_IN_FLOATS = 2**53
+"""From this size, a float no longer holds every whole number."""
+LARGEST_WHOLE = 2**63 - 1024
+"""The greatest int64 that a float holds."""
 
 
 class Kind(StrEnum):

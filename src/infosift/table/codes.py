@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from infosift.kernels import encoding
-from infosift.kernels.threads import in_slices
+from infosift.kernels.threads import for_each, in_slices
 from infosift.kernels.views import read_only
 
 NARROW, WIDE, SPARSE = range(3)
@@ -64,6 +65,19 @@ class Codes:
             (np.empty((0, rows), np.uint8), matrix),
             None,
         )
+
+    @staticmethod
+    def of_bytes(
+        columns: Sequence[np.ndarray], weights: np.ndarray | None, *, compile_least: bool = False
+    ) -> Codes:
+        """From columns of at most 256 levels."""
+        rows = len(columns[0])
+        stores = dense_stores(np.ones(len(columns), int), 0 if compile_least else rows * len(columns))
+        slots, dense = allocate(stores, rows)
+        for_each(
+            lambda slot: np.copyto(dense[stores[0]][slot], columns[slot], "unsafe"), slots.tolist(), rows / 4
+        )
+        return Codes(rows, weights, stores, slots, dense, None)
 
     @property
     def nbytes(self) -> int:

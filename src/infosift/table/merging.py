@@ -34,3 +34,16 @@ def groups_of(margin: np.ndarray, ordered: int, bins: int) -> np.ndarray:
 def commonest(margin: np.ndarray, most: int) -> np.ndarray:
     """New codes for the levels, under `most`. The rarest share the last."""
     return np.minimum(np.argsort(np.argsort(-margin, kind="stable")), most - 1)
+
+
+def merged_table(table: np.ndarray, groups: np.ndarray, levels: int | None = None) -> np.ndarray:
+    """With the levels of its first axis added up by group.
+
+    >>> merged_table(np.array([[1, 2], [3, 4], [5, 6]]), np.array([1, 0, 1])).tolist()
+    [[3, 4], [6, 8]]
+    """
+    merged = np.zeros((levels or groups.max() + 1, *table.shape[1:]), table.dtype)
+    width = merged[0].size
+    cells = groups.astype(np.int64)[:, None] * width + np.arange(width)
+    np.add.at(merged.ravel(), cells.ravel(), table.ravel())  # which is quick only in one dimension
+    return merged

@@ -14,7 +14,7 @@ from infosift.analyses.compare.levels.cells import FOLD_CELLS
 from infosift.errors import InputError
 from infosift.kernels.threads import for_each
 from infosift.pipeline.code_table import CodeTable
-from infosift.table.codes import Codes, allocate, dense_stores
+from infosift.table.codes import Codes
 from infosift.table.counting import Job, count
 from infosift.table.key import Key
 from infosift.table.ragged import Runs
@@ -92,16 +92,11 @@ def as_cells(
     columns: Sequence[np.ndarray], lookups: Sequence[np.ndarray], weights: np.ndarray | None
 ) -> Codes:
     """Each column's codes, mapped through its own lookup of bytes."""
-    rows = len(columns[0])
-    stores = dense_stores(np.ones(len(columns), int), rows * len(columns))
-    slots, dense = allocate(stores, rows)
-    matrix = dense[stores[0]]
 
-    def look_up(place: int) -> None:
-        lookups[place].astype(matrix.dtype).take(columns[place], out=matrix[place], mode="clip")
+    def look_up(place: int) -> np.ndarray:
+        return lookups[place].take(columns[place], mode="clip")
 
-    for_each(look_up, range(len(columns)), 2 * rows)
-    return Codes(rows, weights, stores, slots, dense, None)
+    return Codes.of_bytes(for_each(look_up, range(len(columns)), 2 * len(columns[0])), weights)
 
 
 def in_effective_rows(counts: np.ndarray, levels: Runs, unit: float | None) -> np.ndarray:

@@ -10,7 +10,7 @@ from infosift.analyses.assessment import Assessment
 from infosift.analyses.explain.divisions import Division
 from infosift.analyses.explain.groups import graded, grouped
 from infosift.analyses.explain.outcome import Outcome
-from infosift.analyses.explain.recoding import coder_of, dtypes_of
+from infosift.analyses.explain.recoding import coder_of, dtype_names
 from infosift.analyses.explain.rounding import FineBins
 from infosift.analyses.explain.scales import scale_of
 from infosift.lazy import lazy
@@ -81,7 +81,7 @@ class Columns:
             return grouped(column, coder, [BOOLEANS[int(edge)] for edge in coder.edges], table)
         rows = relevance.margins[self.coding.codes.layout.span(column)] / self.unit
         special = (column, False) in self._codes, (column, True) in self._codes
-        return FineBins(column, coder, scale_of(self._dtypes[column], coder.edges), rows, special)
+        return FineBins(column, coder, scale_of(np.dtype(self._dtypes[column]), coder.edges), rows, special)
 
     def tables(self, places: np.ndarray) -> list[np.ndarray]:
         """Codes x lines."""
@@ -120,9 +120,8 @@ class Columns:
         return self.assessment.dataset.table.batches.head().collect(_orders, "Reading")[0]
 
     @lazy
-    def _dtypes(self) -> dict[int, np.dtype]:
-        columns = np.flatnonzero(self.assessment.schema.ordered).tolist()
-        return dict(zip(columns, dtypes_of(self.assessment.dataset.table, columns), strict=True))
+    def _dtypes(self) -> np.ndarray:
+        return dtype_names(self.assessment.dataset.table)
 
 
 def _orders(batch: Batch) -> dict[int, list[str]]:

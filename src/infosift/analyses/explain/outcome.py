@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from infosift.analyses.assessment import Assessment
-from infosift.analyses.explain.recoding import Recoding, coder_of, dtypes_of, recoded
+from infosift.analyses.explain.recoding import Recoding, coder_of, dtype_names, recoded
 from infosift.analyses.explain.scales import Times
 from infosift.errors import InputError, suggestion
 from infosift.phrases import listing
@@ -121,7 +121,7 @@ def _values(assessment: Assessment, coder: Any) -> list[Any]:
         return [name == labels.BOOLEANS[1] for name in names] if kind == Kind.BOOLEAN else names
     values = coder.edges.tolist()
     if kind == Kind.DATE:
-        (dtype,) = dtypes_of(assessment.dataset.table, [assessment.relevance.target])
+        dtype = np.dtype(dtype_names(assessment.dataset.table)[assessment.relevance.target])
         values = list(map(Times(dtype).spelled, values))
     elif kind == Kind.BOOLEAN:
         values = list(map(bool, values))

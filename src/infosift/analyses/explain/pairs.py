@@ -20,7 +20,7 @@ from infosift.estimators.binned import best_first
 from infosift.estimators.rates import design_effect
 from infosift.estimators.segments import best_cuts, charge_for, gained
 from infosift.results.ranking import ALPHA
-from infosift.table.merging import groups_of
+from infosift.table.merging import groups_of, merged_table
 
 MOST_PAIRS = 5
 _SYNERGY = 2
@@ -102,15 +102,15 @@ def _cut(columns: Columns, places: list[int], table: np.ndarray, search: float) 
     groups = [_coarse(columns, place, own) for place, own in zip(places, tables, strict=True)]
 
     def beside_the_other(side: int) -> np.ndarray:
-        return _merged(tables[1 - side], groups[1 - side]).swapaxes(0, 1)
+        return merged_table(tables[1 - side], groups[1 - side]).swapaxes(0, 1)
 
-    if not _only_together(columns, places, _merged(beside_the_other(0), groups[0])):
+    if not _only_together(columns, places, merged_table(beside_the_other(0), groups[0])):
         return None
     sides = {}
     for turn in (0, 1, 0, 1):
         sides[turn] = _side(columns, places[turn], beside_the_other(turn))
         groups[turn] = sides[turn].groups
-    cells = _merged(beside_the_other(0), groups[0])
+    cells = merged_table(beside_the_other(0), groups[0])
     freedoms = [int(np.count_nonzero(cells.any(axis=axes))) - 1 for axes in ((1, 2), (0, 2), (0, 1))]
     if min(freedoms) < 1:
         return None
@@ -152,7 +152,3 @@ def _only_together(columns: Columns, places: list[int], table: np.ndarray) -> bo
 
 def _by_each(table: np.ndarray) -> float:
     return gained(table.sum(axis=0)) + gained(table.sum(axis=1))
-
-
-def _merged(table: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    return np.array([table[groups == group].sum(axis=0) for group in range(groups.max() + 1)])

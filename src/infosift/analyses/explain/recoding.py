@@ -17,6 +17,7 @@ from infosift.table.calendar import DatePart, part_codes
 from infosift.table.cells import stored_numbers
 from infosift.table.codebook import Codebook, CodeLayout, Levels
 from infosift.table.encoding import encode
+from infosift.table.merging import merged_table
 from infosift.table.rows import columns_of
 from infosift.table.survey import Weighted
 
@@ -36,11 +37,7 @@ class Recoding(NamedTuple):
 
     def merged(self, table: np.ndarray) -> np.ndarray:
         """From a table whose first axis is the codes, to one of the levels."""
-        if self.lookup is None:
-            return table
-        merged = np.zeros((self.levels, *table.shape[1:]), table.dtype)
-        np.add.at(merged, self.lookup, table)
-        return merged
+        return table if self.lookup is None else merged_table(table, self.lookup, self.levels)
 
 
 def coder_of(coding: Coding, column: int) -> Bins | Levels:
@@ -54,12 +51,9 @@ def coder_of(coding: Coding, column: int) -> Bins | Levels:
     return Bins(edges, starts, coder.distinct[own], coder.exact[own], coder.ends[:, own], coder.words)
 
 
-def dtypes_of(table: Table, columns: Sequence[int]) -> list[np.dtype]:
-    """Of ordered columns as the user has them, which the codebook has widened."""
-    if not columns:
-        return []
-    stored = table.batches.head().collect(dtypes_in, "Reading")[0]
-    return [np.dtype(stored[column]) for column in columns]
+def dtype_names(table: Table) -> np.ndarray:
+    """Of each column as the user has it, which the codebook has widened."""
+    return table.batches.head().collect(dtypes_in, "Reading")[0]
 
 
 def recoded(batch: Batch, recodings: Sequence[Recoding], *, compile_least: bool) -> list[np.ndarray]:

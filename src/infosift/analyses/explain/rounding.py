@@ -15,6 +15,7 @@ from infosift.analyses.explain.recoding import Recoding
 from infosift.analyses.explain.scales import Scale
 from infosift.estimators.segments import Choices
 from infosift.lazy import lazy
+from infosift.table.batch import LARGEST_WHOLE
 from infosift.table.bins import Bins
 
 _BINS_AWAY = np.array([-7, -3, -1.5, -0.75, -0.5, -0.25, 0, 0.25, 0.5, 0.75, 1.5, 3, 7])
@@ -25,7 +26,6 @@ _JUST_ABOVE = 0.4
 """Digits, so that "5 or more" is preferred to "over 4" where both say the same."""
 _USUAL_DECIMALS = 3
 _MOST_WORDS = 4
-_LARGEST_WHOLE = 2.0**63 - 1024
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class FineBins:
         """Between the bins' edges."""
         values = np.interp(places, np.arange(len(self._knots)), self._knots)
         if self.bins.edges.dtype.kind == "i":
-            return np.floor(values).clip(-_LARGEST_WHOLE, _LARGEST_WHOLE).astype(np.int64)
+            return np.floor(values).clip(-LARGEST_WHOLE, LARGEST_WHOLE).astype(np.int64)
         return self.scale.held(values)
 
     def _ranges(self, inner: Edges, free: slice) -> Ranges:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from infosift.kernels.views import read_only
 from infosift.pipeline.coding import Coding, is_small_file
 from infosift.pipeline.weights import Scale
 from infosift.table.cells import floats
-from infosift.table.codes import GROUPED, SCATTERED, Codes, allocate, dense_stores
+from infosift.table.codes import GROUPED, SCATTERED, Codes
 from infosift.table.counting import Job, count
 from infosift.table.counts import DenseTables
 from infosift.table.folds import FOLDS
@@ -113,11 +113,8 @@ class _Pass:
         self, part: Weighted, requests: Sequence[Request], levels: list[np.ndarray], lines: np.ndarray
     ) -> list[np.ndarray]:
         sizes = np.array([*(math.prod(request.shape) for request in requests), self.outcome.lines])
-        stores = dense_stores(sizes, 0 if self.compile_least else part.batch.rows * len(sizes))
-        slots, dense = allocate(stores, part.batch.rows)
-        for store, slot, own in zip(stores, slots, [*levels, lines], strict=True):
-            dense[store][slot] = own
-        codes, found = Codes(part.batch.rows, part.weights, stores, slots, dense, None, part.folds), {}
+        codes = Codes.of_bytes([*levels, lines], part.weights, compile_least=self.compile_least)
+        codes, found = replace(codes, folds=part.folds), {}
         for grouped, folds in self.folds.items():
             columns = np.flatnonzero([request.grouped == grouped for request in requests])
             if len(columns):

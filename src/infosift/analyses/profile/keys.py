@@ -8,12 +8,11 @@ from infosift.kernels.text_hashes import hash_texts
 from infosift.kernels.views import read_only
 from infosift.sources.buffers import text_buffers, to_arrow
 from infosift.sources.labels import looked_up
-from infosift.table.batch import MISSING_INTEGER, Labels, Worded
+from infosift.table.batch import EXACT_IN_FLOATS, MISSING_INTEGER, Labels, Worded
 from infosift.table.cells import Cells, floats, stored_numbers
 from infosift.table.long_labels import abbreviated
 
 MISSING = MISSING_INTEGER
-_EXACT_IN_FLOATS = 2**53
 _MAGNITUDE = 2**63 - 1
 
 
@@ -30,7 +29,7 @@ def keys_of(cells: Cells) -> np.ndarray:
         return stored.view(np.int64)
     values = floats(cells)
     absent, keys = np.isnan(values), values.view(np.int64)
-    are_long = abs(values) >= _EXACT_IN_FLOATS if stored.dtype == np.int64 else False
+    are_long = abs(values) >= EXACT_IN_FLOATS if stored.dtype == np.int64 else False
     signs = keys >> 63
     keys &= _MAGNITUDE
     keys ^= signs

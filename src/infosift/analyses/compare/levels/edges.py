@@ -13,6 +13,7 @@ import numpy as np
 from infosift.analyses.compare.levels.grid import Grid, seconds_in
 from infosift.kernels.encoding import encode_sparse
 from infosift.kernels.views import read_only
+from infosift.table.batch import LARGEST_WHOLE
 from infosift.table.bins import Bins
 from infosift.table.blocks import starts_of
 from infosift.table.ragged import Runs
@@ -24,8 +25,6 @@ _OF_A_WHOLE = 0.25
 """No more than these is taken for noise."""
 _BEYOND = (0, 0.5, 5)
 """How many of the reference's ranges away a value is outside it, far outside, and absurd."""
-_LAST = 2**63 - 1024
-"""The greatest int64 that a float holds."""
 
 
 class Noise(NamedTuple):
@@ -67,7 +66,10 @@ class _Lines(NamedTuple):
     @np.errstate(over="ignore")
     def nudged(self, noise: Noise) -> np.ndarray:
         """A value that is surely in each bin, unless the bin is narrower than noise."""
-        return np.maximum.accumulate(self.values + 2.5 * self.above * noise.around(self.values), axis=1)
+        points, (columns, places) = self.values.copy(), np.nonzero(self.above)
+        own = Noise(noise.least[columns], noise.most[columns])
+        points[columns, places] += 2.5 * own.around(points[columns, places, None])[:, 0]
+        return np.maximum.accumulate(points, axis=1, out=points)
 
 
 class Cuts(NamedTuple):
@@ -86,7 +88,9 @@ class Cuts(NamedTuple):
         cuts = self.values[self.bins.of(columns[recut])] / seconds_in(types[recut]).repeat(runs.sizes[recut])
         edges = np.empty(runs.starts[-1], own.edges.dtype)
         edges[runs.spread(~recut)] = own.edges[(~recut).repeat(own.values)]
-        edges[runs.spread(recut)] = cuts if edges.dtype.kind == "f" else np.ceil(cuts).clip(-_LAST, _LAST)
+        edges[runs.spread(recut)] = (
+            cuts if edges.dtype.kind == "f" else np.ceil(cuts).clip(-LARGEST_WHOLE, LARGEST_WHOLE)
+        )
         # Any lower value joins the first bin, and a finite edge keeps the coding quick.
         firsts = runs.starts[:-1][recut & (runs.sizes > 1)]
         edges[firsts] = edges[firsts + 1] - 1

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -24,9 +22,9 @@ from infosift.analyses.compare.levels.grid import (
     seconds_in,
 )
 from infosift.analyses.compare.pairs import PairCounts, pairs_of
+from infosift.analyses.compare.reference.extremes import extremes
 from infosift.analyses.compare.reference.hiding import blurred_grid
 from infosift.estimators.methods import AUTO
-from infosift.kernels.threads import for_each
 from infosift.pipeline.coding import Coding, code
 from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.dependence.excerpt import Excerpt
@@ -35,23 +33,19 @@ from infosift.pipeline.options import Options, listed
 from infosift.pipeline.requests import with_conventions
 from infosift.pipeline.rows import rows_that_count
 from infosift.sources.source import Request
-from infosift.table.batch import MISSING_INTEGER
+from infosift.table.batch import EXACT_IN_FLOATS
 from infosift.table.bins import Bins
-from infosift.table.blocks import plain_numbers
 from infosift.table.codebook import Levels, Resolution
 from infosift.table.counts import sum_by
 from infosift.table.key import Key
 from infosift.table.likeness import caseless
 from infosift.table.schema import most_discrete
-from infosift.table.survey import MOST_EXACT, SAMPLE_ROWS, Weighted
+from infosift.table.survey import MOST_EXACT, SAMPLE_ROWS
 
 REFERENCE_BINS = (120, 60, 30, 10)
 """The first that the rows can fill. Each is a multiple of ten, so that the deciles are among the edges."""
 _ROWS_PER_BIN = 5
 _ALWAYS_LISTED = 30
-_EXACT_IN_FLOATS = 2**53
-_IN_CACHE = 400_000
-"""Values."""
 
 
 @dataclass(frozen=True)
@@ -150,7 +144,7 @@ def _coded(typed: TypedTable, weights: int | None, bins: int | None) -> tuple[Ty
     rows = rows_that_count(typed.table, weights=weights)
     coding = code(rows, AUTO, resolution=resolution_for(sum(rows.sizes), REFERENCE_BINS, bins))
     schema = coding.schema
-    too_long = (typed.types == NUMBER) & (abs(np.array(schema.ends)) >= _EXACT_IN_FLOATS).any(axis=0)
+    too_long = (typed.types == NUMBER) & (abs(np.array(schema.ends)) >= EXACT_IN_FLOATS).any(axis=0)
     if too_long.any():
         are_listed = [
             each.exact & (each.edges.dtype.kind == "i") if each else [False] for each in schema.bins
@@ -161,7 +155,7 @@ def _coded(typed: TypedTable, weights: int | None, bins: int | None) -> tuple[Ty
 
 def _grid_with_range(coding: Coding, types: np.ndarray) -> tuple[Grid, np.ndarray]:
     """Each column's first edge is its least value. Also returns the greatest."""
-    grid, (lowest, highest) = grid_of(coding, types), _extremes(coding) * seconds_in(types)
+    grid, (lowest, highest) = grid_of(coding, types), extremes(coding) * seconds_in(types)
     ranged = np.flatnonzero(~np.isnan(lowest))
     grid.edges[grid.bins.starts[ranged]] = lowest[ranged]
     return grid, highest
@@ -185,52 +179,3 @@ def _most_pooled(coding: Coding, grid: Grid, counts: np.ndarray) -> dict[int, in
     """A label is pooled if it does not repeat in the sample, which it would with ten rows in it expected."""
     rows = counts[grid.levels.span(0)].sum()
     return dict.fromkeys(np.flatnonzero(coding.schema.pooled).tolist(), int(10 * rows // SAMPLE_ROWS))
-
-
-def _extremes(coding: Coding) -> np.ndarray:
-    """The lowest and the highest of each column. Those of a sample would make the table's own look new."""
-    ends, bins = coding.schema.ends, coding.schema.bins
-    found = np.array([ends.lowest, ends.highest])
-    if all(draw.complete for draw in coding.draws):
-        return found
-    sampled = [block for block, each in enumerate(bins) if each and not each.exact.all()]
-    for piece in coding.rows.parts.collect(partial(_extremes_in, sampled), "Checking") if sampled else ():
-        for block, (lowest, highest) in piece.items():
-            own = slice(*coding.schema.firsts[block : block + 2])
-            found[:, own] = np.fmin(found[0, own], lowest), np.fmax(found[1, own], highest)
-    return found
-
-
-def _extremes_in(blocks: list[int], part: Weighted) -> dict[int, np.ndarray]:
-    """A sparse matrix is surveyed whole."""
-    found: Any = {
-        block: getattr(part.batch.blocks[block], "numbers", part.batch.blocks[block]) for block in blocks
-    }
-    return {
-        block: _ends_of(plain_numbers(values))
-        for block, values in found.items()
-        if isinstance(values, np.ndarray)
-    }
-
-
-def _ends_of(values: np.ndarray) -> np.ndarray:
-    """A piece at a time, so that both ends are found while it is in the cache."""
-    if values.strides[0] < values.strides[1]:
-        pieces = np.array_split(values, min(1 + values.size // _IN_CACHE, values.shape[1]), axis=1)
-        return np.hstack(for_each(_ends_in, pieces, pieces[0].size))
-    pieces = np.array_split(values, 1 + values.size // _IN_CACHE)
-    lowest, highest = np.stack(for_each(_ends_in, pieces, pieces[0].size), axis=1)
-    return np.array([np.fmin.reduce(lowest), np.fmax.reduce(highest)])
-
-
-def _ends_in(values: np.ndarray) -> np.ndarray:
-    if values.dtype.kind == "f":
-        return np.array([each.reduce(values, axis=0, initial=np.nan) for each in (np.fmin, np.fmax)])
-    if not len(values):
-        return np.full((2, values.shape[1]), np.nan)
-    lowest, highest = values.min(axis=0), values.max(axis=0)
-    for column in np.flatnonzero(lowest == MISSING_INTEGER).tolist():
-        lowest[column] = values[:, column].min(
-            where=values[:, column] > MISSING_INTEGER, initial=highest[column]
-        )
-    return np.where(highest == MISSING_INTEGER, np.nan, [lowest, highest])
