@@ -152,3 +152,8 @@ def test_a_target_of_dates_held_as_text_keeps_its_classes():
     month = np.random.default_rng(0).integers(1, 4, 300)
     found = infosift.explain({"x": month}, [f"2024-0{each}-01" for each in month])
     assert sorted(found.classes) == ["2024-01-01", "2024-02-01", "2024-03-01"]
+
+
+def test_dates_held_as_text_may_start_with_words_for_missing():
+    when, random = events()
+    assert score_of(["", "n/a", "?", "NULL", *when.astype(str)[4:]], random.random(3000) < 0.5).kind == "date"

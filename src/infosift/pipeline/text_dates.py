@@ -6,13 +6,13 @@ from collections.abc import Collection
 from infosift.sources.source import Request, Table
 from infosift.table.batch import Batch, Kind, Labels, width
 
-_GLANCED = 3
+_GLANCED = 8
 _LIKE_A_DATE = re.compile(r"\d+[-/. ]\w+[-/., ]+\d|\w{3,9}\.? \d+,? \d{4}|\d{4}-\d\d$")
 
 
 def with_text_dates(table: Table, request: Request, *, kept: Collection[int], local: bool) -> Table:
     """The columns in `kept` stay as they are. A glance at a few labels spares most the reading of all."""
-    if all(at in kept for at in _label_columns(table)):
+    if Kind.CATEGORICAL not in table.kinds or all(at in kept for at in _label_columns(table)):
         return table
     for position, labels in table.batches.head().collect(_like_dates, "Reading")[0].items():
         if position not in kept:
@@ -24,8 +24,6 @@ def with_text_dates(table: Table, request: Request, *, kept: Collection[int], lo
 
 
 def _label_columns(table: Table) -> list[int]:
-    if Kind.CATEGORICAL not in table.kinds:
-        return []
     return [at for at, kind in enumerate(table.kinds) if kind is Kind.CATEGORICAL]
 
 

@@ -39,3 +39,14 @@ def test_missing_stays_apart(loans):
 def test_without_an_order_like_labels_go_together(loans):
     unordered = loans.assign(grade=loans.grade.cat.as_unordered())
     assert labels(unordered) == ["fair, poor or superb", "fine or good"]
+
+
+def test_a_target_keeps_its_order_as_if_it_were_numbered():
+    x, noise = np.random.default_rng(0).normal(size=(2, 3000))
+    number = np.digitize(abs(x + 0.5) + noise / 2, [0.5, 1.2])
+    grade = pd.Categorical.from_codes(number, ["low", "middle", "high"], ordered=True)
+    graded, numbered = (infosift.explain({"x": x}, each, monotone=True) for each in (grade, number))
+    assert graded.classes == ("low", "middle", "high")
+    assert [each.label for each in graded.columns[0].segments] == [
+        each.label for each in numbered.columns[0].segments
+    ]

@@ -10,15 +10,14 @@ from infosift.analyses.assessment import Assessment
 from infosift.analyses.explain.divisions import Division
 from infosift.analyses.explain.groups import graded, grouped
 from infosift.analyses.explain.outcome import Outcome
-from infosift.analyses.explain.recoding import coder_of, dtype_names
+from infosift.analyses.explain.recoding import coder_of, dtype_names, stated_orders
 from infosift.analyses.explain.rounding import FineBins
 from infosift.analyses.explain.scales import scale_of
 from infosift.lazy import lazy
 from infosift.pipeline.coding import Coding
 from infosift.sources.labels import BOOLEANS
-from infosift.table.batch import Batch, Kind, Labels, width
+from infosift.table.batch import Kind
 from infosift.table.bins import Bins
-from infosift.table.blocks import starts_of
 from infosift.table.calendar import part_named
 from infosift.table.counts import DenseTables
 from infosift.table.missing_codes import missing_codes
@@ -117,18 +116,8 @@ class Columns:
 
     @lazy
     def _stated_orders(self) -> dict[int, list[str]]:
-        return self.assessment.dataset.table.batches.head().collect(_orders, "Reading")[0]
+        return stated_orders(self.assessment.dataset.table)
 
     @lazy
     def _dtypes(self) -> np.ndarray:
         return dtype_names(self.assessment.dataset.table)
-
-
-def _orders(batch: Batch) -> dict[int, list[str]]:
-    """The levels of each ordered category, unless they are too many for a search among all their runs."""
-    firsts = starts_of(list(map(width, batch.blocks))).tolist()
-    return {
-        column: block.levels.to_pylist()
-        for column, block in zip(firsts, batch.blocks, strict=False)
-        if isinstance(block, Labels) and block.in_order and len(block.levels) <= MOST_SAMPLED_LEVELS
-    }

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from infosift.analyses.assessment import Assessment
-from infosift.analyses.explain.recoding import Recoding, coder_of, dtype_names, recoded
+from infosift.analyses.explain.recoding import Recoding, coder_of, dtype_names, recoded, stated_orders
 from infosift.analyses.explain.scales import Times
 from infosift.errors import InputError, suggestion
 from infosift.phrases import listing
@@ -44,6 +44,8 @@ class Outcome:
     """Numbers are summed in these units, so that their squares neither overflow nor cancel."""
     usual_range: float = 0.0
     """Of the middle 98% of the numbers, in those units."""
+    is_graded: bool = False
+    """The classes are those of an ordered category."""
 
     @property
     def lines(self) -> int:
@@ -52,7 +54,7 @@ class Outcome:
     @property
     def is_ordered(self) -> bool:
         """Whether the target can be said to rise."""
-        return self.lines == 2 or not self.classes or not isinstance(self.classes[0], str)
+        return self.lines == 2 or self.is_graded or not self.classes or not isinstance(self.classes[0], str)
 
     @property
     def positive_line(self) -> int | None:
@@ -93,12 +95,14 @@ def outcome_of(assessment: Assessment) -> Outcome:
     used = sorted(
         np.flatnonzero(margin).tolist(), key=lambda code: (isinstance(values[code], str), values[code])
     )
+    grades = stated_orders(assessment.dataset.table).get(target, []) if len(used) > 2 else []
+    if is_graded := all(values[code] in grades for code in used):
+        used.sort(key=lambda code: grades.index(values[code]))
     lookup = np.zeros(len(margin), np.int64)
     lookup[used] = np.arange(len(used))
     rarer = int(margin[used[1]] <= margin[used[0]]) if len(used) == 2 else None
-    return Outcome(
-        name, Recoding(target, coder, lookup, len(used)), tuple(values[code] for code in used), rarer
-    )
+    classes = tuple(values[code] for code in used)
+    return Outcome(name, Recoding(target, coder, lookup, len(used)), classes, rarer, is_graded=is_graded)
 
 
 def _numeric(name: str, target: int, coder: Bins, margin: np.ndarray, rows: int) -> Outcome:

@@ -10,7 +10,7 @@ import numpy as np
 
 from infosift.pipeline.coding import Coding
 from infosift.sources.source import Table
-from infosift.table.batch import Batch, dtypes_in, width
+from infosift.table.batch import Batch, Labels, dtypes_in, width
 from infosift.table.bins import Bins
 from infosift.table.blocks import each_block, starts_of
 from infosift.table.calendar import DatePart, part_codes
@@ -22,6 +22,8 @@ from infosift.table.rows import columns_of
 from infosift.table.survey import Weighted
 
 _MANY_NEIGHBOURS = 8
+_MOST_GRADES = 250
+"""With the codes for missing and for pooled labels, they fit a byte."""
 _STEPS_PER_CELL = 3
 
 Coder: TypeAlias = Bins | Levels | DatePart
@@ -54,6 +56,20 @@ def coder_of(coding: Coding, column: int) -> Bins | Levels:
 def dtype_names(table: Table) -> np.ndarray:
     """Of each column as the user has it, which the codebook has widened."""
     return table.batches.head().collect(dtypes_in, "Reading")[0]
+
+
+def stated_orders(table: Table) -> dict[int, list[str]]:
+    """The levels of each ordered category, unless they are too many for a search among all their runs."""
+    return table.batches.head().collect(_orders, "Reading")[0]
+
+
+def _orders(batch: Batch) -> dict[int, list[str]]:
+    firsts = starts_of(list(map(width, batch.blocks))).tolist()
+    return {
+        column: block.levels.to_pylist()
+        for column, block in zip(firsts, batch.blocks, strict=False)
+        if isinstance(block, Labels) and block.in_order and len(block.levels) <= _MOST_GRADES
+    }
 
 
 def recoded(batch: Batch, recodings: Sequence[Recoding], *, compile_least: bool) -> list[np.ndarray]:
