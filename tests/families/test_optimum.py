@@ -6,7 +6,8 @@ from scipy import stats
 
 from infosift import fit
 from infosift.families import norm_mixture, zi_nbinom, zi_poisson
-from infosift.families.newton import minimize, minimize_whole
+from infosift.families.newton import minimize
+from infosift.families.whole_numbers import minimize_whole
 
 CONTINUOUS = [
     stats.norm(5, 2),

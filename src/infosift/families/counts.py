@@ -8,8 +8,9 @@ from numpy import exp, log, log1p
 from numpy import ndarray as Array
 from scipy.special import betainc, expit, gammainc, gammaincc, gammaln, xlogy, zeta
 
+from infosift.families.coordinates import at_zero, from_zero, to_zero
 from infosift.families.ends import even_ends
-from infosift.families.family import Family, Search, at_zero, from_zero, to_zero
+from infosift.families.family import Family, Search
 from infosift.families.sample import Sample
 from infosift.families.special import beta_above, log_rise
 

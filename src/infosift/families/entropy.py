@@ -12,8 +12,9 @@ from infosift.families.intervals import Intervals
 from infosift.families.nonparametric import likeliest_masses
 from infosift.families.points import Points
 from infosift.families.sample import Sample
-from infosift.families.strata import Strata
-from infosift.families.tilting import UnevenStrata, tilted
+from infosift.families.strata.base import Strata
+from infosift.families.strata.uneven import UnevenStrata
+from infosift.families.tilting import tilted
 
 # Rounded data with this many rows to a distinct value is treated as discrete.
 _DENSE = 5
@@ -80,10 +81,9 @@ def _log_counts() -> tuple[np.ndarray, np.ndarray]:
 
 def _of_histogram(sample: Sample) -> Entropy:
     x, step = sample.values, sample.step
-    starts = Points(x, sample.counts).group_starts(
-        5 + round(np.sqrt(min(sample.rows, 100 * len(x), _MOST_BARS**2)))
-    )
-    edges = np.concatenate([x[:1], x[starts[1:] - 1] + np.diff(x)[starts[1:] - 1] / 2, x[-1:]])
+    points = Points(x, sample.counts)
+    starts = points.group_starts(5 + round(np.sqrt(min(sample.rows, 100 * len(x), _MOST_BARS**2))))
+    edges = np.concatenate([x[:1], points.midpoints[starts[1:] - 1], x[-1:]])
     edges[[0, -1]] += (x[0] - x[1]) / 2, (x[-1] - x[-2]) / 2
     counts = np.add.reduceat(sample.counts, starts)
     widths = np.maximum(np.diff(edges), np.abs(np.spacing(edges[1:])))

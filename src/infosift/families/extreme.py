@@ -10,8 +10,9 @@ import numpy as np
 from numpy import exp, log
 from numpy import ndarray as Array
 
+from infosift.families.coordinates import from_zero, grid
 from infosift.families.ends import ALMOST_NO_ROWS, extremes
-from infosift.families.family import Family, Search, from_zero, grid
+from infosift.families.family import Family, Search
 from infosift.families.sample import Sample
 
 _LEVELS = np.array([0.1, 0.5, 0.9])

@@ -5,7 +5,8 @@ from numpy import exp, log
 from numpy import ndarray as Array
 from scipy.special import ndtr, ndtri
 
-from infosift.families.family import Family, Search, grid, up_to
+from infosift.families.coordinates import grid, up_to
+from infosift.families.family import Family, Search
 from infosift.families.positive import Positive
 from infosift.families.sample import Sample
 from infosift.families.special import HALF_LOG_2PI, softplus

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from infosift.families.sample import Sample
-from infosift.families.strata import Strata
+from infosift.families.strata.base import Strata
 
 _FEWEST_WAVES = 2
 

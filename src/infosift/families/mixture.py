@@ -7,10 +7,11 @@ from numpy import exp, log
 from numpy import ndarray as Array
 from scipy.special import expit, logit
 
+from infosift.families.coordinates import around
 from infosift.families.family import Family, Search
 from infosift.families.points import Points
 from infosift.families.positive import Lognormal, Positive
-from infosift.families.real import Normal, around
+from infosift.families.real import Normal
 from infosift.families.sample import Sample
 
 _ROUNDS = 16

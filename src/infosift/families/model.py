@@ -137,7 +137,7 @@ class Model:
     def _log_values(self, sample: Sample) -> np.ndarray:
         if sample.step == 0 or self.family.discrete or not len(sample.values):
             return self.family.log_density(sample.values, *self.params)
-        return sample.cells.log_masses(self.family, self.params)
+        return sample.rounded.log_masses(self.family, self.params)
 
     def _log_with_zero(self, logs: np.ndarray, has_zero: np.ndarray) -> np.ndarray:
         logs = logs + np.log1p(-self.p_zero)

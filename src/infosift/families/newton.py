@@ -1,4 +1,4 @@
-"""Two minimisers: Newton's method over a few real coordinates, and a search over one whole number.
+"""The minimum over a few real coordinates: by Newton's method, or where that fails by a simplex.
 
 The loss takes many points in one call, so its derivatives by differences cost little more than its value.
 """
@@ -22,12 +22,11 @@ _CRAWL_STEPS, _CRAWL = 3, 1e-10
 _STEP = 3e-4
 _LONGEST_STEP = 3e-3
 _LONGEST_MOVE = 3.0
+_FLAT = 1e-7
 # A shorter move than this is usually right as it is.
 _HOPEFUL_MOVE = 0.3
 # The error is squared at each move, so one that promises less than this is the last, and needs no check.
 _LAST_GAIN = 1e-8
-# A loss that still falls at the last of this many whole numbers is taken to fall for ever.
-_ENDLESS = 1000
 _STRIDES = np.array([[2.5], [1.4], [0.5], [0.15], [0.03], [0.002], [1]])
 
 
@@ -81,7 +80,8 @@ def minimize(
             continue
         if solved:
             return Minimum(point, value, True, steps, hessian)
-        move, convex = _newtons_move(gradient, hessian, curvature)
+        move, convex = newtons_move(gradient / curvature, hessian / curvature / curvature[:, None], _FLAT)
+        move /= curvature
         promised = float(gradient.dot(move)) / -2
         move *= steps
         longest = max(map(abs, move.tolist()))
@@ -114,13 +114,10 @@ def minimize(
     return Minimum(point, losses[0], gain < _STALLED, steps, None)
 
 
-def _newtons_move(
-    gradient: np.ndarray, hessian: np.ndarray, curvature: np.ndarray
-) -> tuple[np.ndarray, bool]:
-    """And whether the loss is convex. Ignoring each eigenvalue's sign leads away from saddles."""
-    sizes, axes = np.linalg.eigh(hessian / curvature / curvature[:, None])
-    along = (gradient / curvature).dot(axes) / np.maximum(np.abs(sizes), 1e-7)
-    return axes.dot(along) / -curvature, bool(sizes[0] > 1e-7)
+def newtons_move(gradient: np.ndarray, hessian: np.ndarray, flat: float) -> tuple[np.ndarray, bool]:
+    """Downhill, and whether all eigenvalues exceed `flat`. Ignoring their signs leads away from saddles."""
+    sizes, axes = np.linalg.eigh(hessian)
+    return axes.dot(gradient.dot(axes) / -np.maximum(np.abs(sizes), flat)), bool(sizes[0] > flat)
 
 
 def minimize_by_simplex(loss: Loss, stuck: Minimum) -> Minimum:
@@ -136,26 +133,6 @@ def minimize_by_simplex(loss: Loss, stuck: Minimum) -> Minimum:
         if gain < _STALLED:
             break
     return Minimum(point, value, gain < 100 * _STALLED, np.full(len(point), _STEP), None)
-
-
-def minimize_whole(loss: Callable[[int], float], choices: range) -> int:
-    """The best choice, for a loss that falls and then rises: ever longer strides, then golden cuts."""
-    at = cache(lambda index: loss(choices[index]))
-    low, best, high, last = 0, 0, 0, len(choices) - 1
-    while best < last and at(high := min(3 * best + 1, last)) <= at(best):
-        low, best = best, high
-    if best == last:
-        if last > _ENDLESS:
-            return choices[last]
-        high = last + 1
-    while max(high - best, best - low) > 1:
-        room = high - best if high - best > best - low else low - best
-        probe = best + round(0.38 * room)
-        if at(probe) < at(best):
-            low, best, high = (best, probe, high) if room > 0 else (low, probe, best)
-        else:
-            low, high = (low, probe) if room > 0 else (probe, high)
-    return choices[best]
 
 
 @cache

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy import ndarray as Array
 
-from infosift.families.family import Family, Search, grid
+from infosift.families.coordinates import grid
+from infosift.families.family import Family, Search
 from infosift.families.sample import Sample
 
 

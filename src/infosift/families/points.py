@@ -58,6 +58,15 @@ class Points:
         """The weight up to and including each point."""
         return np.cumsum(self.weights)
 
+    @property
+    def midpoints(self) -> np.ndarray:
+        """Between each two neighbours."""
+        return self.x[:-1] + np.diff(self.x) / 2
+
+    def weights_between(self, edges: np.ndarray) -> np.ndarray:
+        """Below the first edge, between each two, and from the last."""
+        return np.bincount(edges.searchsorted(self.x, side="right"), self.weights, len(edges) + 1)
+
     def quantile(self, share: float | np.ndarray) -> Any:
         return self.x[self.ranks.searchsorted(share * self.ranks[-1])]
 

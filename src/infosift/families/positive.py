@@ -8,8 +8,9 @@ from numpy import exp, log, log1p
 from numpy import ndarray as Array
 from scipy.special import betainc, expit, gammainc, gammaincc, gammaln, log_ndtr, ndtr
 
+from infosift.families.coordinates import NEARLY_ZERO, at_zero, from_zero, support_end, to_zero
 from infosift.families.ends import rows_beyond
-from infosift.families.family import NEARLY_ZERO, Family, Search, at_zero, from_zero, support_end, to_zero
+from infosift.families.family import Family, Search
 from infosift.families.ones import WithOnes, ends_in_ones
 from infosift.families.real import gumbel_start
 from infosift.families.sample import Sample

@@ -1,6 +1,5 @@
 """Families on the whole real line."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,19 +7,15 @@ from numpy import exp, log, log1p
 from numpy import ndarray as Array
 from scipy.special import erf, erfc, expit, log_ndtr, ndtr, owens_t, stdtr
 
+from infosift.families.coordinates import NEARLY_ZERO, around, at_zero, from_zero, support_end, to_zero
 from infosift.families.ends import even_ends, extremes
-from infosift.families.family import NEARLY_ZERO, Family, Search, at_zero, from_zero, support_end, to_zero
+from infosift.families.family import Family, Search
 from infosift.families.points import Points
 from infosift.families.sample import Sample
 from infosift.families.special import HALF_LOG_2PI, log_rise
 
 # A skew-normal of this shape is a half-normal to within 1e-7 nats.
 _HALF_NORMAL = 1e8
-
-
-def around(centre: float, spread: float) -> Callable[[Any, Any], tuple[Any, Any]]:
-    """The decoder of a location and a scale, whose coordinates start at (0, 0)."""
-    return lambda loc, scale: (centre + spread * loc, spread * exp(scale))
 
 
 def gumbel_start(points: Points, side: int) -> tuple[float, float]:

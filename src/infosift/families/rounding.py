@@ -17,7 +17,7 @@ _GENTLE_BEND = 3e-4
 _COARSE = 400
 
 
-class Cells(ABC):
+class RoundedValues(ABC):
     """All that does not depend on the model is worked out once, as every search comes back many times."""
 
     def __init__(self, x: np.ndarray, step: float) -> None:
@@ -37,7 +37,7 @@ class Cells(ABC):
         """The log masses, and which of them are right."""
 
 
-class _Coarse(Cells):
+class _Coarse(RoundedValues):
     """By the cdf, once for each edge, though most edges belong to two cells."""
 
     def __init__(self, x: np.ndarray, step: float) -> None:
@@ -52,7 +52,7 @@ class _Coarse(Cells):
         return np.log(masses), masses > KEEPS_DIGITS
 
 
-class _Fine(Cells):
+class _Fine(RoundedValues):
     """By the density, where a difference of cdfs would be slow and lose its digits."""
 
     def __init__(self, x: np.ndarray, step: float) -> None:
@@ -70,6 +70,6 @@ class _Fine(Cells):
         return middle + (bend + rise / 4) / 6 + np.log(step), gentle
 
 
-def cells_around(x: np.ndarray, step: float) -> Cells:
+def rounded_values(x: np.ndarray, step: float) -> RoundedValues:
     """Of ascending values."""
     return (_Coarse if x[-1] - x[0] < _COARSE * step else _Fine)(x, step)

@@ -6,7 +6,7 @@ import numpy as np
 
 from infosift.families.intervals import EVERYWHERE, Intervals
 from infosift.families.points import Points
-from infosift.families.rounding import Cells, cells_around
+from infosift.families.rounding import RoundedValues, rounded_values
 from infosift.families.shape import Shape, shape_of
 from infosift.lazy import lazy
 
@@ -63,8 +63,8 @@ class Sample:
         return np.concatenate([self.values + self.step / 2, self.intervals.upper])
 
     @lazy
-    def cells(self) -> Cells:
-        return cells_around(self.values, self.step)
+    def rounded(self) -> RoundedValues:
+        return rounded_values(self.values, self.step)
 
     @lazy
     def has_intervals(self) -> bool:

@@ -9,8 +9,9 @@ from numpy import exp, log
 from numpy import ndarray as Array
 from scipy.special import expit
 
+from infosift.families.coordinates import grid
 from infosift.families.ends import Extreme, extremes, is_far, rows_beyond
-from infosift.families.family import Family, Search, grid
+from infosift.families.family import Family, Search
 from infosift.families.positive import Beta, Gamma, Lognormal, Weibull
 from infosift.families.sample import Sample
 

@@ -9,9 +9,10 @@ from numpy import ndarray as Array
 from scipy.special import betainc, expit, logit, xlog1py, xlogy
 
 from infosift.families.beta_mixing import beta_binomial_cdf
+from infosift.families.coordinates import at_zero, from_zero, to_zero, up_to
 from infosift.families.counts import Counting
 from infosift.families.ends import extremes
-from infosift.families.family import Family, Search, at_zero, from_zero, to_zero, up_to
+from infosift.families.family import Family, Search
 from infosift.families.model import Model
 from infosift.families.newton import minimize
 from infosift.families.sample import Sample

@@ -6,8 +6,9 @@ import numpy as np
 from numpy import exp, log
 from numpy import ndarray as Array
 
+from infosift.families.coordinates import NEARLY_ZERO, at_zero, grid
 from infosift.families.counts import Counting, NegativeBinomial, Poisson
-from infosift.families.family import NEARLY_ZERO, Family, Search, at_zero, grid
+from infosift.families.family import Family, Search
 from infosift.families.sample import Sample
 
 _ZERO = np.zeros(1)

@@ -256,9 +256,9 @@ def test_partitions_change_nothing_even_where_ranges_are_merged(tmp_path, monkey
     arguments = {"column": "time", "event": "seen", "truncated_below": "entry", "families": "weibull"}
     exact = fit(table, **arguments).best
     monkeypatch.setattr(censoring, "MOST_VALUES", 1000)
-    monkeypatch.setattr("infosift.analyses.fit.frequencies._PIECE", 1700)
+    monkeypatch.setattr("infosift.analyses.fit.column._PIECE", 1700)
     merged = fit(table, **arguments).best
-    monkeypatch.setattr("infosift.analyses.fit.frequencies._PIECE", 450)
+    monkeypatch.setattr("infosift.analyses.fit.column._PIECE", 450)
     table.to_parquet(tmp_path / "times.parquet", row_group_size=1000)
     assert fit(tmp_path / "times.parquet", **arguments).best == merged != exact
     assert merged.params == pytest.approx(exact.params, rel=1e-3)

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infosift import fit
-from infosift.analyses.fit import frequencies
+from infosift.analyses.fit import averaging, frequencies
+from infosift.analyses.fit.column import Column
 from infosift.engines import running
 from infosift.sources.source import Table
 from infosift.table.batch import Batch, Kind
@@ -25,11 +26,9 @@ def summarised(values, cuts):
     pieces = np.split(values, sorted(cuts))
     with running() as engine:
         batches = engine.spread([Batch(len(piece), (piece[:, None],)) for piece in pieces])
-        column = frequencies.Column.of(
-            Table(["x"], [Kind.NUMERIC], batches, [len(piece) for piece in pieces]), 0, None
-        )
+        column = Column.of(Table(["x"], [Kind.NUMERIC], batches, [len(piece) for piece in pieces]), 0, None)
         found = frequencies.frequencies(column)
-        return frequencies.averaged(column, found) if found.thinned else found
+        return averaging.averaged(column, found) if found.thinned else found
 
 
 @given(st.lists(st.integers(0, 3000), max_size=6), st.sampled_from([1, 2, 12]), st.integers(0, 99))
@@ -37,13 +36,10 @@ def test_the_tally_does_not_depend_on_partitions_or_row_order(cuts, decimals, se
     random = np.random.default_rng(seed)
     values = np.where(random.random(3000) < 0.1, np.nan, random.normal(size=3000).round(decimals))
     with pytest.MonkeyPatch.context() as patch:
-        for limit, small in (
-            ("MOST_VALUES", 400),
-            ("_KEPT_WHEN_THINNED", 100),
-            ("_RUNGS", 32),
-            ("_PIECE", 900),
-        ):
-            patch.setattr(frequencies, limit, small)
+        patch.setattr(frequencies, "MOST_VALUES", 400)
+        patch.setattr(frequencies, "_KEPT_WHEN_THINNED", 100)
+        patch.setattr(averaging, "_RUNGS", 32)
+        patch.setattr("infosift.analyses.fit.column._PIECE", 900)
         whole, split = summarised(values, []), summarised(random.permutation(values), cuts)
     assert (split.values.tolist(), split.counts.tolist()) == (whole.values.tolist(), whole.counts.tolist())
     assert (split.missing, split.counts.sum()) == (np.isnan(values).sum(), np.isfinite(values).sum())

@@ -12,19 +12,20 @@ import numpy as np
 from infosift.analyses.assumptions import assumed
 from infosift.analyses.fit.attempts import Masses, fit_all
 from infosift.analyses.fit.candidates import Request, request
-from infosift.analyses.fit.cautions import cautions, nothing_applies
+from infosift.analyses.fit.cautions import cautions, reach_of_the_data
 from infosift.analyses.fit.describing import Describer
 from infosift.analyses.fit.diagnosis import causes
 from infosift.analyses.fit.drawing import Drawing
-from infosift.analyses.fit.lifetimes import reach_of_the_data, without_negative_values
+from infosift.analyses.fit.lifetimes import without_negative_values
 from infosift.analyses.fit.quantiles import Quantiler, levels_of
 from infosift.analyses.fit.ranking import ORDERS, in_order
 from infosift.analyses.fit.reading import read_column
+from infosift.analyses.fit.refusals import nothing_applies
 from infosift.analyses.fit.scheme import UNTIL, Scheme, ends_of, is_censored_data, scheme_of
 from infosift.analyses.fit.slices import fit_each
 from infosift.errors import InputError, check_choice, check_whole
 from infosift.families.entropy import entropy_of, uneven_entropy
-from infosift.families.tilting import UnevenStrata
+from infosift.families.strata.uneven import UnevenStrata
 from infosift.families.verdict import judge
 from infosift.pipeline.count_series import refuse_value_counts
 from infosift.pipeline.dataset import Dataset, open_dataset

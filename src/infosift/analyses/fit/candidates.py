@@ -1,6 +1,6 @@
 """What `families=` asks for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from infosift.analyses.fit.lifetimes import suits
+from infosift.analyses.fit.probability_tables import checked_probabilities, table_family
 from infosift.errors import InputError, suggestion
 from infosift.families.counts import DiscreteUniform
 from infosift.families.family import Family
-from infosift.families.fixed import ProbabilityTable, UniformLabels, frozen
+from infosift.families.fixed import UniformLabels, frozen
 from infosift.families.real import Uniform
 from infosift.families.registry import BY_NAME, FAMILIES, spelled
 from infosift.families.sample import Sample
 from infosift.families.trials import Successes
 from infosift.families.users_own import is_scipys
-from infosift.sources.text.ranges import parse_range
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Request:
         if isinstance(entry, Family):
             return entry
         if isinstance(entry, dict):
-            return _table(entry, sample)
+            return table_family(entry, sample)
         if not isinstance(entry, type):
             from infosift.families.borrowed import borrowed
 
@@ -97,7 +97,9 @@ def _entry(given: Any) -> Any:
             return FAMILIES.get(given.name, given)
         return given if _has_parameters(given) else frozen(given, FAMILIES)
     if hasattr(given, "items") or isinstance(given, list | tuple | np.ndarray):
-        return _probabilities(dict(given.items()) if hasattr(given, "items") else dict(enumerate(given)))
+        return checked_probabilities(
+            dict(given.items()) if hasattr(given, "items") else dict(enumerate(given))
+        )
     raise InputError(
         f"families holds a {type(given).__name__}. Give names, scipy families such as scipy.stats.gamma, "
         "frozen ones such as scipy.stats.gamma(2), or tables of probabilities."
@@ -128,49 +130,3 @@ def _from_scipy(name: str) -> Any:
         )
         raise InputError(f'families holds "{name}", which is no known family.{hint}')
     return generator
-
-
-def _probabilities(table: dict[Any, Any]) -> dict[Any, float]:
-    """A table that falls short of 1 has the rest on unlisted outcomes, so it is not stretched."""
-    for outcome, mass in table.items():
-        if not isinstance(mass, Real) or not 0 <= float(mass) < np.inf:
-            raise InputError(f"A table in families gives {outcome!r} {mass!r}, not a number from 0 to 1.")
-    total = sum(table.values())
-    if abs(total - 1) > 0.01:
-        raise InputError(f"A table in families sums to {total:g}, not 1. Divide it by its sum.")
-    return {outcome: float(mass / max(total, 1)) for outcome, mass in table.items()}
-
-
-def _table(table: Mapping[Any, float], sample: Sample) -> ProbabilityTable:
-    if sample.labels:
-        known = {label.casefold(): place for place, label in enumerate(sample.labels)}
-        known |= {label: place for place, label in enumerate(sample.labels)}
-        texts = [
-            str(outcome).lower() if isinstance(outcome, bool | np.bool_) else str(outcome)
-            for outcome in table
-        ]
-        places: list[float] = [known.get(text, len(sample.labels) + rank) for rank, text in enumerate(texts)]
-        if min(places) >= len(sample.labels):
-            raise InputError(
-                f'A table in families lists "{texts[0]}", but none of the data\'s labels, such as '
-                f'"{sample.labels[0]}". Give a dict from label to probability.'
-            )
-    else:
-        places = [_place(outcome, sample.step) for outcome in table]
-    ascending, order = np.unique(np.array(places, dtype=float), return_inverse=True)
-    return ProbabilityTable(ascending, np.bincount(order, list(table.values())), sample.step)
-
-
-def _place(outcome: Any, step: float) -> float:
-    """Where an outcome's mass lies: for a range, at some point inside it."""
-    stated = parse_range(str(int(outcome) if isinstance(outcome, bool | np.bool_) else outcome))
-    if stated is None:
-        raise InputError(
-            f'A table in families lists "{outcome}", but the data is numbers. List numbers or ranges.'
-        )
-    if np.isfinite(stated[:2]).all():
-        return (stated.low + stated.high) / 2
-    end, inside, side = (
-        (stated.low, stated.has_low, 1) if stated.high == np.inf else (stated.high, stated.has_high, -1)
-    )
-    return end if step and inside else end + side * (step or 1e-9 * (abs(end) or 1))

@@ -1,60 +1,26 @@
-"""When `fit` refuses a sample, and what it tells the user about one that it takes."""
+"""What `fit` tells the user about a sample, and about how far its answer reaches."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
-from infosift.analyses.fit.attempts import refusal
-from infosift.analyses.fit.describing import stretch_label
+import numpy as np
+
+from infosift.analyses.fit.lifetimes import (
+    NONE_HIDDEN,
+    goes_negative,
+    has_detection_limit,
+    hidden_share,
+    may_be_negative,
+)
 from infosift.analyses.fit.sampling import Recording
-from infosift.errors import InputError
-from infosift.families.family import Family
+from infosift.families.estimation import Estimate
 from infosift.families.folds import Variation
+from infosift.families.nonparametric import survival_curve
+from infosift.families.points import Points
+from infosift.families.sample import Sample
 from infosift.phrases import counted
-from infosift.results.fitting import FittedFamily, Skipped
+from infosift.results.fitting import FittedFamily
 
-FEWEST_ROWS = 5
 _FEW_ROWS = 30
-
-
-def check_sample(recording: Recording, name: str, families: list[Family], trials: int | None) -> None:
-    sample = recording.sample
-    if all(refusal(family, sample) for family in families):
-        skipped = [Skipped(each.key, each.name, str(refusal(each, sample))) for each in families]
-        raise nothing_applies(name, skipped)
-    if sample.labels and sample.counts.max() == 1 and len(sample.counts) > 1:
-        raise InputError(
-            f'"{name}" is text, such as "{sample.labels[0][:40]}", and no label occurs twice. '
-            "Choose a column of numbers, or give each label's count with counts=."
-        )
-    if len(sample.weights) == 1 and len(sample.labels) < 2 and sample.rows > 1:
-        only = sample.labels[0] if sample.labels else f"{recording.extent[0]:.12g}"
-        if sample.has_intervals:
-            only = stretch_label(sample.lower[0], sample.upper[0], sample)
-        raise InputError(f'"{name}" is constant: every value is {only}. Give values that differ.')
-    if sample.rows < FEWEST_ROWS:
-        raise InputError(
-            f'"{name}" has only {counted(round(sample.rows), "value")}, which is too few: fit needs '
-            f"at least {FEWEST_ROWS}. If each row stands for several, name their counts with counts=."
-        )
-    if trials is not None and not sample.labels and sample.lower.max() > trials:
-        largest = sample.lower.max() + sample.step / 2
-        raise InputError(f'trials is {trials}, but "{name}" reaches {largest:g}. Give at least that many.')
-
-
-def check_weighted(recording: Recording, name: str) -> None:
-    if recording.sample.rows < FEWEST_ROWS:
-        raise InputError(
-            f'The weights leave "{name}" the evidence of only {recording.sample.rows:.1f} values, and fit '
-            f"needs at least {FEWEST_ROWS}. If they count rows, give them as counts=."
-        )
-
-
-def nothing_applies(name: str, skipped: list[Skipped]) -> InputError:
-    names = defaultdict(list)
-    for family in skipped:
-        names[family.reason].append(family.name)
-    reasons = " ".join(f"{', '.join(each)}: {reason}." for reason, each in names.items())
-    return InputError(f'No family can be fitted to "{name}". {reasons} Try others with families=.')
 
 
 def cautions(
@@ -86,3 +52,46 @@ def cautions(
             f"{lowest.name} has a lower {order_by.upper()} than {best.name}, but the two are tied, "
             f"and {best.name} {preference}."
         )
+
+
+def reach_of_the_data(tied: list[Estimate], recording: Recording) -> Iterator[str]:
+    """Notices, where the answer rests on the family more than on the rows. The best fit comes first."""
+    sample = recording.sample
+    if sample.located < _FEW_ROWS <= sample.rows:
+        yield (
+            f"With only {counted(round(sample.located), 'value')} seen, few families "
+            "can be told apart or ruled out."
+        )
+    if sample.censored and (level := _plateau(sample)):
+        yield (
+            f"The survival curve levels off near {level:.0%}, so some rows may never have the event. "
+            "The data says nothing of the quantiles beyond that."
+        )
+    if has_detection_limit(sample) and goes_negative(tied[0], sample):
+        yield (
+            "The best fit makes some of the values below a limit negative. If none can be, write each as "
+            "a range from 0, such as 0-0.5."
+        )
+    if sample.trials is not None:
+        yield (
+            f"Each row is fitted with its own trials. n={recording.trials}, in the parameters, the "
+            "distributions and the quantiles, is that of the median row."
+        )
+    elif sample.truncated and (sample.window[1] < np.inf or max(map(hidden_share, tied)) > NONE_HIDDEN):
+        hidden = hidden_share(tied[0])
+        share = "none" if hidden < NONE_HIDDEN else f"{hidden:.0%}" if hidden < 0.995 else "over 99%"
+        yield (
+            f"The models describe all values, seen or not. By the best, truncation hides {share} of them, "
+            "but the rows cannot tell that share: another family may fit as well and say otherwise."
+        )
+
+
+def _plateau(sample: Sample) -> float | None:
+    """Where the curve ends, if many rows were followed twice as long as nearly all events took."""
+    if sample.located < _FEW_ROWS or not len(sample.values) or may_be_negative(sample):
+        return None
+    late = 2 * Points(sample.values, sample.counts).quantile(0.95)
+    lower, upper, rows = sample.fine_summary.intervals
+    if rows[(lower > late) & (upper == np.inf)].sum() < sample.located / 5:
+        return None
+    return float(survival_curve(sample).survival[-1])

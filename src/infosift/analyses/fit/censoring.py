@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infosift.analyses.fit.frequencies import MOST_VALUES, Column
+from infosift.analyses.fit.column import Column
+from infosift.analyses.fit.frequencies import MOST_VALUES
 from infosift.analyses.fit.observation import Observation
 from infosift.analyses.fit.pairs import Pairs, count_pairs, merge_pairs
 from infosift.analyses.fit.resolution import is_whole

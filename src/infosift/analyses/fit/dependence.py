@@ -6,8 +6,9 @@ from operator import add
 
 import numpy as np
 
-from infosift.analyses.fit.frequencies import Column, Drawn
-from infosift.analyses.fit.stratifying import Stratifier
+from infosift.analyses.fit.column import Column
+from infosift.analyses.fit.fold_counts import Stratifier
+from infosift.analyses.fit.frequencies import Drawn
 from infosift.estimators.methods import AUTO
 from infosift.families.folds import Variation
 from infosift.pipeline.arguments import ROW_ORDER

@@ -10,7 +10,7 @@ from infosift.families.entropy import Entropy, chance_kl
 from infosift.families.estimation import Estimate
 from infosift.families.expressions import code_of, named_parameters
 from infosift.families.sample import Sample
-from infosift.families.strata import Strata
+from infosift.families.strata.base import Strata
 from infosift.families.verdict import Verdict
 from infosift.results.fitting import FittedFamily, Misfit, Parameter
 from infosift.units import Unit

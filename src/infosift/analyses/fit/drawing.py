@@ -15,8 +15,8 @@ from infosift.families.inverse import rough_quantiles
 from infosift.families.model import Model
 from infosift.families.nonparametric import survival_curve
 from infosift.families.sample import Sample
-from infosift.families.strata import between_intervals
-from infosift.families.trial_strata import TrialStrata
+from infosift.families.strata.complete import between_intervals
+from infosift.families.strata.trials import TrialStrata
 from infosift.results.deferred import Deferred
 from infosift.results.fitting import FittedFamily, Overlay, Picture
 
@@ -205,9 +205,7 @@ def _labels(edges: np.ndarray, sample: Sample) -> tuple[str, ...]:
 
 
 def _shares(sample: Sample, edges: np.ndarray) -> np.ndarray:
-    points = sample.points()
-    bars = np.searchsorted(edges, points.x, side="right")
-    return np.bincount(bars, points.weights, len(edges) + 1)[1:-1] / sample.rows
+    return sample.points().weights_between(edges)[1:-1] / sample.rows
 
 
 def _share_of_zeros(model: Model, step: float) -> float:

@@ -3,18 +3,19 @@
 from dataclasses import dataclass, replace
 
 from infosift.analyses.fit.candidates import Request
-from infosift.analyses.fit.cautions import check_sample, check_weighted
 from infosift.analyses.fit.censoring import record_observed
+from infosift.analyses.fit.column import Column
 from infosift.analyses.fit.dependence import dependence_in, rows_with_values, variation_of
-from infosift.analyses.fit.frequencies import Column
+from infosift.analyses.fit.fold_counts import Stratifier
 from infosift.analyses.fit.observation import Observation
+from infosift.analyses.fit.refusals import check_sample, check_weighted
 from infosift.analyses.fit.sampling import Reading, Recording
 from infosift.analyses.fit.scheme import Scheme
 from infosift.analyses.fit.screening import notices_of, screened
-from infosift.analyses.fit.stratifying import Stratifier, strata_of
 from infosift.families.family import Family
 from infosift.families.folds import Variation
-from infosift.families.strata import Strata
+from infosift.families.strata import strata_of
+from infosift.families.strata.base import Strata
 from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.dependence import Dependence
 from infosift.pipeline.options import Options, listed

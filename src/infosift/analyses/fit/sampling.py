@@ -6,14 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from infosift.analyses.fit.frequencies import (
-    Column,
-    Drawn,
-    Frequencies,
-    averaged,
-    frequencies,
-    to_multiples,
-)
+from infosift.analyses.fit.averaging import averaged
+from infosift.analyses.fit.column import Column
+from infosift.analyses.fit.frequencies import Drawn, Frequencies, frequencies, to_multiples
 from infosift.analyses.fit.resolution import detect_step, heaps, is_whole, on_grid
 from infosift.errors import InputError
 from infosift.families.intervals import Intervals

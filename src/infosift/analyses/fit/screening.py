@@ -7,7 +7,7 @@ from operator import add
 
 import numpy as np
 
-from infosift.analyses.fit.frequencies import Column
+from infosift.analyses.fit.column import Column
 from infosift.analyses.fit.observation import Observation, Rows
 from infosift.analyses.fit.scheme import ABOVE, BELOW, EVENT, TRIALS
 from infosift.errors import InputError

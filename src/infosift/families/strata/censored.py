@@ -9,7 +9,9 @@ from infosift.families.intervals import Intervals, inner_points, together
 from infosift.families.model import Model
 from infosift.families.points import Points
 from infosift.families.sample import Sample
-from infosift.families.tilting import Overlaps, UnevenStrata, cuts_among
+from infosift.families.strata.base import Recorded
+from infosift.families.strata.uneven import UnevenStrata, cuts_among
+from infosift.families.tilting import Overlaps
 
 _STRATA_OF_A_KIND = 128
 # A range is a value, or is open above, or open below, or closed. Windows come in the same four kinds.
@@ -33,15 +35,14 @@ class CensoredStrata(UnevenStrata):
             strata, observed=np.bincount(strata.holding(short), np.abs(short.signed_weights), size)
         )
 
-    def holding(self, sample: Sample) -> np.ndarray:
-        lower, upper = (np.append(sample.values, ends) for ends in sample.intervals[:2])
-        outcomes = self.of_ranges(lower, upper, windows=False)
-        if not sample.windows_differ:
-            return outcomes
-        return np.append(outcomes, self.of_ranges(*sample.windows[:2], windows=True))
+    def of_rows(self, rows: Recorded) -> list[np.ndarray]:
+        outcomes = self._of_ranges(rows.lower, rows.upper, windows=False)
+        if rows.windows is None or not self.sample.windows_differ:
+            return [outcomes]
+        return [outcomes, self._of_ranges(*rows.windows, windows=True)]
 
-    def of_ranges(self, lower: np.ndarray, upper: np.ndarray, *, windows: bool) -> np.ndarray:
-        """The stratum of each, by its kind and by where it is. A value is a range from itself to itself."""
+    def _of_ranges(self, lower: np.ndarray, upper: np.ndarray, *, windows: bool) -> np.ndarray:
+        """The stratum of each, by its kind and by where it is."""
         low, high = self.sample.window
         slack = self.sample.step
         kinds = [lower == upper, upper >= high - slack, lower <= low + slack]
@@ -105,7 +106,7 @@ def _cells(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     places = Points(sample.values, sample.counts)
     if telling.any():
         places = Points.of(np.append(places.x, inside[telling]), np.append(places.weights, counts[telling]))
-    cuts = cuts_among(places, places.x[:-1] + np.diff(places.x) / 2)
+    cuts = cuts_among(places)
     # Beyond the farthest censored row lies the mass that was never seen: a cell that can be too full too.
     farthest = np.append(lower[open_above].max(initial=-np.inf), upper[open_below].min(initial=np.inf))
     beyond = farthest[
@@ -119,7 +120,7 @@ def _cells(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     ]
     cuts = np.unique(_on_edges(np.concatenate([cuts, beyond, piles]), sample))
     cuts = cuts[(cuts > low) & (cuts < high)]
-    return cuts, np.bincount(cuts.searchsorted(places.x, side="right"), places.weights, len(cuts) + 1)
+    return cuts, places.weights_between(cuts)
 
 
 def _on_edges(cuts: np.ndarray, sample: Sample) -> np.ndarray:

@@ -1,46 +1,23 @@
-"""The data cut into a few hundred ranges, which the test of every family regroups as it needs."""
-
-from dataclasses import dataclass
+"""The strata of a sample that one histogram describes."""
 
 import numpy as np
 
-from infosift.families.intervals import inner_points
 from infosift.families.points import Points
 from infosift.families.sample import Sample
-from infosift.lazy import lazy
+from infosift.families.strata.base import Strata
 
 _MOST_VALUES = 256
 _MOST_LABELS = 2048
 _EVEN_STEPS = 24
 
 
-@dataclass(frozen=True)
-class Strata:
-    edges: np.ndarray
-    observed: np.ndarray
-    """The rows below the first edge, between each two, and from the last."""
-    outcomes: np.ndarray
-    """How many recordable outcomes each range holds: infinitely many, for exact values."""
-
-    @lazy
-    def occupied(self) -> tuple[int, int]:
-        """The first and the last range that holds a row."""
-        first, last = np.flatnonzero(self.observed)[[0, -1]].tolist()
-        return first, last
-
-    def holding(self, sample: Sample) -> np.ndarray:
-        """The range that each outcome is in."""
-        points = np.append(sample.values, inner_points(sample.intervals.lower, sample.intervals.upper))
-        return self.edges.searchsorted(points, side="right")
-
-
 def stratify(sample: Sample) -> Strata:
     x, step = sample.values, sample.step
-    picked = np.arange(len(x))
+    points, picked = Points(x, sample.counts), np.arange(len(x))
     if sample.labels:
         picked = np.arange(0, len(x), 1 + len(x) // _MOST_LABELS)
     elif len(x) > _MOST_VALUES:
-        picked = np.union1d(Points(x, sample.counts).group_starts(_MOST_VALUES), len(x) - 1)
+        picked = np.union1d(points.group_starts(_MOST_VALUES), len(x) - 1)
 
     if len(x) == 0:
         edges = x
@@ -56,12 +33,10 @@ def stratify(sample: Sample) -> Strata:
         places = np.concatenate([inner, [0, places[-1] + 1], -outwards, places[-1] + 1 + outwards])
         edges = x[0] + (np.unique(places) - 0.5) * step
     else:
-        after = picked[picked > 0]
-        edges = np.union1d(x[after - 1] + (x[after] - x[after - 1]) / 2, _through_emptiness(x))
+        edges = np.union1d(points.midpoints[picked[picked > 0] - 1], _through_emptiness(x))
     edges = between_intervals(edges, sample)
 
-    rows = np.searchsorted(edges, sample.points().x, side="right")
-    observed = np.bincount(rows, sample.points().weights, minlength=len(edges) + 1)
+    observed = sample.points().weights_between(edges)
     outcomes = np.full(len(observed), np.inf)
     if step:
         widths = np.round(np.diff(edges) / step)

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import chdtrc, expit
+from scipy.special import expit
 
-from infosift.families.estimation import Estimate, Unfit, estimate
-from infosift.families.folds import Variation
 from infosift.families.model import Model
 from infosift.families.points import Points
 from infosift.families.sample import Sample
-from infosift.families.tilting import Overlaps, UnevenStrata, cuts_among
-from infosift.families.trials import BetaBinomial, pooled
+from infosift.families.strata.base import Recorded
+from infosift.families.strata.uneven import UnevenStrata, cuts_among
+from infosift.families.tilting import Overlaps
+from infosift.families.trials import pooled
 
 _MOST_TRIALS = 300
 """The test looks at the rows of this many different numbers of trials, since each takes sums of its own."""
@@ -40,25 +40,20 @@ class TrialStrata(UnevenStrata):
         none = np.empty(0)
         strata = cls(none, none, none, none, none, sample, share, max(correlation, 0), tested)
         kept = np.isin(sample.trials, tested)
-        places = Points.of(strata.scores(sample.values, sample.trials)[kept].round(9), sample.counts[kept])
-        cuts = cuts_among(places, places.x[:-1] + np.diff(places.x) / 2)
-        evidence = np.bincount(cuts.searchsorted(places.x), places.weights, len(cuts) + 1)
+        places = Points.of(strata._scores(sample.values, sample.trials)[kept].round(9), sample.counts[kept])
+        cuts = cuts_among(places)
+        evidence = places.weights_between(cuts)
         strata = replace(strata, edges=cuts, cuts=cuts, evidence=evidence)
         observed = np.bincount(strata.holding(sample), sample.counts, len(evidence) * (len(tested) + 1))
         return replace(strata, observed=observed, outcomes=np.full(len(observed), np.inf))
 
-    def scores(self, successes: np.ndarray, trials: np.ndarray) -> np.ndarray:
-        return (successes - trials * self.share) / self._deviation(trials)
-
-    def holding(self, sample: Sample) -> np.ndarray:
-        assert sample.trials is not None
-        return self.of_rows(sample.values, sample.trials)
-
-    def of_rows(self, successes: np.ndarray, trials: np.ndarray) -> np.ndarray:
+    def of_rows(self, rows: Recorded) -> list[np.ndarray]:
         """By cell, and then by which of the tested numbers of trials, or none."""
-        cells = self.cuts.searchsorted(self.scores(successes, trials))
+        trials = rows.trials
+        assert trials is not None
+        cells = self.cuts.searchsorted(self._scores(rows.lower, trials))
         which = np.where(np.isin(trials, self.tested), self.tested.searchsorted(trials), len(self.tested))
-        return cells * (len(self.tested) + 1) + which
+        return [cells * (len(self.tested) + 1) + which]
 
     def overlaps(self, model: Model) -> Overlaps:
         rows = self._rows
@@ -94,6 +89,9 @@ class TrialStrata(UnevenStrata):
         """Cells x tested trials."""
         return self.observed.reshape(len(self.evidence), -1)[:, :-1]
 
+    def _scores(self, successes: np.ndarray, trials: np.ndarray) -> np.ndarray:
+        return (successes - trials * self.share) / self._deviation(trials)
+
     def _deviation(self, trials: np.ndarray) -> np.ndarray:
         return np.sqrt(trials * self.share * (1 - self.share) * (1 + (trials - 1) * self.correlation))
 
@@ -125,15 +123,3 @@ class TrialStrata(UnevenStrata):
         top = logs.max(axis=1, keepdims=True)
         masses = (np.exp(logs - top) * ((nodes >= bounds[:-1]) & (nodes < bounds[1:]))).sum(axis=2).T
         return np.log(np.maximum(masses / masses.sum(axis=1, keepdims=True), 1e-300))
-
-
-def overdispersion(binomial: Estimate, sample: Sample, variation: Variation | None) -> tuple[float, float]:
-    """The p-value, and the beta-binomial's gain. Among few rows, cells overlook too wide a spread."""
-    try:
-        wider = estimate(BetaBinomial(binomial.model.params[0]), sample, with_zeros=False)
-    except Unfit:
-        return 1.0, 0.0
-    gain = max(wider.log_likelihood - binomial.log_likelihood, 0)
-    effect = variation.design_effect(wider.logs - binomial.logs, sample) if variation else 1
-    # The binomial lies on the edge of the wider family, so half of its samples gain nothing.
-    return float(chdtrc(1, 2 * gain / effect)) / 2 if gain > 0 else 1.0, gain
