@@ -11,6 +11,8 @@ TEXT_PARTITION = 16 * 2**20
 """Bytes of text in a partition. Wide tables get more, so that a partition is not just a few rows."""
 TYPED_PARTITION = 32 * 2**20
 """Bytes that a partition of a Parquet or Arrow file takes once it is decoded."""
+LEAST_ROW = 40
+"""Bytes. However few its columns, a row in work has weights, keys and a place in a sort."""
 HELD_RECORDS = 64 * 2**20
 """Bytes of JSON Lines that stay parsed from the search for their keys. The rest are parsed again."""
 COLUMNS_AT_ONCE = 10_000

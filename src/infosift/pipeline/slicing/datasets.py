@@ -17,6 +17,7 @@ from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.slicing import SliceNumbers, Slicing
 from infosift.sources.buffers import to_arrow
 from infosift.sources.labels import BOOLEANS, looked_up
+from infosift.sources.limits import LEAST_ROW
 from infosift.table.batch import Batch, Block, Labels, Worded
 from infosift.table.rows import joined, picked_columns, spans, take_rows
 
@@ -49,7 +50,7 @@ def _from_one_partition(
 
 def _from_sorted_partitions(dataset: Dataset, by_slice: Parts[Batch], sizes: np.ndarray) -> Iterator[Dataset]:
     row_bytes = by_slice.fold(attrgetter("nbytes"), add, "Slicing") / dataset.table.rows
-    most_rows = _GATHERED * dataset.engine.memory_limit / max(row_bytes, 1)
+    most_rows = _GATHERED * dataset.engine.memory_limit / max(row_bytes, LEAST_ROW)
     starts = sizes.cumsum(axis=1) - sizes
     for run in _runs(sizes.sum(axis=0).tolist(), most_rows):
         own = sizes[:, run]

@@ -88,6 +88,7 @@ class ParquetTable:
             name for name, kind in zip(names, types, strict=True) if kind in (pa.string(), pa.large_string())
         )
         fixed = sum(max(kind.bit_width // 8, 4) if pa.types.is_primitive(kind) else 8 for kind in types)
+        fixed = max(fixed, limits.LEAST_ROW)
         found: list[RowGroups | _Slice] = []
         groups = list(self._groups(text))
         text = tuple(name for name in text if all(_reads_as_dictionary(chunks[name]) for _, chunks in groups))
