@@ -35,6 +35,11 @@ def panel(rng: np.random.Generator, people: int, visits: int, *, shuffled: bool,
     return {name: values[order] for name, values in ({"id": person} | table).items()}
 
 
+def schools(rng: np.random.Generator, count: int, pupils: int) -> Table:
+    """Stored one after another, under a number that makes the table look merely sorted."""
+    return {"id": np.arange(count).repeat(pupils)} | panel(rng, count, pupils, shuffled=False, noise=1)
+
+
 def series(rng: np.random.Generator, rows: int, memory: float) -> Table:
     steps = rng.normal(size=(COLUMNS + 1, rows + 200))
     return {"day": np.arange(rows)} | with_target(lfilter([1], [1, -memory], steps)[:, 200:], rng)
@@ -52,6 +57,8 @@ def noise_tables() -> Iterator[tuple[str, Maker]]:
                 f"{people} people x {visits}, {how}",
                 partial(panel, people=people, visits=visits, shuffled=shuffled, noise=noise),
             )
+    for count, pupils in ((20, 200), (65, 80)):
+        yield f"{count} schools x {pupils}, numbered", partial(schools, count=count, pupils=pupils)
     for rows in (100, 500, 3_000, 20_000):
         for memory in (0.9, 0.97, 0.995, 1):
             yield f"AR({memory}), {rows:,} rows", partial(series, rows=rows, memory=memory)

@@ -19,6 +19,7 @@ from infosift.table.rows import column_of, columns_of
 from infosift.table.survey import Weighted
 
 FOLDS = 32
+_LEAST_BLOCK = 4
 
 
 @dataclass(frozen=True)
@@ -125,3 +126,7 @@ def mixed(bits: np.ndarray) -> np.ndarray:
 
 def _hashed(bits: np.ndarray, count: int) -> np.ndarray:
     return ((mixed(bits) >> 32) * np.uint64(count) >> 32).astype(np.uint8)
+
+
+def block_count(rows: int) -> int:
+    return max(2, min(FOLDS, rows // _LEAST_BLOCK))

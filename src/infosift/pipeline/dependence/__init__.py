@@ -15,10 +15,18 @@ from infosift.pipeline.dependence.keys import GroupKey, find_key, find_stored_ke
 from infosift.pipeline.dependence.repeats import find_copies
 from infosift.pipeline.dependence.row_order import RowOrder
 from infosift.table.batch import Kind
-from infosift.table.folds import FOLDS, Copies, Folds, Groups, RowBlocks, TimeBlocks, label_digests
+from infosift.table.folds import (
+    FOLDS,
+    Copies,
+    Folds,
+    Groups,
+    RowBlocks,
+    TimeBlocks,
+    block_count,
+    label_digests,
+)
 from infosift.table.survey import MOST_EXACT, LabelSurvey
 
-_LEAST_BLOCK = 4
 _LONG = 16_000
 _FEWEST_GROUPS = 4
 
@@ -164,22 +172,18 @@ def _never_repeats(excerpt: Excerpt, column: int) -> bool:
     return bool((values[1:] > values[:-1]).all())
 
 
-def _block_count(rows: int) -> int:
-    return max(2, min(FOLDS, rows // _LEAST_BLOCK))
-
-
 def _row_blocks(excerpt: Excerpt) -> RowBlocks:
     """A relation that differs from block to block needs more of them, and a long table can spare them."""
     rows = sum(excerpt.rows.stored)
     return RowBlocks(
-        2 * FOLDS if excerpt.rows.target is not None and rows >= _LONG else _block_count(rows), rows
+        2 * FOLDS if excerpt.rows.target is not None and rows >= _LONG else block_count(rows), rows
     )
 
 
 def _time_blocks(excerpt: Excerpt, column: int) -> TimeBlocks:
     (times,) = excerpt.values(np.array([column]))
     times = np.sort(times[times == times])
-    count = _block_count(len(times)) if len(times) else 1
+    count = block_count(len(times)) if len(times) else 1
     edges = np.unique(times[np.arange(1, count) * len(times) // count])
     return TimeBlocks(column, edges[edges > times[:1]] if len(times) else edges)
 

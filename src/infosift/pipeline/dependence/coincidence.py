@@ -19,7 +19,7 @@ import numpy as np
 
 from infosift.pipeline.dependence.correlation import even_starts
 from infosift.pipeline.dependence.excerpt import Excerpt
-from infosift.table.folds import FOLDS
+from infosift.table.folds import block_count
 
 _WORTH_TESTING = 3.5
 """Standard errors of independent rows. A looser agreement would hardly pass, and the test takes time."""
@@ -28,7 +28,6 @@ _SLOWEST = 8
 """Waves that share the lowest estimate of a spectrum."""
 _SHARED_BORDERS = 1.5
 """Batches of m rows that both columns share multiply a variance by m, and spectra show only 2m / 3."""
-_LEAST_BLOCK = 4
 _TINY = 1e-12
 _RIDGE = 1e-6
 """The flags of all labels add up to a constant, so least squares has no one solution."""
@@ -46,29 +45,32 @@ def chance_of_coincidence(
 
     Where a pair `drifts`, straight lines are taken out first, since any two trends agree.
     """
-    targets = {detrend: _waves(excerpt, target, detrend) for detrend in set(drifts.tolist())}
+    targets = {detrend: _centred(excerpt, target, detrend) for detrend in set(drifts.tolist())}
     found = np.ones(len(columns))
     for place, (column, detrend) in enumerate(zip(columns.tolist(), drifts.tolist(), strict=True)):
-        xs, ys = _waves(excerpt, column, detrend), targets[detrend]
+        xs, ys = _centred(excerpt, column, detrend), targets[detrend]
         agreement = (xs @ ys.T) ** 2 / (np.outer((xs * xs).sum(axis=1), (ys * ys).sum(axis=1)) + _TINY)
         if agreement.max() * xs.shape[1] < _WORTH_TESTING**2:
             continue
         x, y = divmod(int(agreement.argmax()), len(ys))
+        xs, ys = _waves(xs), _waves(ys)
         either_way = 2 * min(_p_value(xs[x], ys, y), _p_value(ys[y], xs, x))
         found[place] = min(either_way * agreement.size, 1.0)
     return found
 
 
-def _waves(excerpt: Excerpt, column: int, detrend: bool) -> np.ndarray:
-    from scipy.fft import dct
-
+def _centred(excerpt: Excerpt, column: int, detrend: bool) -> np.ndarray:
     contrasts = _contrasts(excerpt.values(np.array([column]))[0], excerpt.schema.ordered[column])
     if detrend:
         line = np.arange(contrasts.shape[1]) - (contrasts.shape[1] - 1) / 2
         contrasts -= np.outer(contrasts @ line / (line @ line), line)
-    waves: np.ndarray = dct(contrasts, norm="ortho")
-    waves[:, 0] = 0  # the mean
-    return waves
+    return contrasts - contrasts.mean(axis=1, keepdims=True)
+
+
+def _waves(contrasts: np.ndarray) -> np.ndarray:
+    from scipy.fft import dct
+
+    return dct(contrasts, norm="ortho")
 
 
 def _contrasts(values: np.ndarray, ordered: bool) -> np.ndarray:
@@ -91,7 +93,7 @@ def _p_value(x: np.ndarray, ys: np.ndarray, chosen: int) -> float:
     weights = (spectrum.min() / spectrum) ** 0.25
     x, ys = x * weights, ys * weights
     rest, y = _rest(x, ys), ys[chosen]
-    by_row, blocks = idct(rest.waves, norm="ortho"), even_starts(len(x), min(FOLDS, len(x) // _LEAST_BLOCK))
+    by_row, blocks = idct(rest.waves, norm="ortho"), even_starts(len(x), block_count(len(x)))
     by_block = np.add.reduceat(by_row * idct(y, norm="ortho"), blocks)
     variance = _SHARED_BORDERS * max(y**2 @ rest.spectrum, by_block @ by_block)
     freedom = min(_effective_count(rest.waves**2) / 2, _effective_count(np.add.reduceat(by_row**2, blocks)))

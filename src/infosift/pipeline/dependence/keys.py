@@ -12,6 +12,7 @@ import numpy as np
 from infosift.lazy import lazy
 from infosift.pipeline.dependence.correlation import LEAST_CORRELATION, are_correlated
 from infosift.pipeline.dependence.excerpt import Excerpt
+from infosift.pipeline.dependence.sorting import differ
 from infosift.table.batch import Kind
 from infosift.table.schema import MOST_CLASSES, NEARLY_ALL
 from infosift.table.survey import LabelSurvey
@@ -47,6 +48,14 @@ class _Evidence(NamedTuple):
     """Two columns are alike within groups, and a year or a visit recurs in many groups but never in one."""
 
 
+class _Witnesses(NamedTuple):
+    """The columns that may speak for a key."""
+
+    values: np.ndarray
+    scores: np.ndarray
+    coincidence: np.ndarray
+
+
 @dataclass(frozen=True)
 class GroupKey:
     excerpt: Excerpt
@@ -76,7 +85,7 @@ class GroupKey:
         new = columns[self._known[columns] < 0]
         for first in range(0, len(new), _WITNESSES):
             own = new[first : first + _WITNESSES]
-            products = self._products(self.excerpt.scores(own), self.same)
+            products = np.multiply(*self._pairs(self.excerpt.scores(own), self.same))
             pairs = products.shape[1]
             self._known[own] = are_correlated(
                 products, 0, self.excerpt.sure**2 * pairs, LEAST_CORRELATION * pairs
@@ -91,8 +100,9 @@ class GroupKey:
     def _known(self) -> np.ndarray:
         return np.full(len(self.excerpt.schema.names), -1, np.int8)
 
-    def _products(self, scores: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-        return scores[:, self.order[:-1][pairs]] * scores[:, self.order[1:][pairs]]
+    def _pairs(self, columns: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The earlier and the later of some rows that are neighbours in the order of the key."""
+        return columns.take(self.order[:-1][chosen], axis=1), columns.take(self.order[1:][chosen], axis=1)
 
     def has_small_groups(self) -> bool:
         """Many groups that mostly repeat. Of two neighbours in a sample, only one counts."""
@@ -114,22 +124,20 @@ class GroupKey:
         excess = sizes - sizes.mean()
         return bool(excess[1:] @ excess[:-1] > excess @ excess / 2)
 
-    def evidence(self, values: np.ndarray, scores: np.ndarray) -> _Evidence:
+    def evidence(self, witnesses: _Witnesses) -> _Evidence:
         """From other columns. One that is alike for near numbers too is a function of a measurement."""
-        before, after = values[:, self.order[:-1]], values[:, self.order[1:]]
-        equal = (before == after) | (np.isnan(before) & np.isnan(after))
-        within = self._products(scores, self.same)
-        pairs, coincidence = within.shape[1], np.array(list(map(_coincidence, values)))
-        agreement = 1 - np.mean(~equal[:, self.same], axis=1) / np.maximum(1 - coincidence, 1e-9)
-        crossed = ~equal[:, self.same].any(axis=1) & (coincidence * pairs >= _TELLING_ABSENCE)
+        values, scores, coincidence = witnesses
+        before, after = self._pairs(values, self.same)
+        differing = np.count_nonzero(differ(before, after), axis=1)
+        inner = self._pairs(scores, self.same)
+        within, pairs = np.multiply(*inner), before.shape[1]
+        agreement = 1 - differing / pairs / np.maximum(1 - coincidence, 1e-9)
+        crossed = (differing == pairs) & (coincidence * pairs >= _TELLING_ABSENCE)
 
         alike = are_correlated(within, _CLUSTERED * pairs, self.excerpt.sure**2 * pairs, 0)
         near = gradual = np.zeros(len(values), bool)
         if self.excerpt.schema.ordered[self.column]:
-            steps = scores[:, self.order[1:]] - scores[:, self.order[:-1]]
-            inside, between = (
-                1 - np.mean(steps[:, each] ** 2, axis=1) / 2 for each in (self.same, ~self.same)
-            )
+            inside, between = _likeness(*inner), _likeness(*self._pairs(scores, ~self.same))
             near = between > max(_CLUSTERED, self.excerpt.sure / np.count_nonzero(~self.same) ** 0.5)
             gradual = between >= inside / 2
         telling = ((1 - coincidence) * pairs >= _FEWEST_PAIRS / 2) & ~gradual
@@ -142,6 +150,12 @@ class GroupKey:
             gradual=int((gradual & near).sum()),
             is_panel=bool(crossed.any() and clustered.any() and np.count_nonzero(clustered | alike) >= 2),
         )
+
+
+def _likeness(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Of scores, as a correlation."""
+    steps = after - before
+    return 1 - np.einsum("ij,ij->i", steps, steps) / steps.shape[1] / 2
 
 
 def _coincidence(values: np.ndarray) -> float:
@@ -169,13 +183,13 @@ def _best(keys: list[GroupKey], target: int | None, features: np.ndarray) -> Gro
     if not keys:
         return None
     excerpt = keys[0].excerpt
-    witnesses = features[~excerpt.schema.constant[features]][:_WITNESSES]
-    witnesses = witnesses if target is None else np.union1d(witnesses, [target])
-    values = excerpt.values(witnesses)
-    scores, found = excerpt.scores(witnesses), []
+    columns = features[~excerpt.schema.constant[features]][:_WITNESSES]
+    columns = columns if target is None else np.union1d(columns, [target])
+    values, found = excerpt.values(columns), []
+    witnesses = _Witnesses(values, excerpt.scores(columns), np.array(list(map(_coincidence, values))))
     for key in keys:
-        others = witnesses != key.column
-        evidence = key.evidence(values[others], scores[others])
+        others = columns != key.column
+        evidence = key.evidence(_Witnesses(*(each[others] for each in witnesses)))
         if _convinces(evidence, key, int(others.sum())):
             found.append((evidence, key))
     return max(found, key=lambda each: each[0])[1] if found else None

@@ -78,16 +78,22 @@ class RowOrder:
         return found
 
     def may_drift(self, columns: np.ndarray, target: int) -> np.ndarray:
-        """Whether blocks of rows can be related by mere drift, and not only differ as groups do."""
-        own = np.array([target])
-        if self._is_sorted(own)[0] and self.excerpt.schema.classes[target] and not self._has_clock:
-            return np.zeros(len(columns), bool)  # stored by class
-        return self._drifts_beside(columns, own) & self._drifts_beside(own, columns)
+        """Whether blocks of rows can be related by mere drift, and not only differ as groups do.
 
-    def _drifts_beside(self, columns: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """Beside a column that runs with the rows, it takes a series, and a memory that outlasts a block."""
-        in_time = self._has_clock or self.is_series
-        return ~self._is_sorted(others) | (self._has_long_memory(columns) & in_time)
+        They can unless the table is sorted by one of the two. The other must then drift along it, which
+        takes an order in time, and a memory that outlasts a block.
+        """
+        own, in_time = np.array([target]), self._is_in_time(target)
+
+        def drifts_along(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+            return ~self._is_sorted(other) | (in_time & self._has_long_memory(one))
+
+        return drifts_along(columns, own) & drifts_along(own, columns)
+
+    def _is_in_time(self, target: int) -> bool:
+        """Without a clock, a table that is stored by the target's classes was collected class by class."""
+        by_class = self.excerpt.schema.classes[target] and self._is_sorted(np.array([target]))[0]
+        return self._has_clock or (not by_class and self.is_series)
 
     def _has_long_memory(self, columns: np.ndarray) -> np.ndarray:
         """Neighbouring quarters of a window may be alike. With few rows, that cannot be ruled out."""

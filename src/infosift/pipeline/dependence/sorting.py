@@ -1,5 +1,6 @@
 """Whether a table was sorted, and by what. Sorting makes neighbours alike, but leaves rows independent."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -44,32 +45,43 @@ def windows(rows: int, within: np.ndarray = WHOLE, most: int = WINDOWS) -> Stret
 def sorting_of(excerpt: Excerpt) -> Stretches | None:
     """The rows with equal sort keys, or None if no column but a clock runs with the rows.
 
-    A key that hardly repeats accounts for the whole order, unless a clock runs with it, as in a time series.
-    Many stretches with a clock in each are the units of a panel.
+    Each key cuts the stretches of the one before it, until one hardly repeats, and so ends the search.
     """
     columns = _searched(excerpt)
     if not len(columns):
         return None
     values, ordered, starts = excerpt.values(columns), excerpt.schema.ordered[columns], WHOLE
-    rows = values.shape[1]
     for depth in range(_MOST_KEYS):
         keys = np.flatnonzero(are_sorted(values, ordered, starts))[:WINDOWS]
-        begins = np.insert(_changes(values[keys]), 0, True, axis=1)
-        begins[:, starts] = True
-        cuts = list(map(np.flatnonzero, begins))
-        fine = [len(cut) * _LEAST_RUN * (1 + depth) > rows for cut in cuts]
-        clocks = [key for key in keys[fine] if _is_clock(excerpt, columns[key], values[key])]
-        measures = [key for key in keys[fine] if key not in clocks]
-        if clocks and not 1 < len(starts) <= MOST_CLASSES:
-            return None
-        if any(fine):
-            key = excerpt.scores(columns[measures[:1]])[0] if measures else None
-            return windows(rows, starts)._replace(key=key)
+        cuts = _cut_by(values[keys], starts)
+        hardly_repeat = [len(cut) * _LEAST_RUN * (1 + depth) > values.shape[1] for cut in cuts]
+        if any(hardly_repeat):
+            return _along(excerpt, columns[keys[hardly_repeat]], starts)
         finest = max(cuts, key=len, default=starts)
         if len(finest) == len(starts):
             break
         starts = finest
     return Stretches(starts, sloping=False) if len(starts) > 1 else None
+
+
+def _cut_by(keys: np.ndarray, starts: np.ndarray) -> list[np.ndarray]:
+    """For each key, the starts of the stretches once they are also cut where it changes."""
+    begins = np.insert(_changes(keys), 0, True, axis=1)
+    begins[:, starts] = True
+    return list(map(np.flatnonzero, begins))
+
+
+def _along(excerpt: Excerpt, keys: np.ndarray, starts: np.ndarray) -> Stretches | None:
+    """Keys that hardly repeat account for the order inside the stretches, unless one is a clock.
+
+    A clock makes a series of the whole table, or a panel of many stretches. A few stay as they are.
+    """
+    are_clocks = np.array(list(map(partial(_is_clock, excerpt), keys, excerpt.values(keys))))
+    if are_clocks.any() and not 1 < len(starts) <= MOST_CLASSES:
+        return None
+    measures = keys[~are_clocks]
+    key = excerpt.scores(measures[:1])[0] if len(measures) else None
+    return windows(len(excerpt.neighbours) + 1, starts)._replace(key=key)
 
 
 def has_clock(excerpt: Excerpt) -> bool:
@@ -110,7 +122,11 @@ def are_sorted(values: np.ndarray, ordered: np.ndarray, starts: np.ndarray) -> n
 
 
 def _changes(values: np.ndarray) -> np.ndarray:
-    before, after = values[..., :-1], values[..., 1:]
+    return differ(values[..., :-1], values[..., 1:])
+
+
+def differ(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Two missing values do not."""
     return (before != after) & ((before == before) | (after == after))
 
 
