@@ -28,8 +28,8 @@ class _Found:
 
 
 class Measurer:
-    def __init__(self, coded: CodeTable, target: int, *, shuffle: bool) -> None:
-        self.coded, self.target, self._scorer = coded, target, Scorer(coded.rows, shuffle=shuffle)
+    def __init__(self, coded: CodeTable, target: int, *, shuffle: bool, test: bool = True) -> None:
+        self.coded, self.target, self._scorer = coded, target, Scorer(coded.rows, shuffle=shuffle, test=test)
         self._shuffle, self._unpacked = shuffle, coded
         self._known: dict[tuple[int, ...], _Found] = defaultdict(partial(_Found, len(coded.layout.levels)))
 

@@ -17,9 +17,11 @@ _BYTES_WITH_PLANES = 4
 class CriterionSearch:
     def __init__(self, candidates: Candidates, criterion: Criterion) -> None:
         self._candidates, self._measurer = candidates, candidates.measurer
-        if not candidates.corrected:  # the textbook algorithm needs no chance level
-            self._measurer = Measurer(self._measurer.coded, self._measurer.target, shuffle=False)
-        self._greedy = Greedy(criterion, self._measurer, candidates.alone, corrected=candidates.corrected)
+        coded, corrected = self._measurer.coded, candidates.corrected
+        # The textbook algorithm needs no chance level, and only folds need a p-value.
+        if not corrected or (coded.dependence is None and coded.unit is None):
+            self._measurer = Measurer(coded, self._measurer.target, shuffle=corrected, test=False)
+        self._greedy = Greedy(criterion, self._measurer, candidates.alone, corrected=corrected)
         self._unpicked = candidates.allowed.copy()
         self._copies = np.zeros_like(self._unpicked)
         self._criterion, self._prepared_for = criterion, 0.0

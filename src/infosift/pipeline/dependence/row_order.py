@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from infosift.kernels.threads import in_slices
 from infosift.lazy import lazy
 from infosift.pipeline.dependence.correlation import (
     LEAST_CORRELATION,
@@ -35,6 +36,7 @@ _PLAIN = 0.25
 _FORGETFUL = -0.15
 """The correlation of neighbouring quarters is -0.25 if they are independent, and 0.1 in a random walk."""
 _AT_ONCE = 2_000_000
+_STEPS_PER_SCORE = 2
 _FEWEST_ROWS = 12
 _NEARLY = 0.03
 """Of a column's variance, in its distance from its sorted self."""
@@ -165,10 +167,15 @@ class RowOrder:
     def _find_serial(self, columns: np.ndarray) -> np.ndarray:
         if self._rows < _FEWEST_ROWS:
             return np.zeros(len(columns), bool)
-        scores = self.excerpt.scores(columns)
-        return neighbours_agree(scores, self.excerpt.neighbours, self.excerpt.sure) | windows_differ(
-            scores, self._windows.starts, self.excerpt.sure
-        )
+        excerpt, starts = self.excerpt, self._windows.starts
+
+        def find(start: int, stop: int) -> np.ndarray:
+            scores = excerpt.scores(columns[start:stop])
+            agree = neighbours_agree(scores, excerpt.neighbours, excerpt.sure)
+            return agree | windows_differ(scores, starts, excerpt.sure)
+
+        cost = _STEPS_PER_SCORE * len(columns) * self._rows * excerpt.rows.parts.is_at_hand
+        return np.concatenate(in_slices(find, len(columns), cost))
 
     @lazy
     def _windows(self) -> Stretches:
