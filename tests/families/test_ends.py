@@ -44,3 +44,11 @@ def test_an_end_that_is_left_on_the_data_is_charged_what_moving_it_would_cost():
     best = fit(stats.truncexpon(1, -3).rvs(400, random_state=0), families="truncexpon").best
     charge = best.aic - (2 * best.estimated - 2 * best.log_likelihood)
     assert charge == pytest.approx(2 * 2 * (np.log(400) / 2 - 0.1), rel=0.01)
+
+
+@pytest.mark.parametrize(("shape", "is_held"), [(0.7, True), (6, False)])
+def test_a_start_that_is_held_off_the_data_has_no_standard_error(shape, is_held):
+    x = stats.gamma(shape, 50).rvs(400, random_state=0)
+    errors = fit(x, families="gamma3").to_dict()["fits"][0]["standard_errors"]
+    assert errors["a"] > 0.01
+    assert errors["loc"] is None if is_held else errors["loc"] > 0.1

@@ -81,7 +81,7 @@ def estimate(
     nearby = optimum.model_at(minimum.neighbours) if size and sound else None
     cornered = model in optimum.corners and not family.kinked
     regular = not (any(notes) or cornered)
-    errors = standard_errors(nearby, minimum, sample, variation) if nearby and regular else {}
+    errors = standard_errors(found, nearby, minimum, sample, variation) if nearby and regular else {}
     said = tuple(filter(None, notes))
     charge = surcharge(family.ends(*model.params), rest)
     return Estimate(model, estimated + with_zeros, logs, total, errors, nearby, said, optimum, charge)

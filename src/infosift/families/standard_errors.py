@@ -11,7 +11,7 @@ _ROUNDING = 1e-24  # in a squared difference of two log-likelihoods
 
 
 def standard_errors(
-    nearby: Model, minimum: Minimum, sample: Sample, variation: Variation | None
+    centre: Model, nearby: Model, minimum: Minimum, sample: Sample, variation: Variation | None
 ) -> dict[str, float]:
     """From the observed information, carried from coordinates to parameters by the delta method.
 
@@ -35,10 +35,8 @@ def standard_errors(
         return {}
     axes /= scales[:, None]
     covariance = axes / (sizes * sample.rows) @ axes.T
-    named = (*zip(family.parameters, nearby.params, strict=True), ("p_zero", nearby.p_zero))
-    moved = {name: values for name, values in named if np.ndim(values) and name not in family.irregular}
-    values = np.reshape(list(moved.values()), (-1, 2, size))
-    slopes = (values[:, 0] - values[:, 1])[:, free] / 2
+    slopes_by_name = _slopes(centre, nearby)
+    slopes = np.reshape(list(slopes_by_name.values()), (-1, size))[:, free]
     largest = np.abs(slopes).max(axis=1)  # The squares of the slopes themselves could overflow.
     slopes /= largest[:, None]
     pulls = slopes @ covariance
@@ -48,5 +46,20 @@ def standard_errors(
             variation.design_effect(pull @ scores[free], sample.summary, variance)
             for pull, variance in zip(pulls, variances, strict=True)
         ]
-    errors = zip(moved, (largest * np.sqrt(variances)).tolist(), strict=True)
+    errors = zip(slopes_by_name, (largest * np.sqrt(variances)).tolist(), strict=True)
     return {name: error for name, error in errors if error > 0}
+
+
+def _slopes(centre: Model, nearby: Model) -> dict[str, np.ndarray]:
+    """Of each regular parameter by each coordinate. One that is held at a bound turns back there instead."""
+    family, slopes = centre.family, {}
+    names = (*family.parameters, "p_zero")
+    for name, value, moved in zip(
+        names, (*centre.params, centre.p_zero), (*nearby.params, nearby.p_zero), strict=True
+    ):
+        if np.ndim(moved) and name not in family.irregular:
+            forward, backward = (moved - value).reshape(2, -1)
+            slope, bend = (forward - backward) / 2, (forward + backward) / 2
+            if max(map(abs, slope.tolist())) > max(map(abs, bend.tolist())):
+                slopes[name] = slope
+    return slopes
