@@ -94,6 +94,8 @@ def test_a_refusal_names_the_row_of_the_input(log):
     q[7, 3] = np.nan
     with pytest.raises(InputError, match="Distribution 7 of q has nan at position 3"):
         kl_divergence(p[:, None], q[None], log=log)
+    with pytest.raises(InputError, match="Distribution 7 of q has nan at position 3"):
+        kl_divergence(p[:4], q.reshape(25, 4, 50), log=log)
 
 
 @each_divergence

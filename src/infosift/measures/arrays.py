@@ -3,10 +3,21 @@
 import math
 from collections.abc import Callable
 from numbers import Integral
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from infosift.errors import InputError
+
+
+class Crossing(NamedTuple):
+    """Row numbers, in sets x rows. Each row of p in a set meets each row of q in that set."""
+
+    of_p: np.ndarray
+    of_q: np.ndarray
+
+
+OnRows: TypeAlias = Callable[[np.ndarray, np.ndarray, Crossing | None], np.ndarray]
 
 
 def check_axis(axis: object, dimensions: int) -> None:
@@ -14,13 +25,10 @@ def check_axis(axis: object, dimensions: int) -> None:
         raise InputError(f"axis is {axis!r}, but must be None or from {-dimensions} to {dimensions - 1}.")
 
 
-def along_axis(
-    on_rows: Callable[[np.ndarray, np.ndarray], np.ndarray], p: np.ndarray, q: np.ndarray, axis: int | None
-) -> np.ndarray:
+def along_axis(on_rows: OnRows, p: np.ndarray, q: np.ndarray, axis: int | None) -> np.ndarray:
     """`on_rows` takes matrices with one distribution a row, and gives a value for each row or outcome.
 
-    Where broadcasting pairs a row with several others, it gets two stacks of matrices instead, and answers
-    for each row of a matrix with each row of its partner.
+    Where broadcasting pairs a row with several others, it gets the crossing, and answers in its order.
     """
     dimensions = max(p.ndim, q.ndim)
     check_axis(axis, dimensions)
@@ -28,7 +36,7 @@ def along_axis(
         if p.shape != q.shape:
             raise _unequal(*(" x ".join(map(str, array.shape)) for array in (p, q)))
         p_row = p.reshape(1, -1)
-        answer = on_rows(p_row, p_row if q is p else q.reshape(1, -1))
+        answer = on_rows(p_row, p_row if q is p else q.reshape(1, -1), None)
         return answer[0] if answer.ndim == 1 else answer.reshape(p.shape)
 
     same = q is p
@@ -57,21 +65,21 @@ def _unrepeated(array: np.ndarray, dimensions: int) -> np.ndarray:
     return array[(*[None] * (dimensions - array.ndim), *once)]
 
 
-def _broadcast(
-    on_rows: Callable[[np.ndarray, np.ndarray], np.ndarray], p: np.ndarray, q: np.ndarray
-) -> np.ndarray:
+def _broadcast(on_rows: OnRows, p: np.ndarray, q: np.ndarray) -> np.ndarray:
     batch, outcomes = tuple(map(max, p.shape[:-1], q.shape[:-1])), p.shape[-1]
-    if p.shape == q.shape or outcomes in (p.size, q.size):
-        p_rows = p.reshape(-1, outcomes)
-        answer = on_rows(p_rows, p_rows if q is p else q.reshape(-1, outcomes))
+    p_rows = p.reshape(-1, outcomes)
+    q_rows = p_rows if q is p else q.reshape(-1, outcomes)
+    if p.shape == q.shape or 1 in (len(p_rows), len(q_rows)):
+        answer = on_rows(p_rows, q_rows, None)
         return answer.reshape(batch + answer.shape[1:])
 
     shared = [axis for axis in range(len(batch)) if p.shape[axis] == q.shape[axis]]
     of_p = [axis for axis in range(len(batch)) if p.shape[axis] > q.shape[axis]]
     of_q = [axis for axis in range(len(batch)) if p.shape[axis] < q.shape[axis]]
     order = shared + of_p + of_q
-    matrices = math.prod(batch[axis] for axis in shared)
-    answer = on_rows(*(side.transpose(*order, -1).reshape(matrices, -1, outcomes) for side in (p, q)))
+    sets = math.prod(batch[axis] for axis in shared)
+    numbers = (np.arange(side.size // outcomes).reshape(side.shape[:-1]) for side in (p, q))
+    answer = on_rows(p_rows, q_rows, Crossing(*(each.transpose(order).reshape(sets, -1) for each in numbers)))
     answer = answer.reshape(*(batch[axis] for axis in order), *answer.shape[3:])
     return np.moveaxis(answer, range(len(order)), order)
 

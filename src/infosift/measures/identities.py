@@ -49,16 +49,18 @@ class _Weights(NamedTuple):
         return _Weights(*map(tile.of, self))
 
 
-class Rows(NamedTuple):
-    """Checked rows, with what turns each into a distribution."""
+class Band(NamedTuple):
+    """Some rows of a checked matrix, which knows what turns each into a distribution."""
 
-    scaled: Logs | _Weights
+    matrix: Logs | _Weights
+    rows: np.ndarray
 
-    def band(self, offset: int, rows: slice) -> "Rows":
-        return Rows(self.scaled.within(Tile(slice(offset + rows.start, offset + rows.stop), slice(None))))
+    @property
+    def log_total(self) -> np.ndarray:
+        return self.matrix.within(Tile(self.rows, slice(1))).log_total
 
     def strip(self, outcomes: slice) -> _Strip:
-        part = self.scaled.within(Tile(slice(None), outcomes))
+        part = self.matrix.within(Tile(self.rows, outcomes))
         if isinstance(part, Logs):
             logs = part.values()
             shares, ruled_out = np.exp(logs), logs == -np.inf
@@ -71,11 +73,11 @@ class Rows(NamedTuple):
 
 def checked_rows(
     name: str, rows: np.ndarray, normalize: bool | None, log: bool, *, may_fall_short: bool = False
-) -> Rows:
+) -> Logs | _Weights:
     if log:
-        return Rows(checked_logs(name, rows, normalize, may_fall_short=may_fall_short))
+        return checked_logs(name, rows, normalize, may_fall_short=may_fall_short)
     totals = check_rows(name, rows, normalize, may_fall_short=may_fall_short)
-    return Rows(_Weights(rows, totals[:, None] if normalize is None or normalize else np.ones((1, 1))))
+    return _Weights(rows, totals[:, None] if normalize is None or normalize else np.ones((1, 1)))
 
 
 def even_slices(length: int, longest: int) -> list[slice]:
@@ -84,12 +86,12 @@ def even_slices(length: int, longest: int) -> list[slice]:
     return [slice(*ends) for ends in pairwise(length * index // max(count, 1) for index in range(count + 1))]
 
 
-def all_pairs(measure: int, p: Rows, q: Rows, normalize: bool | None) -> tuple[np.ndarray, np.ndarray]:
+def all_pairs(measure: int, p: Band, q: Band, normalize: bool | None) -> tuple[np.ndarray, np.ndarray]:
     """In nats, with a row for each p and a column for each q. Also which of the values can be trusted."""
     with np.errstate(all="ignore"):
         parts = (
             _of_strips(measure, p.strip(outcomes), q.strip(outcomes))
-            for outcomes in even_slices(p.scaled.given.shape[1], BLOCK // 2)
+            for outcomes in even_slices(p.matrix.given.shape[1], BLOCK // 2)
         )
         values, size_of_terms = next(parts)
         for more_values, more_size in parts:
@@ -129,14 +131,14 @@ def _mixture_entropies(p: np.ndarray, q: np.ndarray) -> np.ndarray:
     return entropies
 
 
-def _allow_for_unlisted_mass(measure: int, p: Rows, q: Rows, values: np.ndarray, exact: np.ndarray) -> None:
+def _allow_for_unlisted_mass(measure: int, p: Band, q: Band, values: np.ndarray, exact: np.ndarray) -> None:
     """A q that falls short of p is not stretched. Where that is a close call, the direct sum decides."""
-    first, second = p.scaled, q.scaled
+    first, second = p.matrix, q.matrix
     limit = shortfall_by_rounding(first.given, second.given) if isinstance(first, Logs) else SHORTFALL
     low, high = limit * (1 - 2 * SLACK), limit * (1 + 2 * SLACK)
-    if first.log_total.max() - second.log_total.min() <= low:
+    if p.log_total.max() - q.log_total.min() <= low:
         return
-    stretch = first.log_total - second.log_total.T
+    stretch = p.log_total - q.log_total.T
     if measure == JS:
         exact &= stretch <= low
     else:

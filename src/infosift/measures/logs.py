@@ -23,7 +23,7 @@ _LARGEST_LOGIT = 128
 
 
 class Tile(NamedTuple):
-    down: slice
+    down: slice | np.ndarray
     across: slice
 
     def of(self, matrix: np.ndarray) -> np.ndarray:

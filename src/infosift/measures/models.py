@@ -54,7 +54,7 @@ def measure_models(
         may_fall_short=table_name == "q",
     )
     on_rows = partial(_against_table, measure, logs, model_name == "p", normalize, pointwise)
-    return along_axis(lambda rows, _: on_rows(as_logs(rows)), table.weights, table.weights, axis), table
+    return along_axis(lambda rows, *_: on_rows(as_logs(rows)), table.weights, table.weights, axis), table
 
 
 def _between(measure: int, p: KnownDistribution, q: KnownDistribution) -> float:
