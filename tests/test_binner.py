@@ -164,3 +164,11 @@ def test_it_never_guesses_whether_a_new_date_puts_the_day_first(customers):
     assert np.array_equal(binner.transform(settled), binner.transform(parsed))
     with pytest.raises(infosift.InputError, match="the day or the month first"):
         binner.transform(pd.DataFrame({"since": ["03/04/2020"]}))
+
+
+def test_a_word_among_dates_that_matter_by_weekday_is_placed_as_explain_counted_it(customers):
+    frame, y = customers
+    days = frame[["day"]].astype(str).where(frame.noise < 2, "unknown")
+    binner = InformationBinner("index").fit(days, y)
+    rows = [segment.rows for segment in binner.explanation_.columns[0].segments]
+    assert np.bincount(binner.transform(days)[:, 0]).tolist() == rows

@@ -50,3 +50,9 @@ def test_rows_that_are_equal_by_accident_are_independent():
     answers = random.choice(8, (3000, 12), p=[0.79] + [0.03] * 7)
     assert pd.DataFrame(answers).duplicated().mean() > 0.2
     assert infosift.rank(answers, answers[:, 0] > 0).assumption.startswith("Rows are taken as independent")
+
+
+def test_slices_say_which_have_copies():
+    both = pd.concat([thrice(table("floats", 0)).assign(part="a"), table("floats", 1).assign(part="b")])
+    assumption = infosift.rank(both, "y", by="part").assumption
+    assert assumption.startswith('Many rows are copies of others in "a". Elsewhere they are taken as')

@@ -118,6 +118,8 @@ def _assumption(slices: Sequence[Slice]) -> str:
         for groups, own in labels.items()
         if groups
     ]
-    if None in labels:
+    if copied := [each.label for each in slices if each.group_kind and not each.groups]:
+        sentences.append(f"Many rows are copies of others in {_where(copied)}.")
+    if len(labels.get(None, ())) > len(copied):
         sentences.append(f"{'Elsewhere they' if sentences else 'Rows'} are taken as independent.")
     return " ".join([*sentences, "Each slice's own result says more."])

@@ -52,6 +52,8 @@ def _with_dates(table: Table, position: int, request: Request) -> Table:
 def _placed(cells: Cells, column: ExplainedColumn) -> np.ndarray:
     if len(column.segments) == 1:
         return np.zeros(length(cells), np.int8)
+    if column.date_part and isinstance(cells, Worded):  # a word has no weekday, and counts as missing
+        cells = cells.numbers
     absent = missing_rows(cells)
     of_missing = next((at for at, segment in enumerate(column.segments) if segment.missing), UNSEEN)
     return np.where(absent, of_missing, UNSEEN if absent.all() else _of_values(cells, column))
