@@ -460,3 +460,11 @@ def test_sorting_by_a_label_with_no_traits_makes_no_groups(rng):
     table = {"store": store, "x": rng.normal(size=6000)}
     ranking = rank(table, rng.normal(size=30)[store] + rng.normal(size=6000))
     assert (ranking.groups, significant(ranking)) == (None, ["store"])
+
+
+def test_random_halves_of_large_stored_groups_have_not_changed(rng):
+    exams = public("mlmRev/Exam")
+    half = (rng.permutation(65) % 2 == 0)[exams.school.factorize()[0]]
+    comparison = compare(exams[half], exams[~half])
+    assert comparison.groups == "school"
+    assert {column.name for column in comparison.columns if column.changed} <= {"school"}

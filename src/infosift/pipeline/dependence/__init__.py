@@ -117,7 +117,8 @@ def detected(
         return _by_key(key)
     stored = Dependence(ROW_ORDER, _row_blocks(excerpt), order := RowOrder(excerpt))
     if target is None:
-        return stored
+        key = find_stored_key(excerpt, None, features) if order.is_merely_sorted else None
+        return _by_key(key) if key else stored
     if copies := find_copies(excerpt, target, features):
         return Dependence(None, copies)
     own, clock = np.array([target]), _first_date(excerpt, features) if clock is None else clock

@@ -171,7 +171,7 @@ def find_key(excerpt: Excerpt, target: int | None, features: np.ndarray) -> Grou
     return _best([key for key in keys if key.has_small_groups()], target, features)
 
 
-def find_stored_key(excerpt: Excerpt, target: int, features: np.ndarray) -> GroupKey | None:
+def find_stored_key(excerpt: Excerpt, target: int | None, features: np.ndarray) -> GroupKey | None:
     """The same for groups of any size that are stored one after another, as they were collected."""
     keys = _candidates(excerpt, features, _FEWEST_GROUPS)
     return _best([key for key in keys if key.runs_with_the_rows], target, features)
