@@ -148,7 +148,7 @@ def inputs_of(table: Table, door: str, folder: Path) -> Inputs:
     infosift.profile(reference).save(profile := folder / "profile.json")
     features = through(door, frame.drop(columns=table.target), folder) if door in IN_MEMORY else None
     names = table.target, table.given, table.by
-    named = map(frame.columns.get_loc, names) if door == "numpy" else names
+    named = [f"x{frame.columns.get_loc(name)}" for name in names] if door == "numpy" else names
     return Inputs(whole, reference, current, profile, features, frame[table.target].to_numpy(), *named)
 
 

@@ -84,7 +84,7 @@ class ColumnTests:
         """Labels, or so few numbers that they are never merged."""
         grid, counts = self.current.levels.grid, self.reference + self.current.counts.sum(axis=0)
         most = self.bins or most_classes(counts[grid.levels.span(0)].sum())
-        few = grid.levels.sums(grid.in_bins(counts) > 0) <= most
+        few = grid.bins.sums(counts[grid.bin_levels] > 0) <= most
         return (grid.bins.sizes == 0) | (grid.exact & few) | self.current.by_presence
 
     def measured(self, place: int) -> Measured:

@@ -73,8 +73,9 @@ class Grid:
     def joined(self, starts: np.ndarray) -> np.ndarray:
         """For each level, the first of its group. Only bins join, from each of the `starts`."""
         firsts = np.arange(self.levels.starts[-1])
-        firsts[self.bin_levels[~starts & (self.bins.places > 0)]] = 0
-        return np.maximum.accumulate(firsts)
+        firsts[self.bin_levels[~starts]] = 0
+        firsts[self.levels.starts[:-1]] = self.levels.starts[:-1]
+        return np.maximum.accumulate(firsts, out=firsts)
 
     def in_bins(self, counts: np.ndarray) -> np.ndarray:
         """Of counts by level: those of the bins, and 0 for the others."""

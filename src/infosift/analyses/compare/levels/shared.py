@@ -71,13 +71,16 @@ def shared_levels(
         old, grid, bins.of_reference, {at: each.of_reference for at, each in texts.items()}
     )
     of_current = _places(own, grid, bins.of_current, {at: each.of_current for at, each in texts.items()})
-    cells, into = _cells(baseline, grid, bins, of_reference), _by_presence(grid, by_presence)
+    cells = _cells(baseline, grid, bins, of_reference)
+    if by_presence.any():
+        into = grid.joined(~grid.bins.spread(by_presence))
+        of_reference, of_current = into[of_reference], into[of_current]
     differences = {
         column: (each.differences, each.respelled_in)
         for column, each in texts.items()
         if each.differences and not by_presence[column]
     }
-    return SharedLevels(grid, bins, into[of_reference], into[of_current], cells, differences)
+    return SharedLevels(grid, bins, of_reference, of_current, cells, differences)
 
 
 def _places(own: Grid, shared: Grid, bins: np.ndarray, texts: dict[int, np.ndarray]) -> np.ndarray:
@@ -86,11 +89,6 @@ def _places(own: Grid, shared: Grid, bins: np.ndarray, texts: dict[int, np.ndarr
     for column, among_texts in texts.items():
         places[own.text_levels(column)] += 1 + among_texts
     return places
-
-
-def _by_presence(grid: Grid, columns: np.ndarray) -> np.ndarray:
-    """For each level, the one that it is counted in."""
-    return grid.joined(~grid.bins.spread(columns))
 
 
 def _cells(baseline: Baseline, grid: Grid, bins: SharedBins, of_reference: np.ndarray) -> Cells:
