@@ -82,6 +82,18 @@ def test_slices_of_a_row_group_do_not_pile_up_its_labels(tmp_path, shrink):
     assert len(table.sizes) > 4
 
 
+@pytest.mark.parametrize(
+    ("values", "most_rows"),
+    [([True, False] * 10_000, 5_000), ([f"{number}" for number in range(20_000)], 2_000)],
+    ids=["flags", "distinct text"],
+)
+def test_partitions_leave_room_for_the_work_on_small_cells(tmp_path, shrink, values, most_rows):
+    shrink(200_000)
+    pq.write_table(pa.table({"x": values}), tmp_path / "t.parquet")
+    with running() as engine:
+        assert max(open_source(tmp_path / "t.parquet").load(Request([0]), engine).sizes) <= most_rows
+
+
 def test_a_cursor_gives_any_order_and_reads_a_rising_order_once():
     starts = []
     cursor = Cursor(lambda: starts.append(1) or iter(range(50)), 50)

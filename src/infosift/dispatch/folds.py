@@ -49,8 +49,8 @@ def under_folds(
     for kind, places in ((GROUPED, doubtful[grouped]), (SCATTERED, doubtful[~grouped & weighted])):
         if len(places):
             found.put(places, _in_folds(found.take(places), codes, columns[places], target, strata, kind))
-    if dependence and dependence.key is not None:
-        key = columns == dependence.key  # it tells nothing of a group that has not been seen
+    if codes.group_key is not None:
+        key = columns == codes.group_key  # it tells nothing of a group that has not been seen
         found.chance[key], found.p_value[key], found.variance[key] = found.gain[key], 1, 0
     return found
 

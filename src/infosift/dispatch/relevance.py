@@ -51,8 +51,7 @@ class Relevance:
     @lazy
     def is_key(self) -> np.ndarray:
         """It says which rows belong together."""
-        dependence = self.coding.codes.dependence
-        return self.features == (dependence and dependence.key)
+        return self.features == self.coding.codes.group_key
 
     def is_set_aside(self, *, corrected: bool) -> np.ndarray:
         """The key. A textbook score must stay the textbook's, so it sets aside only a key that was named."""

@@ -43,6 +43,11 @@ class CodeTable:
         """How many rows there are to fill a table with."""
         return round(self.rows / (self.unit or 1))
 
+    @property
+    def group_key(self) -> int | None:
+        """The column that says which rows belong together, if there is one."""
+        return self.dependence.key if self.dependence else None
+
     def kept(self) -> CodeTable:
         """For more than one pass."""
         return self if self.is_kept else replace(self, codes=self.codes.keep(spill=True), is_kept=True)

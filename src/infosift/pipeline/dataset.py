@@ -19,6 +19,7 @@ from infosift.pipeline.arguments import (
 )
 from infosift.pipeline.options import ENGINE_OPTIONS, Options, check_options, chosen, listed
 from infosift.pipeline.requests import chosen_columns, request_of, with_conventions
+from infosift.pipeline.rows import UsedRows, rows_that_count
 from infosift.pipeline.text_dates import with_text_dates
 from infosift.sources.buffers import strings
 from infosift.sources.labels import respelled
@@ -53,6 +54,14 @@ class Dataset:
         analysed = ("keep", "groups") if self.ranks_groups else ("keep",)
         roles = [at for role, at in self.roles.items() if keyword_of(role) not in analysed]
         return np.delete(np.arange(len(self.table.names)), roles)
+
+    def rows_that_count(self, needed: int | None = None) -> UsedRows:
+        """With a value in the `needed` column, which is by default the target."""
+        roles = self.roles
+        needed = roles.get("target") if needed is None else needed
+        return rows_that_count(
+            self.table, target=needed, counts=roles.get("counts"), weights=roles.get("weights")
+        )
 
     def picked(self, positions: np.ndarray) -> "Dataset":
         """Only these columns, which ascend, and the roles that they have."""

@@ -13,7 +13,6 @@ from infosift.pipeline.coding import Coding, code
 from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.dependence import Dependence, declared, detected
 from infosift.pipeline.dependence.excerpt import Excerpt
-from infosift.pipeline.rows import UsedRows, rows_that_count
 from infosift.pipeline.weights import Scale
 from infosift.table.blocks import starts_of
 from infosift.table.codes import GROUPED, SCATTERED
@@ -23,19 +22,12 @@ from infosift.table.survey import Weighted
 
 def code_dataset(dataset: Dataset, method: Method) -> Coding:
     target = dataset.roles.get("target")
-    coding = code(rows_of(dataset), method, target)
+    coding = code(dataset.rows_that_count(), method, target)
     if method.counted:
         return in_folds(coding, dependence_of(dataset, coding))
     if dataset.declares_groups or coding.rows.weighting:
         raise InputError(f'method="{method.name}" takes neither groups= nor weights=. Use method="auto".')
     return coding
-
-
-def rows_of(dataset: Dataset) -> UsedRows:
-    roles = dataset.roles
-    return rows_that_count(
-        dataset.table, target=roles.get("target"), counts=roles.get("counts"), weights=roles.get("weights")
-    )
 
 
 def dependence_of(dataset: Dataset, coding: Coding) -> Dependence | None:

@@ -15,7 +15,6 @@ from infosift.pipeline.arguments import ROW_ORDER
 from infosift.pipeline.dataset import Dataset
 from infosift.pipeline.dependence import Dependence
 from infosift.pipeline.dependence.series import is_series
-from infosift.pipeline.rows import UsedRows, rows_that_count
 from infosift.table.blocks import starts_of
 from infosift.table.folds import FOLDS, RowBlocks, Scattered
 
@@ -57,11 +56,4 @@ def _declared(dataset: Dataset, column: Column) -> Dependence | None:
     from infosift.pipeline.coding import code
     from infosift.pipeline.folding import dependence_of
 
-    return dependence_of(dataset, code(rows_with_values(dataset, column.position), AUTO))
-
-
-def rows_with_values(dataset: Dataset, position: int) -> UsedRows:
-    roles = dataset.roles
-    return rows_that_count(
-        dataset.table, target=position, counts=roles.get("counts"), weights=roles.get("weights")
-    )
+    return dependence_of(dataset, code(dataset.rows_that_count(column.position), AUTO))

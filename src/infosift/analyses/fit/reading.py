@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from infosift.analyses.fit.candidates import Request
 from infosift.analyses.fit.censoring import record_observed
 from infosift.analyses.fit.column import Column
-from infosift.analyses.fit.dependence import dependence_in, rows_with_values, variation_of
+from infosift.analyses.fit.dependence import dependence_in, variation_of
 from infosift.analyses.fit.fold_counts import Stratifier
 from infosift.analyses.fit.observation import Observation
 from infosift.analyses.fit.refusals import check_sample, check_weighted
@@ -73,5 +73,5 @@ def _column_and_rows(dataset: Dataset, position: int) -> tuple[Column, UsedRows]
     table = dataset.table
     if "weights" not in dataset.roles:
         return Column.of(table, position, dataset.roles.get("counts")), rows_that_count(table)
-    rows = rows_with_values(dataset, position)
+    rows = dataset.rows_that_count(position)
     return Column(table, position, rows.parts, rows.stored), rows

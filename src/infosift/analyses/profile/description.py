@@ -12,7 +12,6 @@ from infosift.analyses.profile.notes import Facts, copy_notes, order_of, own_not
 from infosift.analyses.profile.sample import sample_of
 from infosift.pipeline.coding import Coding
 from infosift.pipeline.dataset import Dataset
-from infosift.pipeline.folding import rows_of
 from infosift.pipeline.rows import UsedRows
 from infosift.results.profile import CommonValue, Dependency, ProfiledColumn
 from infosift.units import Unit
@@ -26,7 +25,8 @@ class Description(NamedTuple):
 
 def describe(dataset: Dataset, coding: Coding, unit: Unit) -> Description:
     """At most four passes, over the rows and not their codes, since bins would hide which values repeat."""
-    rows = rows_of(dataset)  # The coding's may have turned durations and short floats into long floats.
+    # The coding's rows may have turned durations and short floats into long floats.
+    rows = dataset.rows_that_count()
     schema, columns = coding.schema, dataset.features.tolist()
     sample = sample_of(rows, columns)
     counted = count_values(rows, columns, sample.keys)
@@ -45,7 +45,7 @@ def describe(dataset: Dataset, coding: Coding, unit: Unit) -> Description:
         dependencies,
         present,
     )
-    total, group_key = _total_weight(coding), _group_key(coding)
+    total, group_key = _total_weight(coding), coding.codes.group_key
     described = []
     for own, found, commonest in zip(facts, counted, _commonest(rows, coding, facts, counted), strict=True):
         name = schema.names[own.position]
@@ -74,17 +74,13 @@ def _total_weight(coding: Coding) -> int:
     return sum((coding.rows.weighting or coding.rows).sizes)
 
 
-def _group_key(coding: Coding) -> int | None:
-    return coding.codes.dependence.key if coding.codes.dependence else None
-
-
 def _commonest(
     rows: UsedRows, coding: Coding, facts: list[Facts], counted: list[Frequencies]
 ) -> list[tuple[CommonValue, ...]]:
     schema, total, shown = coding.schema, _total_weight(coding), {}
     for own, found in zip(facts, counted, strict=True):
         at, places = own.position, commonest_places(found, own.present, own.distinct)
-        places = places[:0] if schema.identifier[at] or at == _group_key(coding) else places
+        places = places[:0] if schema.identifier[at] or at == coding.codes.group_key else places
         shown[at] = found.keys[places], found.weights[places] / total
     texts = spell(rows, {at: keys for at, (keys, _) in shown.items()})
     described = []

@@ -54,7 +54,7 @@ def conditioned(alone: Assessment, given: Sequence[int]) -> Assessment:
 def _with_numbers_mergeable(strata: "Strata", alone: Assessment, given: list[int]) -> "Strata":
     """Within a group each value may occur once, as a visit's number does, and tells only in wider bins."""
     codes = strata.codes
-    if alone.method != AUTO or codes.dependence is None or codes.dependence.key not in given:
+    if alone.method != AUTO or codes.group_key not in given:
         return strata
     layout = replace(codes.layout, mergeable=codes.layout.ordered)
     return strata._replace(codes=replace(codes, layout=layout))

@@ -16,6 +16,7 @@ from infosift.pipeline.dependence.sorting import differ
 from infosift.table.batch import Kind
 from infosift.table.schema import MOST_CLASSES, NEARLY_ALL
 from infosift.table.survey import LabelSurvey
+from infosift.table.value_counts import chance_of_a_match
 
 _LARGEST_GROUP = 56
 """Rows, on average. In a shuffled table, a store or a neighbourhood with more is a feature."""
@@ -54,6 +55,7 @@ class _Witnesses(NamedTuple):
     values: np.ndarray
     scores: np.ndarray
     coincidence: np.ndarray
+    """How often two rows have the same value."""
 
 
 @dataclass(frozen=True)
@@ -114,8 +116,7 @@ class GroupKey:
             return False
         complete = sampled == excerpt.schema.rows
         sizes = np.bincount(groups if complete else groups[self.order % 2 == 0])
-        drawn = sizes.sum()
-        size = 1 + (sizes @ (sizes - 1)) / (drawn * (drawn - 1)) * (excerpt.schema.rows - 1)
+        size = 1 + chance_of_a_match(sizes) * (excerpt.schema.rows - 1)
         return bool(size <= _LARGEST_GROUP and (size >= _LEAST_GROUP or not complete))
 
     def has_a_density(self) -> bool:
@@ -158,12 +159,6 @@ def _likeness(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return 1 - np.einsum("ij,ij->i", steps, steps) / steps.shape[1] / 2
 
 
-def _coincidence(values: np.ndarray) -> float:
-    """How often two rows have the same value."""
-    _, counts = np.unique(values, return_counts=True)
-    return float(counts @ (counts - 1)) / (len(values) * (len(values) - 1))
-
-
 def find_key(excerpt: Excerpt, target: int | None, features: np.ndarray) -> GroupKey | None:
     """Many small groups, in which other columns are constant or alike."""
     fewest = max(_FEWEST_GROUPS, min(excerpt.schema.rows // _LARGEST_GROUP, 2_000))
@@ -186,7 +181,8 @@ def _best(keys: list[GroupKey], target: int | None, features: np.ndarray) -> Gro
     columns = features[~excerpt.schema.constant[features]][:_WITNESSES]
     columns = columns if target is None else np.union1d(columns, [target])
     values, found = excerpt.values(columns), []
-    witnesses = _Witnesses(values, excerpt.scores(columns), np.array(list(map(_coincidence, values))))
+    matches = np.array([chance_of_a_match(np.unique(own, return_counts=True)[1]) for own in values])
+    witnesses = _Witnesses(values, excerpt.scores(columns), matches)
     for key in keys:
         others = columns != key.column
         evidence = key.evidence(_Witnesses(*(each[others] for each in witnesses)))

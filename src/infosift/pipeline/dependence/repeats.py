@@ -6,6 +6,7 @@ import numpy as np
 
 from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.table.folds import FOLDS, Copies, row_hashes
+from infosift.table.value_counts import chance_of_a_match
 
 _WITNESSES = 16
 """The columns with the most values."""
@@ -38,7 +39,7 @@ def find_copies(excerpt: Excerpt, target: int, features: np.ndarray) -> Copies |
     hashes = row_hashes(excerpt.values(np.union1d(spread, [*witnesses, target])))
     sampled, sizes = len(hashes), np.unique(hashes, return_counts=True)[1]
     copies, beside = sampled - len(sizes), int(np.count_nonzero(hashes[1:] == hashes[:-1]))
-    per_row = sizes @ (sizes - 1) / (sampled * (sampled - 1)) * (excerpt.schema.rows - 1)
+    per_row = chance_of_a_match(sizes) * (excerpt.schema.rows - 1)
     are_copies = copies >= max(_NEARLY_ALL * alike, 2 * beside) and per_row >= _LEAST_COPIES
     fill_folds = len(sizes) >= FOLDS and sizes.max() <= sampled / FOLDS
     return Copies(tuple(witnesses.tolist())) if are_copies and fill_folds else None
