@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -110,12 +111,18 @@ def awkward() -> Iterator[Race]:
     yield from both("100,000 levels", as_categories, many_levels)
 
 
+def picks(*arguments: Any, **options: Any) -> list[str]:
+    """All that praznik gives. Reading more of a selection fits the joint model."""
+    return infosift.select(*arguments, **options).names
+
+
 def criteria() -> Iterator[Race]:
     for shape in ((ROWS, COLUMNS), (100, 5_000)):
-        for criterion in CRITERIA:
+        for criterion, totals in product(CRITERIA, (False, True)):
+            function = infosift.select if totals else picks
             yield Race(
-                f"select {criterion}, k=10, {shape[0]:,} x {shape[1]:,}",
-                timed(infosift.select, lambda shape=shape: integers(*shape), k=10, criterion=criterion),
+                f"select {criterion}, k=10, {shape[0]:,} x {shape[1]:,}{', with totals' * totals}",
+                timed(function, lambda shape=shape: integers(*shape), k=10, criterion=criterion),
                 "praznik",
                 lambda shape=shape, name=criterion: praznik.seconds(
                     f"{name.upper()}(X, y, 10)", *integers(*shape)

@@ -88,10 +88,9 @@ class _Matrix:
         margins, rows = coded.margins(), coded.rows
         self._scores = np.diag(binned.entropies(margins, coded.layout.levels, rows))
         self._width, self._numbers = len(self._scores), coded.layout.mergeable > 0
-        has_grid = self._numbers.sum() > 2 and not coded.unit
-        self._coarse = (
-            _on_the_first_grid(coded, margins).packed(self._numbers.sum() / 2) if has_grid else None
-        )
+        numbers = np.count_nonzero(self._numbers)
+        has_grid = numbers > 2 and not coded.unit
+        self._coarse = _on_the_first_grid(coded, margins).packed(numbers / 2) if has_grid else None
         self._fine = coded.trimmed(margins).packed(self._width / 2)
         self._tested, self._untested = binned.Scorer(rows), binned.Scorer(rows, shuffle=corrected, test=False)
         self._may_need_folds = _may_need_folds(coded) if corrected else np.zeros(self._width, bool)
@@ -99,12 +98,12 @@ class _Matrix:
     def filled(self) -> np.ndarray:
         coded = self._fine
         cost = self._width**2 / 2 * (coded.effective_rows + _STEPS_PER_TABLE) * coded.codes.is_at_hand
-        blocks = self._blocks(_SHARED_BLOCKS if cost > _WORTH_SHARING else 1)
+        blocks = self._blocks(least=_SHARED_BLOCKS if cost > _WORTH_SHARING else 1)
         for_each(self._fill, blocks, cost / max(len(blocks), 1))
         return self._scores
 
     def _blocks(self, least: int) -> list[np.ndarray]:
-        """The keys, with like ones together, in an order that shares the work out evenly."""
+        """The keys in about `least` blocks or more, like ones together, ordered to share work out evenly."""
         keys = np.arange(self._width - 1)
         keys = keys[np.lexsort([_kinds(coded)[keys] for coded in (self._fine, self._coarse) if coded])]
         size = max(min(self._width // least, _MOST_PAIRS // self._width, _MOST_KEYS), 1)
