@@ -32,6 +32,9 @@ SHAPES = {
     "bytes": lambda rng, size: rng.choice([0, 3, 254, 255], size).astype(np.uint8),
     "both ends": lambda rng, size: rng.choice([MISSING_INTEGER, -(2**63) + 1, 2**63 - 1], size),
     "the top end": lambda rng, size: rng.choice([MISSING_INTEGER, 2**63 - 2, 2**63 - 1], size),
+    "a sentinel at the top": lambda rng, size: np.where(
+        rng.random(size) < 0.02, 2**63 - 1, rng.integers(3000, size=size)
+    ),
     "only infinite": lambda rng, size: np.full(size, np.inf),
     "many integers": lambda rng, size: rng.integers(1500, size=size),
     "skewed counts": lambda rng, size: rng.zipf(1.3, size),
@@ -75,6 +78,16 @@ def test_codes_equal_a_plain_search_among_the_edges(shape, rows, layout, bins):
         assert np.array_equal(codes.column(column), expected)
         if found.exact[column]:
             assert len(np.unique(expected)) == len(np.unique(values))
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1.0, 1e300])
+@pytest.mark.parametrize("side", [-1, 1])
+def test_values_far_beyond_the_sample_join_the_outer_bins(scale, side):
+    numbers = side * scale * np.random.default_rng(0).uniform(1, 2, (100_000, 1))
+    unseen = np.setdiff1d(np.arange(100), survey.draws([len(numbers)])[0].positions)[:5]
+    numbers[unseen, 0] = [0, -1, 1, -np.inf, np.inf]
+    found, codes = coded(numbers)
+    assert np.array_equal(codes.column(0), found.edges[1:].searchsorted(numbers[:, 0], side="right"))
 
 
 @pytest.mark.parametrize("step", [0.5, 1, 3])

@@ -7,6 +7,7 @@ import numpy as np
 from infosift.kernels.jit import kernel, lean_kernel, lean_subroutine
 from infosift.kernels.values import is_missing
 
+_GREATEST_INTEGER = np.iinfo(np.int64).max
 _STANDS_OUT = 3.0
 """Poisson standard deviations. Among values that occur once, it takes four rows."""
 _MOST_DETAIL = 80
@@ -137,7 +138,7 @@ def _find_groups(counts: np.ndarray, bins: int, fewest: int, ends: np.ndarray) -
 @lean_subroutine
 def _next_above(value: float) -> float:
     if isinstance(value, np.int64):
-        return max(value, value + 1)
+        return value + (value < _GREATEST_INTEGER)  # the compiler takes it that a sum never overflows
     return np.nextafter(value, np.inf)
 
 

@@ -112,7 +112,7 @@ def _fill_entries(edges: np.ndarray, exact: bool, scales: Scales, lane: int, ent
     """An exact column has no value but its edges. A crowded bucket is given the code of its first edge."""
     filled, crowded, place = 0, 0, _place(edges[0], scales, lane)
     for code in range(1, len(edges)):
-        before, place = place, _place(edges[code], scales, lane)
+        before, place = place, max(_place(edges[code], scales, lane), place)
         bucket = place >> _FINE
         for plain in range(filled, bucket):
             entries[np.uint64(plain)] = _entry(code - 1, plain << _FINE, True)
@@ -124,8 +124,8 @@ def _fill_entries(edges: np.ndarray, exact: bool, scales: Scales, lane: int, ent
         else:
             entries[bucket] = crowded
         filled = bucket + 1
-    if not filled:
-        entries[0] = _entry(0, 0, True)
+    for plain in range(filled, _BUCKETS):
+        entries[np.uint64(plain)] = _entry(len(edges) - 1, plain << _FINE, True)
 
 
 @inlined
