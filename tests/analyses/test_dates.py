@@ -131,7 +131,9 @@ def test_hours_and_weekdays_are_those_of_the_times_own_zone(door, as_text, tmp_p
 
 
 @pytest.mark.parametrize("door", ["frame", "csv", "parquet"])
-@pytest.mark.parametrize("spelling", ["%Y-%m-%d %H:%M:%S", "%d/%m/%Y", "%b %d, %Y", "%Y-%m"])
+@pytest.mark.parametrize(
+    "spelling", ["%Y-%m-%d %H:%M:%S", "%d/%m/%Y", "%b %d, %Y", "%d%b%Y", "%m/%d/%y", "%a, %d %b %Y %H:%M:%S"]
+)
 def test_dates_held_as_text_score_as_dates(door, spelling, tmp_path):
     when, random = events()
     text, y = when.dt.strftime(spelling), random.random(len(when)) < np.where(when.dt.month > 9, 0.7, 0.2)
@@ -157,3 +159,25 @@ def test_a_target_of_dates_held_as_text_keeps_its_classes():
 def test_dates_held_as_text_may_start_with_words_for_missing():
     when, random = events()
     assert score_of(["", "n/a", "?", "NULL", *when.astype(str)[4:]], random.random(3000) < 0.5).kind == "date"
+
+
+@pytest.mark.parametrize(
+    "codes", [["10-10-10", "12-12-17"], ["2001-02", "2002-03"], ["20/10/10", "10/20/10"], ["1:10", "1:20"]]
+)
+def test_codes_that_could_be_dates_stay_labels(codes):
+    assert score_of(codes * 50, np.arange(100) % 2).kind == "categorical"
+
+
+def test_times_of_day_held_as_text_are_times():
+    when, _ = events()
+    (column,) = infosift.explain({"at": when.dt.strftime("%H:%M")}, when.dt.hour < 6).columns
+    assert column.segments[0].label == "under 6:00:00"
+
+
+def test_dates_held_as_text_may_start_in_a_later_file(tmp_path):
+    when, _ = events()
+    table = pd.DataFrame({"when": when.astype("string").where(when.index >= 2000), "y": when.dt.month > 6})
+    for part in range(3):
+        table[1000 * part : 1000 * (part + 1)].to_parquet(tmp_path / f"{part}.parquet", index=False)
+    (column,) = infosift.rank(tmp_path, "y").columns
+    assert column == infosift.rank(table, "y").columns[0] and column.date_part == "month"

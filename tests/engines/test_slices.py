@@ -49,8 +49,8 @@ def test_more_slices_read_no_more(make_table):
 
     def times(by, limit):
         reads.clear()
-        rank(dd.from_map(read, range(3), meta=table[:0]), "y", by=by, memory_limit=limit)
-        return len(reads) / 3
+        rank(dd.from_map(read, range(3), meta=table[:0]), "y", by=by, categorical="late", memory_limit=limit)
+        return reads.count(2)  # the first partition is also glanced at, for dates held as text
 
     assert times("visits", None) == 1
     assert times("visits", "1kB") == times("late", "1kB") == 3

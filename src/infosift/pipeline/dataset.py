@@ -22,7 +22,7 @@ from infosift.pipeline.requests import chosen_columns, request_of, with_conventi
 from infosift.pipeline.rows import UsedRows, rows_that_count
 from infosift.pipeline.text_dates import with_text_dates
 from infosift.sources.buffers import strings
-from infosift.sources.labels import respelled
+from infosift.sources.labels import renamed
 from infosift.sources.source import Named, Request, Source, Table
 from infosift.table.batch import Batch, Kind, Labels, width
 from infosift.table.likeness import caseless
@@ -156,7 +156,7 @@ def _in_lower_case(batch: Batch, kinds: Sequence[Kind]) -> Batch:
     blocks, position = [], 0
     for block in batch.blocks:
         if isinstance(block, Labels) and kinds[position] == Kind.CATEGORICAL:
-            block = respelled(block.indexes, strings(map(caseless, block.levels.to_pylist())))
+            block = renamed(block, strings(map(caseless, block.levels.to_pylist())))
         blocks.append(block)
         position += width(block)
     return Batch(batch.rows, tuple(blocks))

@@ -1,6 +1,7 @@
 """Making and rewriting columns of labels."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -34,7 +35,12 @@ def without(labels: Labels, missing: Collection[str]) -> Labels:
     import pyarrow.compute as pc
 
     gone = pc.is_in(labels.levels, value_set=strings(missing))
-    return respelled(labels.indexes, pc.if_else(gone, pa.nulls(1, labels.levels.type)[0], labels.levels))
+    return renamed(labels, pc.if_else(gone, pa.nulls(1, labels.levels.type)[0], labels.levels))
+
+
+def renamed(labels: Labels, spellings: pa.Array) -> Labels:
+    """With a new spelling for each level, and the order that they had."""
+    return replace(respelled(labels.indexes, spellings), in_order=labels.in_order)
 
 
 def either(first: Labels, second: Labels) -> Labels:

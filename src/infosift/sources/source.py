@@ -40,6 +40,8 @@ class Table:
     notices: tuple[str, ...] = ()
     empty_rows: int = 0
     """The rows without any value that lay among a file's data, and were left out."""
+    was_text: bool = False
+    """Its columns were typed from their spelling, so what is still labels holds no dates."""
 
     @property
     def rows(self) -> int:

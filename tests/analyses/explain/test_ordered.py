@@ -50,3 +50,8 @@ def test_a_target_keeps_its_order_as_if_it_were_numbered():
     assert [each.label for each in graded.columns[0].segments] == [
         each.label for each in numbered.columns[0].segments
     ]
+
+
+def test_the_order_survives_options_that_respell_labels(loans):
+    assert labels(loans, fold_case=True) == labels(loans)
+    assert labels(loans, missing_values="fair") == ["poor", "good or fine", "superb", "missing"]

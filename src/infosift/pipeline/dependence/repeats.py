@@ -8,10 +8,10 @@ from infosift.pipeline.dependence.excerpt import Excerpt
 from infosift.table.folds import FOLDS, Copies, row_hashes
 from infosift.table.value_counts import chance_of_a_match
 
-_WITNESSES = 16
-"""The columns with the most values."""
+_WITNESSES = 8
+"""The columns with the most values. At least one other is left, to put them to the test."""
 _MOST_COMPARED = 100
-_FEWEST_WITNESSES = 3
+_FEWEST_COLUMNS = 3
 _FEWEST_COPIES, _FEWEST_SHARE = 20, 0.05
 """In the sample, and of all rows. Both rows of a pair must be drawn for it to show."""
 _LEAST_COPIES = 0.5
@@ -28,12 +28,10 @@ def find_copies(excerpt: Excerpt, target: int, features: np.ndarray) -> Copies |
     witnesses = _witnesses(excerpt, features)
     if witnesses is None:
         return None
-    alike = math.inf
-    for half in (witnesses[::2], witnesses[1::2]):
-        hashes = np.sort(row_hashes(excerpt.values(half)))
-        alike = min(alike, int(np.count_nonzero(hashes[1:] == hashes[:-1])))
-        if alike < max(_FEWEST_COPIES, _FEWEST_SHARE * len(hashes) ** 2 / excerpt.schema.rows):
-            return None
+    hashes = np.sort(row_hashes(excerpt.values(witnesses)))
+    alike = int(np.count_nonzero(hashes[1:] == hashes[:-1]))
+    if alike < max(_FEWEST_COPIES, _FEWEST_SHARE * len(hashes) ** 2 / excerpt.schema.rows):
+        return None
 
     spread = features[:: math.ceil(len(features) / _MOST_COMPARED)]
     hashes = row_hashes(excerpt.values(np.union1d(spread, [*witnesses, target])))
@@ -48,11 +46,11 @@ def find_copies(excerpt: Excerpt, target: int, features: np.ndarray) -> Copies |
 def _witnesses(excerpt: Excerpt, features: np.ndarray) -> np.ndarray | None:
     """None if their numbers of values already rule the test out."""
     schema = excerpt.schema
-    if len(features) < _FEWEST_WITNESSES:
+    if len(features) < _FEWEST_COLUMNS:
         return None
     distinct, sampled = schema.distinct[features], sum(len(draw.positions) for draw in excerpt.draws)
     if (distinct > np.where(schema.ordered[features], sampled, schema.rows) - _FEWEST_COPIES).any():
         return None
-    finest = np.argsort(-distinct, kind="stable")[: min(_WITNESSES, np.count_nonzero(distinct > 1))]
-    can_differ = np.log(distinct[finest[::2]]).sum() > math.log(schema.rows / _FEWEST_SHARE)
-    return features[finest] if len(finest) >= _FEWEST_WITNESSES and can_differ else None
+    finest = np.argsort(-distinct, kind="stable")[: min(_WITNESSES, int(np.count_nonzero(distinct > 1)) - 1)]
+    can_differ = np.log(distinct[finest]).sum() > math.log(schema.rows / _FEWEST_SHARE)
+    return features[finest] if len(finest) > 1 and can_differ else None

@@ -127,7 +127,9 @@ def load_text(
     notices += [notice_on_empty_rows(empty_rows)] if empty_rows else []
     notices += [notice_on_headers(census.empty_rows.headers)] if census.empty_rows.headers else []
     reading = ", ".join(filter(None, remarks)) or None
-    return Table(names, kinds, batches, census.sizes, reading, tuple(notices), empty_rows=empty_rows)
+    return Table(
+        names, kinds, batches, census.sizes, reading, tuple(notices), empty_rows=empty_rows, was_text=True
+    )
 
 
 def check_numeric(plan: Plan, census: Census, column: int, name: str) -> None:

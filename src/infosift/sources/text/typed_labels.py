@@ -11,7 +11,7 @@ from infosift.sources.source import Request, Table
 from infosift.sources.text.blocks import blocks_of
 from infosift.sources.text.census import Census, census_of
 from infosift.sources.text.dates import without_offsets
-from infosift.sources.text.forms import DATES, among
+from infosift.sources.text.forms import DATES, Form, among
 from infosift.sources.text.loading import parsed_labels
 from infosift.sources.text.notices import notices_of
 from infosift.sources.text.parsing import ParsedColumns
@@ -42,7 +42,8 @@ class _Reader(NamedTuple):
 
 
 def has_dates(labels: list[str]) -> bool:
-    return bool(among(read(strings(labels)).forms, DATES).any())
+    forms = read(strings(labels)).forms
+    return bool((among(forms, DATES) | (forms == Form.TIME)).any())
 
 
 def may_swap_day_and_month(table: Table, position: int, request: Request) -> bool:
@@ -52,10 +53,14 @@ def may_swap_day_and_month(table: Table, position: int, request: Request) -> boo
 
 
 def with_dates(table: Table, position: int, request: Request, *, local: bool) -> Table:
-    """With that column of labels as dates, if a text file's would be: in `local` time, or else in UTC."""
+    """With that column of labels as dates, if a text file's would be: in `local` time, or else in UTC.
+
+    Labels that need the day first in some rows and the month in others are more likely codes.
+    """
     reader = _Reader(position, request, local)
     census, plan = _planned(table, reader, insist=False)
-    return _typed(table, reader, census, plan) if plan.kind == Kind.DATE else table
+    are_dates = plan.kind == Kind.DATE and not census.form_counts[0, [Form.DAY_FIRST, Form.MONTH_FIRST]].all()
+    return _typed(table, reader, census, plan) if are_dates else table
 
 
 def with_numbers(table: Table, position: int, request: Request) -> Table:
