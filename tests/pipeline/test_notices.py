@@ -92,3 +92,11 @@ def test_the_screen_for_like_labels_misses_none():
         labels = list({"".join(rng.choice(list("aA10.- _/"), rng.integers(1, 5))) for _ in range(30)})
         times = Counter(map(skeleton, labels))
         assert {label for label in labels if times[skeleton(label)] > 1} <= set(may_have_likes(labels))
+
+
+def test_amounts_held_as_strings_are_noticed_once_and_codes_are_not(tmp_path):
+    amounts = [" ", *(f"{row * 1.25:.2f}" for row in range(500))]
+    assert "written as strings" in notices(amounts)
+    assert not notices(amounts, numeric="v") and not notices([str(row) for row in range(500)])
+    pd.DataFrame({"v": amounts, "n": range(501)}).to_json(tmp_path / "t.jsonl", orient="records", lines=True)
+    assert sum("written as strings" in each for each in pairwise(tmp_path / "t.jsonl").notices) == 1

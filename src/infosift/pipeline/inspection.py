@@ -1,5 +1,6 @@
 """Looking over a surveyed table for values that deserve a notice."""
 
+import re
 from functools import partial
 from operator import add
 
@@ -7,12 +8,16 @@ import numpy as np
 
 from infosift.pipeline.notices import LABELS_COMPARED, like_label_notices, missing_code_notices
 from infosift.pipeline.rows import UsedRows
+from infosift.sources.names import quoted_numbers_notice
 from infosift.table.batch import Kind
 from infosift.table.cells import floats
 from infosift.table.missing_codes import missing_codes
 from infosift.table.rows import columns_of
 from infosift.table.schema import Schema
-from infosift.table.survey import LabelSurvey, Weighted
+from infosift.table.survey import MOST_EXACT, LabelSurvey, Weighted
+
+_GLANCED = 20
+_FRACTION = re.compile(r" *-?\d+\.\d+ *")
 
 
 def column_notices(rows: UsedRows, schema: Schema) -> list[str]:
@@ -27,7 +32,21 @@ def column_notices(rows: UsedRows, schema: Schema) -> list[str]:
         if isinstance(found, LabelSurvey) and not schema.identifier[first]
     }
     codes = missing_codes(schema.ends, schema.rows, count)
-    return missing_code_notices(codes, schema.names) + like_label_notices(labels)
+    notices = missing_code_notices(codes, schema.names) + like_label_notices(labels)
+    if not rows.table.was_text and (quoted := _measurements_in_strings(schema)):
+        notices.append(quoted_numbers_notice(quoted))
+    return notices
+
+
+def _measurements_in_strings(schema: Schema) -> list[str]:
+    """One blank cell makes pandas read a column of amounts as text, and as labels they tell nothing."""
+    return [
+        schema.names[first]
+        for first, found in zip(schema.firsts.tolist(), schema.surveys, strict=False)
+        if isinstance(found, LabelSurvey)
+        and found.distinct > MOST_EXACT
+        and sum(map(bool, map(_FRACTION.fullmatch, found.examples(_GLANCED)))) > _GLANCED / 2
+    ]
 
 
 def _rows_at(columns: np.ndarray, ends: np.ndarray, part: Weighted) -> np.ndarray:

@@ -39,3 +39,10 @@ def listed(texts: Sequence[str], *, most: int = 5) -> str:
     """'"a", "b" and 3 more'."""
     shown = [f'"{text if len(text) <= 60 else text[:57] + "..."}"' for text in texts]
     return listing(shown, most)
+
+
+def quoted_numbers_notice(names: Sequence[str]) -> str:
+    return (
+        f"The numbers in {listed(names)} are written as strings, so they were read as labels. "
+        "To read them as numbers, pass numeric=."
+    )

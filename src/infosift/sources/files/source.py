@@ -22,7 +22,7 @@ from infosift.sources.files.paths import content_of, expand
 from infosift.sources.files.storage import Span, Spool
 from infosift.sources.files.stored import common_type, load_stored
 from infosift.sources.files.unpacking import as_utf8, encoding_of, unpacked
-from infosift.sources.names import listed
+from infosift.sources.names import listed, quoted_numbers_notice
 from infosift.sources.source import Request, Table
 from infosift.table.batch import Kind
 
@@ -120,10 +120,7 @@ class FileSource:
         table = self._load_text(
             partitions, replace(request, categorical=request.categorical.union(digits)), engine
         )
-        notice = (
-            f"The numbers in {listed([self.names[position] for position in digits])} are written as strings, "
-            "so they were read as labels. To read them as numbers, pass numeric=."
-        )
+        notice = quoted_numbers_notice([self.names[position] for position in digits])
         return replace(table, notices=(*table.notices, notice))
 
     def _load_text(self, partitions: list[Any], request: Request, engine: Engine) -> Table:
