@@ -35,8 +35,8 @@ def standard_errors(
         return {}
     axes /= scales[:, None]
     covariance = axes / (sizes * sample.rows) @ axes.T
-    slopes_by_name = _slopes(centre, nearby)
-    slopes = np.reshape(list(slopes_by_name.values()), (-1, size))[:, free]
+    names, slopes = _slopes(centre, nearby, size)
+    slopes = slopes[:, free]
     largest = np.abs(slopes).max(axis=1)  # The squares of the slopes themselves could overflow.
     slopes /= largest[:, None]
     pulls = slopes @ covariance
@@ -46,20 +46,24 @@ def standard_errors(
             variation.design_effect(pull @ scores[free], sample.summary, variance)
             for pull, variance in zip(pulls, variances, strict=True)
         ]
-    errors = zip(slopes_by_name, (largest * np.sqrt(variances)).tolist(), strict=True)
+    errors = zip(names, (largest * np.sqrt(variances)).tolist(), strict=True)
     return {name: error for name, error in errors if error > 0}
 
 
-def _slopes(centre: Model, nearby: Model) -> dict[str, np.ndarray]:
-    """Of each regular parameter by each coordinate. One that is held at a bound turns back there instead."""
-    family, slopes = centre.family, {}
-    names = (*family.parameters, "p_zero")
-    for name, value, moved in zip(
-        names, (*centre.params, centre.p_zero), (*nearby.params, nearby.p_zero), strict=True
-    ):
-        if np.ndim(moved) and name not in family.irregular:
-            forward, backward = (moved - value).reshape(2, -1)
-            slope, bend = (forward - backward) / 2, (forward + backward) / 2
-            if max(map(abs, slope.tolist())) > max(map(abs, bend.tolist())):
-                slopes[name] = slope
-    return slopes
+def _slopes(centre: Model, nearby: Model, size: int) -> tuple[list[str], np.ndarray]:
+    """The regular parameters, and the slope of each by each coordinate.
+
+    At a bound a parameter turns back instead, and one that is held there is left with no slope.
+    """
+    family = centre.family
+    named = zip(
+        (*family.parameters, "p_zero"),
+        (*centre.params, centre.p_zero),
+        (*nearby.params, nearby.p_zero),
+        strict=True,
+    )
+    moves = {
+        name: moved - value for name, value, moved in named if np.ndim(moved) and name not in family.irregular
+    }
+    forward, backward = np.reshape(list(moves.values()), (-1, 2, size)).swapaxes(0, 1)
+    return list(moves), np.where(np.sign(forward) == np.sign(backward), 0, (forward - backward) / 2)
