@@ -25,4 +25,4 @@ def test_rough_quantiles_are_scipys(key, params, truth):
     points = Points(truth.ppf([0.25, 0.5, 0.75]), np.ones(3))
     with np.errstate(all="ignore"):
         found = rough_quantiles(Model(FAMILIES[key](), params), LEVELS, points)
-    assert found == pytest.approx(truth.ppf(LEVELS), rel=1e-6, abs=0)
+    assert found == pytest.approx(truth.ppf(LEVELS), rel=1e-8, abs=0)

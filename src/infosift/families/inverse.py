@@ -10,7 +10,8 @@ from infosift.families.sample import Sample
 
 # Deviations from the median, on a scale that turns logarithmic far from the data.
 _LADDER = np.linspace(-30, 30, 241)
-_HALVINGS_OF_A_RUNG = 12
+_HALVINGS_OF_A_RUNG = 17
+"""A straight line through what is then left is right to about nine digits."""
 
 
 def bisect(
