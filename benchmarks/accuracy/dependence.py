@@ -57,7 +57,7 @@ def noise_tables() -> Iterator[tuple[str, Maker]]:
                 f"{people} people x {visits}, {how}",
                 partial(panel, people=people, visits=visits, shuffled=shuffled, noise=noise),
             )
-    for count, pupils in ((40, 150), (65, 80)):
+    for count, pupils in ((20, 200), (65, 80)):
         yield f"{count} schools x {pupils}, numbered", partial(schools, count=count, pupils=pupils)
     for rows in (100, 500, 3_000, 20_000):
         for memory in (0.9, 0.97, 0.995, 1):

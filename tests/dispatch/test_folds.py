@@ -443,28 +443,3 @@ def test_classes_that_are_numbered_in_order_of_size_are_no_panel(rng):
     table |= {"size": size, "sex": np.repeat(list("mfmf"), 60), "number": np.tile(np.arange(60), 4)}
     ranking = rank(table, np.repeat(["blue", "orange"], 120))
     assert (ranking.groups, set(significant(ranking))) == (None, {"a", "b", "c", "size"})
-
-
-def test_large_groups_that_are_stored_together_are_groups(rng):
-    exams = public("mlmRev/Exam")
-    school = exams.school.factorize()[0]
-    noise = {f"noise{index}": rng.normal(size=65)[school] for index in range(5)}
-    ranking = rank(exams.assign(**noise), "normexam")
-    assert ranking.groups == "school"
-    assert {"standLRT", "intake", "schavg"} <= set(significant(ranking))
-    assert set(significant(ranking)).isdisjoint(noise)
-
-
-def test_sorting_by_a_label_with_no_traits_makes_no_groups(rng):
-    store = np.sort(rng.integers(30, size=6000))
-    table = {"store": store, "x": rng.normal(size=6000)}
-    ranking = rank(table, rng.normal(size=30)[store] + rng.normal(size=6000))
-    assert (ranking.groups, significant(ranking)) == (None, ["store"])
-
-
-def test_random_halves_of_large_stored_groups_have_not_changed(rng):
-    exams = public("mlmRev/Exam")
-    half = (rng.permutation(65) % 2 == 0)[exams.school.factorize()[0]]
-    comparison = compare(exams[half], exams[~half])
-    assert comparison.groups == "school"
-    assert {column.name for column in comparison.columns if column.changed} <= {"school"}

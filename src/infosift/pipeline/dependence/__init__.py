@@ -11,7 +11,7 @@ from infosift.errors import InputError
 from infosift.pipeline.arguments import ROW_ORDER
 from infosift.pipeline.dependence.coincidence import chance_of_coincidence
 from infosift.pipeline.dependence.excerpt import Excerpt
-from infosift.pipeline.dependence.keys import GroupKey, find_key, find_stored_key
+from infosift.pipeline.dependence.keys import find_key
 from infosift.pipeline.dependence.repeats import find_copies
 from infosift.pipeline.dependence.row_order import RowOrder
 from infosift.table.batch import Kind
@@ -114,11 +114,10 @@ def detected(
     """With a target, None if shuffling it is exact whatever the other columns do."""
     schema = excerpt.schema
     if key := find_key(excerpt, target, features):
-        return _by_key(key)
+        return Dependence(schema.names[key.column], groups_by(excerpt, key.column), key)
     stored = Dependence(ROW_ORDER, _row_blocks(excerpt), order := RowOrder(excerpt))
     if target is None:
-        key = find_stored_key(excerpt, None, features) if order.is_merely_sorted else None
-        return _by_key(key) if key else stored
+        return stored
     if copies := find_copies(excerpt, target, features):
         return Dependence(None, copies)
     own, clock = np.array([target]), _first_date(excerpt, features) if clock is None else clock
@@ -126,12 +125,7 @@ def detected(
         in_time = RowOrder(excerpt.in_order_of(clock))
         if in_time.is_dependent(own)[0] and in_time.is_series:
             return Dependence(schema.names[clock], _time_blocks(excerpt, clock), in_time)
-    if not order.is_serial(own)[0]:
-        return None
-    # Sorting accounts for the target's order, but what the table is sorted by may be its groups.
-    if not order.is_dependent(own)[0] and (key := find_stored_key(excerpt, target, features)):
-        return _by_key(key)
-    return stored
+    return stored if order.is_serial(own)[0] else None
 
 
 def declared(excerpt: Excerpt, column: int | None, features: np.ndarray) -> Dependence | None:
@@ -149,10 +143,6 @@ def declared(excerpt: Excerpt, column: int | None, features: np.ndarray) -> Depe
             "over to others. Give groups= a column with more values, or leave it out."
         )
     return Dependence(name, folds)
-
-
-def _by_key(key: GroupKey) -> Dependence:
-    return Dependence(key.excerpt.schema.names[key.column], groups_by(key.excerpt, key.column), key)
 
 
 def _first_date(excerpt: Excerpt, features: np.ndarray) -> int | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 from string import digits
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from infosift.table.survey import LabelSurvey
 from infosift.table.value_counts import chance_of_a_match
 
 _LARGEST_GROUP = 56
-"""Rows, on average. In a shuffled table, a store or a neighbourhood with more is a feature."""
+"""Rows, on average. A store or a neighbourhood with more is a feature."""
 _LEAST_GROUP = 1.5
 _FEWEST_GROUPS = 9
 _MONTHS = 12
@@ -160,24 +159,21 @@ def _likeness(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 
 
 def find_key(excerpt: Excerpt, target: int | None, features: np.ndarray) -> GroupKey | None:
-    """Many small groups, in which other columns are constant or alike."""
-    fewest = max(_FEWEST_GROUPS, min(excerpt.schema.rows // _LARGEST_GROUP, 2_000))
-    keys = _candidates(excerpt, features, fewest)
-    return _best([key for key in keys if key.has_small_groups()], target, features)
+    """Many small groups, in which other columns are constant or alike.
 
-
-def find_stored_key(excerpt: Excerpt, target: int | None, features: np.ndarray) -> GroupKey | None:
-    """The same for groups of any size that are stored one after another, as they were collected."""
-    keys = _candidates(excerpt, features, _FEWEST_GROUPS)
-    return _best([key for key in keys if key.runs_with_the_rows], target, features)
-
-
-def _best(keys: list[GroupKey], target: int | None, features: np.ndarray) -> GroupKey | None:
-    """If the target is not alike within the groups, shuffling is exact, and there is no need for a key."""
+    If the target is not alike within them, shuffling is exact, and there is no need for a key.
+    """
+    candidates = _candidates(excerpt, features)
+    if not len(candidates):
+        return None
+    keys = [
+        GroupKey.of(excerpt, *each)
+        for each in zip(candidates.tolist(), excerpt.values(candidates), strict=True)
+    ]
+    keys = [key for key in keys if key.has_small_groups()]
     keys = [key for key in keys if target is None or key.is_dependent(np.array([target]))[0]]
     if not keys:
         return None
-    excerpt = keys[0].excerpt
     columns = features[~excerpt.schema.constant[features]][:_WITNESSES]
     columns = columns if target is None else np.union1d(columns, [target])
     values, found = excerpt.values(columns), []
@@ -205,20 +201,17 @@ def _convinces(evidence: _Evidence, key: GroupKey, witnesses: int) -> bool:
     )
 
 
-def _candidates(excerpt: Excerpt, features: np.ndarray, fewest: int) -> list[GroupKey]:
+def _candidates(excerpt: Excerpt, features: np.ndarray) -> np.ndarray:
     """Text and whole numbers with many values. Keys stand first or last, if there are more than a few."""
     schema = excerpt.schema
-    distinct = schema.distinct[features]
-    columns = features[(distinct >= fewest) & (distinct <= schema.rows - _FEWEST_PAIRS)]
+    distinct, least = schema.distinct[features], min(schema.rows // _LARGEST_GROUP, 2_000)
+    columns = features[(distinct >= max(_FEWEST_GROUPS, least)) & (distinct <= schema.rows - _FEWEST_PAIRS)]
     if len(columns):
         ends = np.array(schema.ends)[:, columns]
         columns = columns[~(ends > np.floor(ends)).any(axis=0)]
     if len(columns) > _CANDIDATES:
         columns = np.append(columns[: _CANDIDATES - 2], columns[-2:])
-    columns = columns[~schema.are(Kind.DATE, columns)]
-    if not len(columns):
-        return []
-    return list(map(partial(GroupKey.of, excerpt), columns.tolist(), excerpt.values(columns)))
+    return columns[~schema.are(Kind.DATE, columns)]
 
 
 def _is_numbered(excerpt: Excerpt, column: int) -> bool:

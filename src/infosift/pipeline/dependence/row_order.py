@@ -164,11 +164,6 @@ class RowOrder:
         columns = self._witnesses
         return _are_most(self._each("local", columns[~self._is_sorted(columns)], self._find_local))
 
-    @property
-    def is_merely_sorted(self) -> bool:
-        """Neighbours are alike in some columns, and sort keys account for that in most."""
-        return bool(self.is_serial(self._witnesses).any() and self._sorting and not self.is_series)
-
     def _find_serial(self, columns: np.ndarray) -> np.ndarray:
         if self._rows < _FEWEST_ROWS:
             return np.zeros(len(columns), bool)
