@@ -412,7 +412,8 @@ def test_a_tar_archive_is_refused_as_one(load, write, tmp_path, mode):
 
 def test_an_extension_type_that_arrow_cannot_restore_is_refused(load, tmp_path):
     pd.DataFrame({"bin": pd.cut([1, 2, 3, 4], 2)}).to_feather(tmp_path / "cut.feather")
-    with pytest.raises(InputError, match="plainer types"):
+    # With pandas 2, Arrow itself takes the file for malformed.
+    with pytest.raises(InputError, match=r"plainer types|malformed"):
         load(tmp_path / "cut.feather")
 
 
