@@ -93,6 +93,7 @@ def test_a_selector_transforms_clones_and_refits(container):
 
 @pytest.mark.parametrize("container", ["frame", "array"])
 def test_a_pipeline_predicts_as_a_refitted_clone_does(container):
+    pytest.importorskip("sklearn", "1.8", reason="an older scikit-learn cannot use the stored regression")
     inputs, y = selector_inputs()
     X, pipeline = inputs[container], opened(f"pipeline on {container}")
     assert_shows(seen(pipeline[0].selection_), shown_then(f"pipeline on {container}"))
