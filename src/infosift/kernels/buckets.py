@@ -13,7 +13,7 @@ import numpy as np
 from infosift.kernels.encoding import code_of, search
 from infosift.kernels.jit import inlined, lean_kernel, lean_subroutine
 from infosift.kernels.tiles import Matrix, offset, prefetch
-from infosift.kernels.values import is_missing, trailing_zeros
+from infosift.kernels.values import is_missing, matches, trailing_zeros
 
 _BUCKETS = 1024
 _BUCKETS_PER_EDGE = 8
@@ -52,6 +52,7 @@ class Scratch(NamedTuple):
     entries: np.ndarray
     places: np.ndarray
     sums: np.ndarray
+    in_doubt: np.ndarray
 
 
 def scratch_for(matrix: Matrix) -> Scratch:
@@ -62,6 +63,7 @@ def scratch_for(matrix: Matrix) -> Scratch:
         np.empty((columns, _COMMON + 1), np.uint32),
         np.empty(rows * columns, np.uint32),
         np.empty(rows, np.uint32),
+        np.empty(rows, np.uint8),
     )
 
 
@@ -192,13 +194,15 @@ def _look_up(coming: np.ndarray, columns: int, lane: int, scratch: Scratch, out:
 
 
 @lean_subroutine
-def _settle(values: np.ndarray, step: int, edges: np.ndarray, sums: np.ndarray, out: np.ndarray) -> None:
+def _settle(values: np.ndarray, step: int, edges: np.ndarray, scratch: Scratch, out: np.ndarray) -> None:
     """Rows in doubt are noted as the bits of a word, since a branch for each would often be mispredicted."""
+    sums, in_doubt = scratch.sums, scratch.in_doubt
+    for row in range(len(out)):
+        in_doubt[row] = (sums[row] & np.uint32(_FRACTION) == 0) | (sums[row] >= np.uint32(_CROWDED))
+    for row in range(len(out), len(in_doubt)):
+        in_doubt[row] = False
     for first in range(0, len(out), 64):
-        own, doubts = sums[first:], np.uint64(0)
-        for bit in range(min(64, len(out) - first)):
-            in_doubt = (own[bit] & np.uint32(_FRACTION) == 0) | (own[bit] >= np.uint32(_CROWDED))
-            doubts |= np.uint64(in_doubt) << np.uint64(bit)
+        doubts = matches(in_doubt, first >> 6, np.uint8(True))
         while doubts:
             row = np.uint64(first + trailing_zeros(doubts))
             value, least = values[row * np.uint64(step)], ((sums[row] & _CROWDED - 1) >> _CODE) - 1
@@ -220,7 +224,7 @@ def encode_by_buckets(
     at: int,
 ) -> None:
     """Write each value's code to `codes[column, at + row]`."""
-    scales, _, places, sums = scratch
+    scales, places = scratch.scales, scratch.places
     for left in range(0, matrix.columns, matrix.tile_columns):
         columns = min(matrix.tile_columns, matrix.columns - left)
         for lane in range(columns):
@@ -237,4 +241,4 @@ def encode_by_buckets(
                 column = left + lane
                 values, out = matrix.flat[offset(matrix, top, column) :], codes[column, at + top :][:rows]
                 _look_up(matrix.flat[offset(matrix, top + rows, left) :], columns, lane, scratch, out)
-                _settle(values, matrix.row_step, edges[starts[column] : starts[column + 1]], sums, out)
+                _settle(values, matrix.row_step, edges[starts[column] : starts[column + 1]], scratch, out)

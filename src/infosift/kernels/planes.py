@@ -6,15 +6,15 @@ bits that two planes share. Level 0 needs no plane, since its cells follow from 
 
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numba
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import binding
 
 from infosift.kernels.jit import lean_kernel, lean_subroutine
-from infosift.kernels.logarithm import intrinsic
-from infosift.kernels.values import ones
+from infosift.kernels.tiles import prefetch
+from infosift.kernels.values import matches, ones
 
 _TILE_WORDS = 256
 """Twenty planes of a key then fit in a first-level cache."""
@@ -50,36 +50,6 @@ def has_vector_popcount() -> bool:
     return "+avx512vpopcntdq" in (features or "")
 
 
-@intrinsic
-def _matches(typing: Any, codes: Any, word: Any, level: Any) -> Any:
-    """A bit for each of a word's 64 codes, set where it equals the level. numba finds no such vector code."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector, lanes = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.IntType(32), 64)
-        data = context.make_array(signature.args[0])(context, builder, values[0]).data
-        loaded = builder.load(builder.gep(builder.bitcast(data, vector.as_pointer()), [values[1]]), align=1)
-        one = builder.insert_element(vector(None), values[2], ir.IntType(32)(0))
-        equal = builder.icmp_unsigned("==", loaded, builder.shuffle_vector(one, one, lanes(None)))
-        return builder.bitcast(equal, ir.IntType(64))
-
-    return numba.uint64(codes, numba.int64, numba.uint8), emit
-
-
-@intrinsic
-def _prefetch(typing: Any, plane: Any, word: Any) -> Any:
-    """Start to load this word's cache line, and do not wait for it."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
-        to_read, kept_near, is_data = (ir.IntType(32)(flag) for flag in (0, 3, 1))
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[ir.IntType(32)] * 3])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(function, [address, to_read, kept_near, is_data])
-
-    return numba.void(plane, numba.int64), emit
-
-
 @lean_kernel
 def pack(codes: np.ndarray, slots: np.ndarray, levels: np.ndarray, firsts: np.ndarray, out: Planes) -> None:
     """Each of these lines of `codes` becomes the planes from its entry in `firsts` on."""
@@ -97,7 +67,7 @@ def _pack_level(codes: np.ndarray, level: np.uint8, plane: np.ndarray) -> np.int
     """Returns the bits set. The rows of a last, partial word lie in reverse, as they do in every plane."""
     whole, rest, total = len(codes) >> 6, np.uint64(0), np.uint64(0)
     for word in range(whole):
-        plane[word] = _matches(codes, word, level)
+        plane[word] = matches(codes, word, level)
     for row in range(64 * whole, len(codes)):
         rest = rest + rest + np.uint64(codes[row] == level)
     for word in range(whole, len(plane)):
@@ -129,8 +99,8 @@ def count_shared(
             next_x, next_y = own[planes[min(plane + 2, last)]], own[planes[min(plane + 3, last)]]
             for key in range(0, len(key_planes), 4):
                 for word in range(2 * key, len(x), 8 * turns):  # a share of their cache lines in each turn
-                    _prefetch(next_x, word)
-                    _prefetch(next_y, word)
+                    prefetch(next_x, word)
+                    prefetch(next_y, word)
                 a, b = keys[key_planes[key]], keys[key_planes[min(key + 1, last_key)]]
                 c, d = keys[key_planes[min(key + 2, last_key)]], keys[key_planes[min(key + 3, last_key)]]
                 ax = bx = cx = dx = ay = by = cy = dy = np.uint64(0)

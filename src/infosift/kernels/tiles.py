@@ -11,8 +11,10 @@ from numpy.lib.stride_tricks import as_strided
 from infosift.kernels.jit import lean_subroutine
 from infosift.kernels.views import read_only
 
-_TILE_CELLS = 1 << 16
-_LONGEST_SIDE = 512
+_MOST_COLUMNS = 512
+_ROWS = 256
+"""Of 50 columns, such a tile, the next one and their scratch space fit a second-level cache of 512 kB."""
+_ROWS_OF_ONE_COLUMN = 4096
 
 
 class Matrix(NamedTuple):
@@ -40,12 +42,10 @@ def as_matrix(numbers: np.ndarray) -> Matrix:
         length = (rows - 1) * row_step + (columns - 1) * column_step + 1
         flat = as_strided(numbers, (length,), (numbers.itemsize,), writeable=False)
     if row_step == 1:
-        return Matrix(flat, 1, column_step, rows, columns, 8 * _LONGEST_SIDE, 1)
+        return Matrix(flat, 1, column_step, rows, columns, _ROWS_OF_ONE_COLUMN, 1)
     # Whole rows where they fit, since the processor prefetches only what follows on.
-    across = -(-columns // -(-columns // _LONGEST_SIDE))
-    return Matrix(
-        flat, row_step, 1, rows, columns, min(_TILE_CELLS // across // 64 * 64, _LONGEST_SIDE), across
-    )
+    across = -(-columns // -(-columns // _MOST_COLUMNS))
+    return Matrix(flat, row_step, 1, rows, columns, _ROWS, across)
 
 
 @lean_subroutine

@@ -1,8 +1,9 @@
-"""What kernels ask of a single number."""
+"""What kernels ask of a single number, or of a word of bits."""
 
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
@@ -51,3 +52,18 @@ def leading_zeros(context: Any, word: Any = None) -> Any:
 def ones(context: Any, word: Any = None) -> Any:
     """How many bits are set."""
     return types.uint64(types.uint64), lambda _, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@intrinsic
+def matches(typing: Any, codes: Any = None, word: Any = None, level: Any = None) -> Any:
+    """A bit for each of a word's 64 codes, set where it equals the level. numba finds no such vector code."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector, lanes = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.IntType(32), 64)
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        loaded = builder.load(builder.gep(builder.bitcast(data, vector.as_pointer()), [values[1]]), align=1)
+        one = builder.insert_element(vector(None), values[2], ir.IntType(32)(0))
+        equal = builder.icmp_unsigned("==", loaded, builder.shuffle_vector(one, one, lanes(None)))
+        return builder.bitcast(equal, ir.IntType(64))
+
+    return types.uint64(codes, types.int64, types.uint8), emit

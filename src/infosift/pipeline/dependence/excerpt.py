@@ -165,8 +165,10 @@ def _picked(numbers: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.nd
 
 
 def _as_floats(numbers: np.ndarray) -> np.ndarray:
-    with_gaps = numbers if numbers.dtype.kind == "f" else np.where(is_missing(numbers), np.nan, numbers)
-    return np.ascontiguousarray(with_gaps.T, float)
+    floats = np.ascontiguousarray(numbers.T, float)
+    if numbers.dtype == np.int64:
+        floats[is_missing(numbers).T] = np.nan
+    return floats
 
 
 def _first_rows(indexes: np.ndarray) -> np.ndarray:

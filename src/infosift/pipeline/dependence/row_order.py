@@ -35,7 +35,7 @@ _PLAIN = 0.25
 """A correlation of neighbours that the steps of a sorted table do not give."""
 _FORGETFUL = -0.15
 """The correlation of neighbouring quarters is -0.25 if they are independent, and 0.1 in a random walk."""
-_AT_ONCE = 2_000_000
+_AT_ONCE = 1_000_000
 _STEPS_PER_SCORE = 2
 _FEWEST_ROWS = 12
 _NEARLY = 0.03
