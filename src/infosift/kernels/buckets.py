@@ -202,7 +202,7 @@ def _settle(values: np.ndarray, step: int, edges: np.ndarray, scratch: Scratch, 
     for row in range(len(out), len(in_doubt)):
         in_doubt[row] = False
     for first in range(0, len(out), 64):
-        doubts = matches(in_doubt, first >> 6, np.uint8(True))
+        doubts: np.uint64 = matches(in_doubt, first >> 6, np.uint8(True))
         while doubts:
             row = np.uint64(first + trailing_zeros(doubts))
             value, least = values[row * np.uint64(step)], ((sums[row] & _CROWDED - 1) >> _CODE) - 1
