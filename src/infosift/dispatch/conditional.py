@@ -56,7 +56,7 @@ def _keys(strata: Strata, columns: np.ndarray, target: int) -> Iterator[tuple[Ke
         if isinstance(tables, DenseTables):
             for index, column in enumerate(tables.columns):
                 counts = tables.table(index).reshape(key.levels, lines, -1) / (codes.unit or 1)
-                suited[:, column] = [may_collapse(counts, groups) for groups in mergers]
+                suited[:, column] = may_collapse(counts, mergers)
     for groups, own in zip(mergers, suited, strict=True):
         yield key.renumbered(np.arange(key.levels), groups), own[columns]
 

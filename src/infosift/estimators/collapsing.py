@@ -3,6 +3,8 @@
 A test within many strata has many degrees of freedom, and misses a small effect that is the same in all.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import rel_entr
 
@@ -32,12 +34,16 @@ def like_strata(counts: np.ndarray, groups: int, *, classes: bool) -> np.ndarray
     return np.unique(np.where(mixed, merged, -1 - counts.argmax(axis=1)), return_inverse=True)[1]
 
 
-def may_collapse(counts: np.ndarray, groups: np.ndarray) -> bool:
-    """Of strata x target x column: whether merging the strata would hardly relate two independent columns.
+def may_collapse(counts: np.ndarray, mergers: Sequence[np.ndarray]) -> list[bool]:
+    """Of strata x target x column: whether each merger of strata would hardly relate two independent columns.
 
     That is read from the table that independence in each stratum would give, once it is merged.
     """
-    merged = merged_table(_if_independent(counts), groups)
+    expected = _if_independent(counts)
+    return [_is_hardly_related(merged_table(expected, groups)) for groups in mergers]
+
+
+def _is_hardly_related(merged: np.ndarray) -> bool:
     statistic = 2 * rel_entr(merged, _if_independent(merged)).sum()
     lines, codes = (np.count_nonzero(merged.sum(axis), axis=1).clip(1) for axis in (2, 1))
     return bool(statistic <= _TOLERATED * np.sqrt((lines - 1) @ (codes - 1)))

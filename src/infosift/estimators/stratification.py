@@ -90,6 +90,7 @@ def stratify(sample: Sample, groups: int, rows: int, *, classes: bool) -> Strati
     """For a table of `rows`, from a sample of it."""
     axes = _axes(sample, classes)
     places, node, target = axes.of(sample.values), sample.groups.astype(np.int64), sample.target
+    ranks = np.array([np.unique(own, return_inverse=True)[1] for own in places])
     cuts_made = np.zeros((groups, len(sample.values)), np.int64)
     # More rows show a weaker trend than the sample can. Halving a stratum leaves an eighth of its evidence.
     spare = np.full(groups, math.ceil(math.log(rows / len(node), 8)))
@@ -98,7 +99,7 @@ def stratify(sample: Sample, groups: int, rows: int, *, classes: bool) -> Strati
     levels = []
     while len(cuts_made):
         sizes = np.bincount(node, minlength=len(cuts_made))
-        shares = np.array([_share_below(own, node, sizes) for own in places])
+        shares = np.array([_share_below(own, node, sizes) for own in ranks])
         outcome, worth = target if classes else _share_below(target, node, sizes), sizes / sample.alike
         evident = _evident_axis(shares, outcome, node, worth)
         least_cut = _least_cut_axis(shares, node, cuts_made)
@@ -114,11 +115,8 @@ def stratify(sample: Sample, groups: int, rows: int, *, classes: bool) -> Strati
 
         cuts_made = (cuts_made + (axis[:, None] == np.arange(len(sample.values))))[halved].repeat(2, axis=0)
         spare = (spare - ((evident == _LEAF) & ~due))[halved].repeat(2)
-        node, places, target = (
-            2 * (np.cumsum(halved) - 1)[node] + second,
-            places[:, going_on],
-            target[going_on],
-        )
+        node = 2 * (np.cumsum(halved) - 1)[node] + second
+        places, ranks, target = places[:, going_on], ranks[:, going_on], target[going_on]
     return Stratification(axes, _Nodes(*map(np.concatenate, zip(*levels, strict=True))), groups)
 
 
@@ -133,10 +131,11 @@ def _axes(sample: Sample, classes: bool) -> _Axes:
     )
 
 
-def _share_below(values: np.ndarray, node: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """For each row, the share of its node's rows with a lesser value, counting equal ones as half."""
-    _, ranks = np.unique(values, return_inverse=True)
-    _, places, counts = np.unique(node * len(node) + ranks, return_inverse=True, return_counts=True)
+def _share_below(ranks: np.ndarray, node: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """For each row, the share of its node's rows with a lesser rank, counting equal ones as half."""
+    _, places, counts = np.unique(
+        node * (int(ranks.max()) + 1) + ranks, return_inverse=True, return_counts=True
+    )
     return ((counts.cumsum() - counts / 2)[places] - (sizes.cumsum() - sizes)[node]) / sizes[node]
 
 
