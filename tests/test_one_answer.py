@@ -121,3 +121,12 @@ def test_an_estimated_divergence_is_that_of_compare(seed):
             is_class = column.kind == "categorical" or column.name == "grade"
             noise = 1e-11 if is_class else (1 / len(x) + 1 / len(y)) * 16 + 0.1 * column.kl
             assert found == pytest.approx((column.js, column.kl), abs=noise), column.name
+
+
+def test_whole_numbers_are_binned_alike_as_integers_and_as_floats():
+    """Past the sample's size, so that common values are fenced off from their neighbours."""
+    random = np.random.default_rng(0)
+    count = random.geometric(0.02, 30_000)
+    table = pd.DataFrame({"count": count, "y": random.random(30_000) < 0.3 + 0.02 * np.sin(count / 9)})
+    (of_integers,), (of_floats,) = (infosift.rank(each, "y").columns for each in (table, table.astype(float)))
+    assert of_integers == of_floats

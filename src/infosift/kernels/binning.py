@@ -146,12 +146,15 @@ def _next_above(value: float) -> float:
 def _group_edges(
     values: np.ndarray, counts: np.ndarray, ends: np.ndarray, sampled: bool, edges: np.ndarray
 ) -> int:
-    """In a sample, a common value with a bin of its own is fenced off from neighbours that were not drawn."""
+    """In a sample, a common value with a bin of its own is fenced off from neighbours that were not drawn.
+
+    Between integers the bin behind a fence may have no room. It stays, so that they are binned as floats are.
+    """
     written, first, fenced, edges[0] = 1, 0, False, values[0]
     for group in range(len(ends)):
         value, after_fence = values[first], fenced
         fenced, first = sampled and ends[group] == first + 1 and counts[first] > 2, ends[group]
-        if (fenced or (group and not after_fence)) and not (written > 1 and edges[written - 1] == value):
+        if fenced or (group and not after_fence):
             edges[written] = value
             written += 1
         if fenced and _next_above(value) > value:
