@@ -152,6 +152,16 @@ def test_sorting_independent_rows_changes_no_verdict(rng, order, rows):
     assert (ranking.groups, sorted(significant(ranking))) == (None, ["label", "x", "z"])
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_rows_that_tie_on_a_sort_key_make_no_series(seed):
+    rng = np.random.default_rng(seed)
+    height, reach = rng.choice(rng.uniform(1, 15, 8), 500), rng.exponential(10, 500).round()
+    table = pd.DataFrame({"height": height, "reach": reach, "area": height * reach})
+    table = table.assign(tall=height > 6, far=np.digitize(reach, [5, 10, 20]))
+    table["y"] = rng.logistic(10, 3, 500) > reach
+    assert "area" in significant(rank(table.sort_values("area"), "y"))
+
+
 @pytest.mark.parametrize(
     ("name", "target"), [("wooldridge/bwght", "cigs"), ("wooldridge/bwght", "male"), ("ISLR/Wage", "wage")]
 )

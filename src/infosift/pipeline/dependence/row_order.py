@@ -12,7 +12,6 @@ import numpy as np
 from infosift.kernels.threads import in_slices
 from infosift.lazy import lazy
 from infosift.pipeline.dependence.correlation import (
-    LEAST_CORRELATION,
     agree_within,
     even_starts,
     go_one_way,
@@ -95,7 +94,7 @@ class RowOrder:
     def _is_in_time(self, target: int) -> bool:
         """Without a clock, a table that is stored by the target's classes was collected class by class."""
         by_class = self.excerpt.schema.classes[target] and self._is_sorted(np.array([target]))[0]
-        return self._has_clock or (not by_class and self.is_series)
+        return self._has_clock or (not by_class and self.is_series and self._outlasts_ties)
 
     def _has_long_memory(self, columns: np.ndarray) -> np.ndarray:
         """Neighbouring quarters of a window may be alike. With few rows, that cannot be ruled out."""
@@ -153,10 +152,8 @@ class RowOrder:
             return np.zeros(len(columns), bool)
         return self._agree_within(self.excerpt.scores(columns), stretches)
 
-    def _agree_within(
-        self, scores: np.ndarray, stretches: Stretches, least: float = LEAST_CORRELATION
-    ) -> np.ndarray:
-        return agree_within(scores, self.excerpt.neighbours, self.excerpt.sure, stretches, least)
+    def _agree_within(self, scores: np.ndarray, stretches: Stretches) -> np.ndarray:
+        return agree_within(scores, self.excerpt.neighbours, self.excerpt.sure, stretches)
 
     @lazy
     def is_series(self) -> bool:
@@ -184,13 +181,28 @@ class RowOrder:
     @lazy
     def _sorting(self) -> Stretches | None:
         """A key that hardly repeats accounts for the order, unless most columns plainly wander around it."""
-        found = sorting_of(self.excerpt)
+        found = self._as_sorted
         if found is None or found.key is None:
             return found
-        columns = self._witnesses
-        others = ~are_sorted(self.excerpt.values(columns), self.excerpt.schema.ordered[columns], found.starts)
-        wander = self._agree_within(self.excerpt.scores(columns[others]), found, _PLAIN)
-        return found._replace(key=None) if _are_most(wander) else found
+        return found._replace(key=None) if self._most_wander(found, self.excerpt.neighbours) else found
+
+    @lazy
+    def _outlasts_ties(self) -> bool:
+        """Rows that tie on a sort key may be alike as a group is, which makes no order in time."""
+        found = self._as_sorted
+        if found is None or found.key is None:
+            return True
+        return self._most_wander(found, self.excerpt.neighbours & (found.key[1:] != found.key[:-1]))
+
+    def _most_wander(self, stretches: Stretches, neighbours: np.ndarray) -> bool:
+        excerpt, columns = self.excerpt, self._witnesses
+        others = ~are_sorted(excerpt.values(columns), excerpt.schema.ordered[columns], stretches.starts)
+        scores = excerpt.scores(columns[others])
+        return _are_most(agree_within(scores, neighbours, excerpt.sure, stretches, _PLAIN))
+
+    @lazy
+    def _as_sorted(self) -> Stretches | None:
+        return sorting_of(self.excerpt)
 
     @lazy
     def _witnesses(self) -> np.ndarray:
